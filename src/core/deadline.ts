@@ -1,0 +1,65 @@
+import { setMaxListeners } from 'node:events';
+import { formatDuration } from './duration.js';
+import { VeridictError } from './errors.js';
+
+export interface DeadlineOptions {
+  /** The subject of the time-out's message, such as `The judge "build"`. */
+  readonly what: string;
+  readonly timeoutMs?: number;
+  readonly signal?: AbortSignal;
+}
+
+const deadlines = new WeakMap<AbortSignal, number>();
+
+/** Milliseconds until the nearest deadline that `withDeadline` put on this signal, else `Infinity`. */
+export function timeLeft(signal: AbortSignal | undefined): number {
+  return ((signal && deadlines.get(signal)) ?? Number.POSITIVE_INFINITY) - performance.now();
+}
+
+/** Why an aborted signal ended, as an error with the code `timeout` or `cancelled`. */
+export function abortError(signal: AbortSignal): VeridictError {
+  const reason: unknown = signal.reason;
+  if (reason instanceof VeridictError && (reason.code === 'timeout' || reason.code === 'cancelled')) return reason;
+  if (reason instanceof Error && reason.name === 'TimeoutError') {
+    return new VeridictError('timeout', "The caller's deadline passed.", { cause: reason });
+  }
+  return new VeridictError('cancelled', 'The caller cancelled the work.', { cause: reason });
+}
+
+/**
+ * Runs `work` with a signal that aborts at the time-out or with the caller's signal, and rejects at that moment even
+ * if `work` ignores it. A result that arrives late, as from code that blocked the event loop, is a time-out too.
+ */
+export async function withDeadline<T>(
+  work: (signal: AbortSignal) => T | PromiseLike<T>,
+  { what, timeoutMs = Number.POSITIVE_INFINITY, signal: parent }: DeadlineOptions,
+): Promise<T> {
+  if (parent?.aborted) throw abortError(parent);
+  const controller = new AbortController();
+  const { signal } = controller;
+  // A large jury listens once a member, which is no leak.
+  setMaxListeners(0, signal);
+  const endsAt = performance.now() + timeoutMs;
+  deadlines.set(signal, Math.min(endsAt, performance.now() + timeLeft(parent)));
+
+  let stop: (error: VeridictError) => void = () => {};
+  const stopped = new Promise<never>((_, reject) => {
+    stop = (error) => {
+      reject(error);
+      controller.abort(error);
+    };
+  });
+  const timedOut = (): VeridictError =>
+    new VeridictError('timeout', `${what} did not finish within ${formatDuration(timeoutMs)}: raise its timeout.`);
+  const followParent = (): void => parent && stop(abortError(parent));
+  const timer = Number.isFinite(timeoutMs) ? setTimeout(() => stop(timedOut()), timeoutMs) : undefined;
+  parent?.addEventListener('abort', followParent, { once: true });
+  try {
+    const result = await Promise.race([stopped, (async () => work(signal))()]);
+    if (performance.now() > endsAt) throw timedOut();
+    return result;
+  } finally {
+    clearTimeout(timer);
+    parent?.removeEventListener('abort', followParent);
+  }
+}

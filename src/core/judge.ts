@@ -1,0 +1,116 @@
+import { type Context, toContext } from './context.js';
+import { withDeadline } from './deadline.js';
+import { type Duration, toMilliseconds } from './duration.js';
+import { ConfigError, VeridictError } from './errors.js';
+import type { Judgment, Verdict } from './judgment.js';
+import { isRecord, withoutAbsent } from './record.js';
+import { judgmentOfThrow, readVerdict } from './verdict.js';
+
+export const COSTS = ['free', 'compute', 'model'] as const;
+
+/** The order in which the loop asks. `compute` judges run one after another. */
+export type Cost = (typeof COSTS)[number];
+
+export interface EvaluateOptions {
+  readonly signal?: AbortSignal;
+}
+
+/** What a judge says of itself. */
+export interface JudgeTraits {
+  readonly description?: string;
+  /** Default: `free`. */
+  readonly cost?: Cost;
+  /** A hash of all that decides the verdicts. Without one, a judge cannot be certified. */
+  readonly fingerprint?: string;
+  /** The ids of the models that it asks, so that the loop can tell when a model judges its own work. */
+  readonly models?: readonly string[];
+}
+
+/** A length check, a build, a model and a jury are all a `Judge`. */
+export interface Judge extends JudgeTraits {
+  readonly name: string;
+  /** Never rejects: a fault is an `ERROR` judgment. */
+  evaluate(context: Context, options?: EvaluateOptions): Promise<Judgment>;
+}
+
+export interface JudgeOptions<Needed extends keyof Context = never> extends JudgeTraits {
+  readonly timeout?: Duration;
+  /** Fields of the context without which the judge gives `ERROR`. */
+  readonly requires?: readonly Needed[];
+}
+
+export type JudgeFunction<Needed extends keyof Context = never> = (
+  context: Context & Required<Pick<Context, Needed>>,
+  options: { readonly signal: AbortSignal },
+) => boolean | Verdict | PromiseLike<boolean | Verdict>;
+
+/**
+ * Makes a judge of a function. A throw, an invalid return value or a missed deadline becomes an `ERROR` judgment.
+ *
+ * @example defineJudge('signed', ({ output }) => output.endsWith('Acme'), { requires: ['output'] })
+ */
+export function defineJudge<Needed extends keyof Context = never>(
+  name: string,
+  fn: JudgeFunction<Needed>,
+  options: JudgeOptions<Needed> = {},
+): Judge {
+  if (typeof name !== 'string' || name.trim() === '') throw new ConfigError('A judge needs a name that is not blank.');
+  if (typeof fn !== 'function') throw new ConfigError(`The judge "${name}" needs a function that gives its verdict.`);
+  if (options.cost !== undefined && !COSTS.includes(options.cost)) {
+    throw new ConfigError(`The cost of "${name}" must be one of ${COSTS.join(', ')}.`);
+  }
+  const { requires = [], timeout } = options;
+  const timeoutMs = timeout === undefined ? undefined : toMilliseconds(timeout, `The timeout of "${name}"`);
+
+  async function evaluate(given: Context, evaluateOptions?: EvaluateOptions): Promise<Judgment> {
+    const started = performance.now();
+    let judgment: Judgment;
+    try {
+      const context = toContext(given);
+      requireFields(name, context, requires);
+      const deadline = { what: `The judge "${name}"`, timeoutMs, signal: evaluateOptions?.signal };
+      judgment = readVerdict(name, await withDeadline((signal) => fn(context, { signal }), deadline));
+    } catch (thrown) {
+      judgment = judgmentOfThrow(name, thrown);
+    }
+    return readVerdict(name, { ...judgment, durationMs: Math.round((performance.now() - started) * 100) / 100 });
+  }
+  return { name, ...traitsOf(options), evaluate };
+}
+
+/** The same judge under another name. */
+export function named(judge: Judge, name: string, description?: string): Judge {
+  requireJudge(judge, 'The first argument of named()');
+  return defineJudge(name, (context, options) => judge.evaluate(context, options), {
+    ...traitsOf(judge),
+    description: description ?? judge.description,
+  });
+}
+
+/** Asks a judge that may not keep the interface's promises: a rejection, a hang or a malformed result is `ERROR`. */
+export function askJudge(judge: Judge, context: Context, options?: EvaluateOptions): Promise<Judgment> {
+  return named(judge, judge.name).evaluate(context, options);
+}
+
+/** Throws `ConfigError` unless `value` is a judge. `what` says where it was given. */
+export function requireJudge(value: unknown, what: string): asserts value is Judge {
+  if (isRecord(value) && typeof value.evaluate === 'function' && typeof value.name === 'string' && value.name.trim()) {
+    if (value.cost === undefined || COSTS.includes(value.cost as Cost)) return;
+    throw new ConfigError(`The cost of "${value.name}" must be one of ${COSTS.join(', ')}.`);
+  }
+  const remedy = typeof value === 'function' ? 'call the function, or wrap it in defineJudge()' : 'see defineJudge()';
+  throw new ConfigError(`${what} is not a judge, which has a name and evaluate(): ${remedy}.`);
+}
+
+function traitsOf({ description, cost, fingerprint, models }: JudgeTraits): JudgeTraits {
+  return withoutAbsent({ description, cost, fingerprint, models });
+}
+
+function requireFields<Needed extends keyof Context>(
+  name: string,
+  context: Context,
+  fields: readonly Needed[],
+): asserts context is Context & Required<Pick<Context, Needed>> {
+  const missing = fields.find((field) => context[field] === undefined);
+  if (missing) throw new VeridictError('missing_context', `The judge "${name}" needs context.${missing}: supply it.`);
+}

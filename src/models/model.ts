@@ -1,0 +1,99 @@
+import { VeridictError } from '../core/errors.js';
+import type { Usage } from '../core/usage.js';
+
+export type JsonSchema = Readonly<Record<string, unknown>>;
+
+export interface CallOptions {
+  readonly signal?: AbortSignal;
+}
+
+export interface ChatMessage {
+  readonly role: 'system' | 'user' | 'assistant';
+  readonly content: string;
+}
+
+export interface ChatRequest {
+  readonly messages: readonly ChatMessage[];
+  /** The reply should be JSON of this shape. The caller still validates it. */
+  readonly schema?: JsonSchema;
+  readonly temperature?: number;
+  readonly maxTokens?: number;
+  /** Set when the reply will be a verdict, so that a model can decline text that it is not fit to judge. */
+  readonly judging?: boolean;
+}
+
+export interface ChatReply {
+  /** The answer, without any reasoning that the provider sent beside it. */
+  readonly text: string;
+  /** Only `stop` is a whole answer. `length` was cut off; `refusal` covers content filters. */
+  readonly finish: 'stop' | 'length' | 'refusal';
+  readonly usage: Usage;
+  /** The version that answered. */
+  readonly model: string;
+}
+
+/** Texts by label, in the order in which the model should read them. */
+export type DecisionState = Readonly<Record<string, string>>;
+
+export interface DecisionQuestion {
+  readonly id: string;
+  /** A question that yes or no answers. */
+  readonly text: string;
+  readonly yesWhen?: string;
+  readonly noWhen?: string;
+}
+
+export interface DecisionRequest {
+  readonly state: DecisionState;
+  readonly questions: readonly DecisionQuestion[];
+  /** Worked cases of the request's one question, for models that learn from them. Others leave them out. */
+  readonly examples?: readonly { readonly state: DecisionState; readonly yes: boolean }[];
+}
+
+export type DecisionAnswer =
+  { readonly id: string; readonly probability: number } | { readonly id: string; readonly refusal: string };
+
+export interface DecisionReply {
+  /** One a question, in order. `probability` is that of yes. */
+  readonly answers: readonly DecisionAnswer[];
+  readonly usage: Usage;
+  /** The version that answered. */
+  readonly model: string;
+}
+
+export interface ModelTraits {
+  /** The name that `loadModel` takes, such as `openai:NAME` or `local:checker`. */
+  readonly id: string;
+  /** What decides the replies beyond the id: weights, a server's address, settings. Never a key. */
+  readonly fingerprint?: string;
+  /** Set on a model that runs on this machine. `isDefault` marks `local` and `local:checker`. */
+  readonly embedded?: { readonly engine: 'llama' | 't5'; readonly isDefault: boolean };
+  /** Frees what the model holds. A process can exit without it. */
+  close?(): Promise<void>;
+}
+
+/** A model that writes text. */
+export interface ChatModel extends ModelTraits {
+  chat(request: ChatRequest, options?: CallOptions): Promise<ChatReply>;
+}
+
+/** A model that answers yes/no questions with probabilities. */
+export interface DecisionModel extends ModelTraits {
+  decide(request: DecisionRequest, options?: CallOptions): Promise<DecisionReply>;
+}
+
+/** Either kind, or both. */
+export type Model = ChatModel | DecisionModel;
+
+export function isChatModel(model: Model): model is ChatModel {
+  return typeof (model as Partial<ChatModel>).chat === 'function';
+}
+
+export function isDecisionModel(model: Model): model is DecisionModel {
+  return typeof (model as Partial<DecisionModel>).decide === 'function';
+}
+
+/** A model could not answer. The message names the model, the cause and the remedy. */
+export class ModelError extends VeridictError {
+  override name = 'ModelError';
+}

@@ -1,0 +1,8 @@
+import fc from 'fast-check';
+
+fc.configureGlobal({ seed: 20261225 });
+
+// A developer's own keys and servers must never be reached by a test.
+for (const name of Object.keys(process.env)) {
+  if (/^(OPENAI|ANTHROPIC|GOOGLE_GENERATIVE_AI|GEMINI|OLLAMA|SYSTEMONE)_/.test(name)) delete process.env[name];
+}
