@@ -1,0 +1,106 @@
+import { abortError } from '../core/deadline.js';
+import { messageOf, VeridictError } from '../core/errors.js';
+import { fingerprintOf } from '../core/fingerprint.js';
+import { isRecord, withoutAbsent } from '../core/record.js';
+import { addUsage } from '../core/usage.js';
+import { readFinish } from './finish.js';
+import type { ChatModel, ChatReply, ChatRequest } from './model.js';
+import {
+  type FaultSubject,
+  httpFault,
+  networkFault,
+  ProviderError,
+  protocolFault,
+  quotable,
+  type ReplyHeaders,
+} from './provider-error.js';
+
+/** A language model of the Vercel AI SDK, specification v2 or later. */
+export interface AiSdkModel {
+  readonly specificationVersion?: string;
+  readonly provider: string;
+  readonly modelId: string;
+  doGenerate(options: never): PromiseLike<unknown>;
+}
+
+/** The chat port over an AI SDK model, without time-outs or retries. */
+export function fromAiSdk(model: AiSdkModel, subject: FaultSubject = { id: idOf(model) }): ChatModel {
+  return {
+    id: subject.id,
+    fingerprint: fingerprintOf('ai-sdk', model.provider, model.modelId, addressOf(model)),
+    async chat(request, { signal } = {}) {
+      try {
+        return readResult(subject, model, await model.doGenerate(callOf(request, signal) as never));
+      } catch (thrown) {
+        throw signal?.aborted ? abortError(signal) : faultOf(subject, thrown);
+      }
+    },
+  };
+}
+
+function idOf({ provider, modelId }: AiSdkModel): string {
+  return `${String(provider).split('.')[0]}:${modelId}`;
+}
+
+// The specification has no field for the server's address, but the SDK's own providers keep it in one of two places.
+function addressOf(model: AiSdkModel): unknown {
+  const { config } = model as { config?: unknown };
+  if (!isRecord(config)) return undefined;
+  try {
+    return typeof config.url === 'function' ? config.url({ path: '', modelId: model.modelId }) : config.baseURL;
+  } catch {
+    return undefined;
+  }
+}
+
+function callOf({ messages, schema, temperature, maxTokens }: ChatRequest, abortSignal?: AbortSignal): object {
+  return withoutAbsent({
+    prompt: messages.map(({ role, content: text }) => ({
+      role,
+      content: role === 'system' ? text : [{ type: 'text', text }],
+    })),
+    responseFormat: schema && { type: 'json', name: 'reply', schema },
+    temperature,
+    maxOutputTokens: maxTokens,
+    abortSignal,
+  });
+}
+
+function readResult(subject: FaultSubject, model: AiSdkModel, result: unknown): ChatReply {
+  if (!isRecord(result) || !Array.isArray(result.content)) throw protocolFault(subject, 'no content');
+  const texts = result.content.filter((part) => isRecord(part) && part.type === 'text');
+  const usage = isRecord(result.usage) ? result.usage : {};
+  const version = isRecord(result.response) && result.response.modelId;
+  return {
+    text: texts.map((part) => part.text).join(''),
+    finish: readFinish(subject, finishWord(result.finishReason)),
+    usage: addUsage({ inputTokens: total(usage.inputTokens), outputTokens: total(usage.outputTokens) }),
+    model: typeof version === 'string' && version ? version : model.modelId,
+  };
+}
+
+/** v2 gives a word; later versions give `{ unified, raw }`, where only `raw` explains an `other`. */
+function finishWord(reason: unknown): unknown {
+  if (isRecord(reason)) return reason.unified === 'other' ? reason.raw : reason.unified;
+  return reason === 'unknown' ? undefined : reason;
+}
+
+/** v2 gives a number; later versions give `{ total }` beside a breakdown. */
+function total(tokens: unknown): number | undefined {
+  return (isRecord(tokens) ? tokens.total : tokens) as number | undefined;
+}
+
+// The SDK's error is not kept as the cause: it holds the whole request.
+function faultOf(subject: FaultSubject, thrown: unknown): VeridictError {
+  if (thrown instanceof VeridictError) return thrown;
+  const { statusCode, responseHeaders, responseBody, isRetryable, cause } = isRecord(thrown) ? thrown : {};
+  if (cause instanceof VeridictError) return cause;
+  const message = messageOf(thrown);
+  if (typeof statusCode === 'number' && statusCode >= 300) {
+    const headers = (isRecord(responseHeaders) ? responseHeaders : {}) as ReplyHeaders;
+    return httpFault(subject, statusCode, headers, typeof responseBody === 'string' ? responseBody : message);
+  }
+  if (isRetryable === true) return networkFault(subject, message);
+  if (typeof statusCode === 'number') return protocolFault(subject, message);
+  return new ProviderError('model_error', `${subject.id} failed: ${quotable(subject, message)}`);
+}

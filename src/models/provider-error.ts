@@ -1,0 +1,123 @@
+import { isRecord } from '../core/record.js';
+import { ModelError } from './model.js';
+
+/** The model that a fault is about. */
+export interface FaultSubject {
+  readonly id: string;
+  /** Kept out of every message. */
+  readonly apiKey?: string;
+  /** Where the key is set, such as `OPENAI_API_KEY`. */
+  readonly keyVariable?: string;
+  /** The remedy for a server that cannot be reached, and for a model that it does not have. */
+  readonly ifUnreachable?: string;
+  readonly ifNotFound?: string;
+}
+
+export interface FaultDetails {
+  readonly status?: number;
+  /** The same request may succeed later. */
+  readonly transient?: boolean;
+  readonly retryAfterMs?: number;
+  /** What the provider said, without keys. */
+  readonly detail?: string;
+}
+
+export type ReplyHeaders = Readonly<Record<string, string | string[] | undefined>>;
+
+/** A `ModelError` with what the wrappers need in order to retry or adapt. */
+export class ProviderError extends ModelError {
+  readonly details: FaultDetails;
+
+  constructor(code: string, message: string, details: FaultDetails = {}) {
+    super(code, message);
+    this.details = details;
+  }
+}
+
+export function isTransient(error: unknown): error is ProviderError {
+  return error instanceof ProviderError && error.details.transient === true;
+}
+
+const MAX_DETAIL = 300;
+const KEY_LIKE =
+  /\b(?:sk-|AIza|gsk_|xai-|hf_)[\w*-]{8,}|(?<=\bBearer )[\w.*=+/-]{8,}|(?<=[?&](?:api[-_]?)?key=)[^\s&]+/g;
+const TOO_LONG =
+  /context[ _](?:length|window|size|limit)|(?:prompt|input) is too long|input token count|too many (?:input )?tokens/i;
+
+/** A provider's words, made fit for a message: one short line without keys or control characters. */
+export function quotable(subject: FaultSubject, text: string): string {
+  const keyless = subject.apiKey ? text.replaceAll(subject.apiKey, '[key]') : text;
+  const line = keyless
+    .slice(0, 8 * MAX_DETAIL)
+    .replace(KEY_LIKE, '[key]')
+    .replace(/[\s\p{Cc}]+/gu, ' ')
+    .trim();
+  return line.length > MAX_DETAIL ? `${line.slice(0, MAX_DETAIL)}...` : line;
+}
+
+/** What an HTTP status other than success means, with the remedy. */
+export function httpFault(subject: FaultSubject, status: number, headers: ReplyHeaders, body: string): ProviderError {
+  // Providers echo part of a wrong key, in forms that no pattern covers.
+  const detail = status === 401 ? '' : quotable(subject, errorText(body));
+  const fault = (code: string, problem: string, remedy: string, transient = false): ProviderError =>
+    new ProviderError(code, `${subject.id} ${problem} (HTTP ${status}${detail && `, "${detail}"`}): ${remedy}.`, {
+      status,
+      detail,
+      transient,
+      retryAfterMs: retryAfter(headers),
+    });
+
+  if (status === 401 || status === 403 || (status === 400 && /API key not valid|API_KEY_INVALID/.test(body))) {
+    return fault('unauthorized', 'refused access', `check ${subject.keyVariable ?? 'its API key'}`);
+  }
+  if (status === 402 || (status === 429 && body.includes('insufficient_quota'))) {
+    return fault('quota_exhausted', 'has no credit left', "check the account's billing");
+  }
+  if (status === 404) {
+    return fault('model_not_found', 'was not found', subject.ifNotFound ?? "check the model's name and the base URL");
+  }
+  if (status === 429) return fault('rate_limited', 'is over its rate limit', 'wait, or lower the concurrency', true);
+  if (status === 413 || TOO_LONG.test(detail)) {
+    return fault('context_too_long', 'cannot take so much text', 'send less, or use a model with a longer context');
+  }
+  if (status === 408 || (status >= 500 && status !== 501)) {
+    return fault('unavailable', 'is unavailable', 'try again later', true);
+  }
+  if (status < 400) return fault('bad_request', 'redirected the request', 'set the base URL to the final address');
+  return fault('bad_request', 'refused the request', 'check the model and its settings');
+}
+
+/** A connection that could not be made, or that broke. */
+export function networkFault(subject: FaultSubject, cause: string): ProviderError {
+  const remedy = subject.ifUnreachable ?? 'check the base URL, the network and any proxy';
+  const message = `${subject.id} could not be reached (${quotable(subject, cause)}): ${remedy}.`;
+  return new ProviderError('unreachable', message, { transient: true });
+}
+
+/** A successful response that is not what the protocol promises. */
+export function protocolFault(subject: FaultSubject, problem: string): ProviderError {
+  const message = `${subject.id} sent no usable reply (${quotable(subject, problem)}): check the base URL and the server.`;
+  return new ProviderError('invalid_reply', message);
+}
+
+function errorText(body: string): string {
+  try {
+    const parsed: unknown = JSON.parse(body);
+    const error = isRecord(parsed) ? (parsed.error ?? parsed) : parsed;
+    if (typeof error === 'string') return error;
+    if (!isRecord(error) || typeof error.message !== 'string') return body;
+    const { message, param } = error;
+    return typeof param === 'string' && !message.includes(param) ? `${param}: ${message}` : message;
+  } catch {
+    return body;
+  }
+}
+
+function retryAfter(headers: ReplyHeaders): number | undefined {
+  const [ms = '', value = ''] = ['retry-after-ms', 'retry-after'].map((name) => [headers[name]].flat()[0]?.trim());
+  const amount = /^\d+(\.\d+)?$/;
+  if (amount.test(ms)) return Number(ms);
+  if (amount.test(value)) return Number(value) * 1000;
+  const date = /^[a-z]{3}/i.test(value) ? Date.parse(value) : Number.NaN;
+  return Number.isNaN(date) ? undefined : Math.max(0, date - Date.now());
+}

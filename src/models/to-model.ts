@@ -1,0 +1,46 @@
+import { ConfigError } from '../core/errors.js';
+import { isRecord } from '../core/record.js';
+import { type AiSdkModel, fromAiSdk } from './ai-sdk.js';
+import { withCallLimits } from './call-limits.js';
+import { type ChatModel, isChatModel, isDecisionModel, type Model } from './model.js';
+
+/** What `loadModel` gives, a model of your own, or any language model of the Vercel AI SDK. */
+export type ModelLike = Model | AiSdkModel;
+
+// One adapter an object, so that all who use it share its cap on calls and what was learned of its parameters.
+const adapted = new WeakMap<object, ChatModel>();
+
+/** The model behind anything that a user may give as one. Throws `ConfigError` for anything else. */
+export function toModel(model: ModelLike): Model {
+  const given: unknown = model;
+  if (typeof given === 'string') {
+    throw new ConfigError(`A model's name is not a model: pass await loadModel(${JSON.stringify(given)}).`);
+  }
+  if (isRecord(given)) {
+    if (typeof given.then === 'function') throw new ConfigError('The model is a promise: pass await loadModel(...).');
+    if (typeof given.doGenerate === 'function') return adapt(model as AiSdkModel);
+    if (isChatModel(model as Model) || isDecisionModel(model as Model)) {
+      if (typeof given.id === 'string' && given.id.trim()) return model as Model;
+      throw new ConfigError('A model of your own needs an id that is not blank, such as "acme:small".');
+    }
+  }
+  throw new ConfigError('That is not a model: pass await loadModel(...), or a language model of the AI SDK.');
+}
+
+/** `toModel`, for a `role` that needs text written, such as `The generator`. */
+export function toChatModel(model: ModelLike, role: string): ChatModel {
+  const resolved = toModel(model);
+  if (isChatModel(resolved)) return resolved;
+  throw new ConfigError(
+    `${role} needs a chat model, and ${resolved.id} only answers yes/no questions: use one such as local or openai:NAME.`,
+  );
+}
+
+function adapt(model: AiSdkModel): ChatModel {
+  if (model.specificationVersion === 'v1') {
+    throw new ConfigError(`The model ${model.modelId} is of AI SDK 4 or older: upgrade its provider package.`);
+  }
+  const adapter = adapted.get(model) ?? withCallLimits(fromAiSdk(model));
+  adapted.set(model, adapter);
+  return adapter;
+}

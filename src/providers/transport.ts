@@ -1,0 +1,104 @@
+import { Agent, type Dispatcher, EnvHttpProxyAgent } from 'undici';
+import { abortError } from '../core/deadline.js';
+import { ConfigError, messageOf, VeridictError } from '../core/errors.js';
+import { isRecord } from '../core/record.js';
+import { httpFault, networkFault, ProviderError, protocolFault, type ReplyHeaders } from '../models/provider-error.js';
+import type { Endpoint, Environment } from './endpoint.js';
+
+const MAX_REPLY_MIB = 8;
+const LOOPBACK = /^(?:localhost|127(?:\.\d+){3}|\[::1\])$/;
+// The call's own deadline is the only clock.
+const POOL = { headersTimeout: 0, bodyTimeout: 0 };
+const decoder = new TextDecoder();
+
+export interface PostOptions {
+  readonly headers?: Readonly<Record<string, string>>;
+  readonly signal?: AbortSignal;
+}
+
+/** Keep-alive connections to one server. Idle ones do not keep the process alive. */
+export interface Transport {
+  /** Posts JSON text to a path under the base URL, and gives the body of a success. Anything else is a `ModelError`. */
+  post(path: string, json: string, options?: PostOptions): Promise<string>;
+  /** The same, from a value to a JSON object. */
+  postJson(path: string, value: unknown, options?: PostOptions): Promise<Record<string, unknown>>;
+  close(): Promise<void>;
+}
+
+export function openTransport(endpoint: Endpoint, env: Environment): Transport {
+  const { origin, pathname, search, hostname } = endpoint.baseURL;
+  const basePath = pathname.replace(/\/+$/, '');
+  const pool = LOOPBACK.test(hostname) ? new Agent(POOL) : proxyAwarePool(env);
+
+  async function post(path: string, json: string, { headers, signal }: PostOptions = {}): Promise<string> {
+    try {
+      const response = await pool.request({
+        origin,
+        path: basePath + path + search,
+        method: 'POST',
+        headers: { 'content-type': 'application/json', 'user-agent': 'veridict', ...headers },
+        body: json,
+        signal,
+      });
+      const body = await readBounded(endpoint, response.body);
+      if (response.statusCode < 300) return body;
+      throw httpFault(endpoint, response.statusCode, response.headers as ReplyHeaders, body);
+    } catch (error) {
+      if (signal?.aborted) throw abortError(signal);
+      throw error instanceof VeridictError ? error : networkFault(endpoint, `${origin}, ${causeOf(error)}`);
+    }
+  }
+
+  return {
+    post,
+    postJson: async (path, value, options) => parseObject(endpoint, await post(path, JSON.stringify(value), options)),
+    close: () => pool.destroy(),
+  };
+}
+
+function proxyAwarePool(env: Environment): Dispatcher {
+  const proxy = (name: string): string => {
+    const value = (env[name.toLowerCase()] || env[name] || '').trim();
+    const url = value === '' || value.includes('://') ? value : `http://${value}`;
+    if (url === '' || (/^(?:https?|socks5?):/i.test(url) && URL.canParse(url))) return url;
+    throw new ConfigError(`${name} is not a proxy's address: set it to one such as http://proxy.example:3128.`);
+  };
+  return new EnvHttpProxyAgent({
+    ...POOL,
+    httpProxy: proxy('HTTP_PROXY'),
+    httpsProxy: proxy('HTTPS_PROXY'),
+    noProxy: env.no_proxy || env.NO_PROXY || '',
+    // Proxies commonly allow tunnels to port 443 only, so plain HTTP is forwarded.
+    proxyTunnel: false,
+  });
+}
+
+function readBounded(endpoint: Endpoint, body: Dispatcher.ResponseData['body']): Promise<string> {
+  return new Promise((resolve, reject) => {
+    const chunks: Buffer[] = [];
+    let size = 0;
+    body.on('error', reject).on('end', () => resolve(decoder.decode(Buffer.concat(chunks))));
+    body.on('data', (chunk: Buffer) => {
+      chunks.push(chunk);
+      size += chunk.length;
+      if (size <= MAX_REPLY_MIB * 2 ** 20) return;
+      const message = `${endpoint.id} sent a reply of more than ${MAX_REPLY_MIB} MiB: check the base URL and the server.`;
+      body.destroy(new ProviderError('reply_too_large', message));
+    });
+  });
+}
+
+function parseObject(endpoint: Endpoint, body: string): Record<string, unknown> {
+  try {
+    const parsed: unknown = JSON.parse(body);
+    if (isRecord(parsed)) return parsed;
+  } catch {
+    // Reported below, like any other body that is no object.
+  }
+  throw protocolFault(endpoint, 'its body is not a JSON object');
+}
+
+function causeOf(error: unknown): string {
+  // A name with several addresses fails with one error for each, and no message of its own.
+  return messageOf(error instanceof AggregateError ? error.errors[0] : error);
+}

@@ -1,0 +1,132 @@
+/** A request in any vendor's protocol. */
+export interface ParsedRequest {
+  readonly model: string;
+  readonly messages: readonly { readonly role: string; readonly content: string }[];
+  readonly schema?: { readonly properties?: Record<string, unknown>; readonly [keyword: string]: unknown };
+  readonly temperature?: number;
+  readonly maxTokens?: number;
+}
+
+/** A model's reply, before it is put in a vendor's protocol. */
+export interface Completion {
+  readonly text: string;
+  /** Sent beside the text, in the protocol's own field. */
+  readonly reasoning?: string;
+  readonly finish: 'stop' | 'length' | 'refusal';
+  readonly usage: { readonly inputTokens: number; readonly outputTokens: number };
+  readonly model: string;
+}
+
+// Whatever `JSON.parse` gives: each protocol knows its own shape.
+type Json = ReturnType<typeof JSON.parse>;
+
+export interface Protocol {
+  parse(body: Json, path: string): ParsedRequest;
+  render(completion: Completion, request: { readonly body: Json }): object;
+}
+
+const textOf = (content: string | { text: string }[]) =>
+  typeof content === 'string' ? content : content.map((part) => part.text).join('');
+const system = (content: Json) => (content ? [{ role: 'system', content: textOf(content) }] : []);
+const turns = (messages: Json[] = []) => messages.map(({ role, content }) => ({ role, content: textOf(content) }));
+
+const openai: Protocol = {
+  parse: (body) => ({
+    model: body.model,
+    messages: turns(body.messages),
+    schema: body.response_format?.json_schema?.schema,
+    temperature: body.temperature,
+    maxTokens: body.max_tokens ?? body.max_completion_tokens,
+  }),
+  render: ({ text, reasoning, finish, usage, model }) => ({
+    id: 'chatcmpl-mock',
+    object: 'chat.completion',
+    created: 1,
+    model,
+    choices: [
+      {
+        index: 0,
+        message: { role: 'assistant', content: text, reasoning_content: reasoning },
+        finish_reason: finish === 'refusal' ? 'content_filter' : finish,
+      },
+    ],
+    usage: { prompt_tokens: usage.inputTokens, completion_tokens: usage.outputTokens },
+  }),
+};
+
+const anthropic: Protocol = {
+  parse: (body) => ({
+    model: body.model,
+    messages: [...system(body.system), ...turns(body.messages)],
+    schema: body.output_config?.format?.schema ?? body.tools?.[0]?.input_schema,
+    temperature: body.temperature,
+    maxTokens: body.max_tokens,
+  }),
+  render({ text, reasoning, finish, usage, model }, { body }) {
+    // A model without structured output is made to call a tool with its JSON.
+    const tool = finish === 'stop' && text.startsWith('{') && body.tools?.[0];
+    return {
+      type: 'message',
+      id: 'msg_mock',
+      model,
+      content: [
+        ...(reasoning ? [{ type: 'thinking', thinking: reasoning, signature: 'mock' }] : []),
+        tool
+          ? { type: 'tool_use', id: 'toolu_mock', name: tool.name, input: JSON.parse(text) }
+          : { type: 'text', text },
+      ],
+      stop_reason: tool ? 'tool_use' : { stop: 'end_turn', length: 'max_tokens', refusal: 'refusal' }[finish],
+      usage: { input_tokens: usage.inputTokens, output_tokens: usage.outputTokens },
+    };
+  },
+};
+
+const google: Protocol = {
+  parse: ({ systemInstruction, contents, generationConfig }, path) => ({
+    model: /models\/(.+):/.exec(path)?.[1] ?? '',
+    messages: [
+      ...system(systemInstruction?.parts),
+      ...turns(
+        contents.map(({ role, parts }: Json) => ({ role: role === 'model' ? 'assistant' : role, content: parts })),
+      ),
+    ],
+    schema: generationConfig?.responseJsonSchema ?? generationConfig?.responseSchema,
+    temperature: generationConfig?.temperature,
+    maxTokens: generationConfig?.maxOutputTokens,
+  }),
+  render: ({ text, reasoning, finish, usage, model }) => ({
+    candidates: [
+      {
+        content: { role: 'model', parts: [...(reasoning ? [{ text: reasoning, thought: true }] : []), { text }] },
+        finishReason: { stop: 'STOP', length: 'MAX_TOKENS', refusal: 'SAFETY' }[finish],
+      },
+    ],
+    usageMetadata: { promptTokenCount: usage.inputTokens, candidatesTokenCount: usage.outputTokens },
+    modelVersion: model,
+  }),
+};
+
+const ollama: Protocol = {
+  parse: (body) => ({
+    model: body.model,
+    messages: turns(body.messages),
+    schema: body.format,
+    temperature: body.options?.temperature,
+    maxTokens: body.options?.num_predict,
+  }),
+  render: ({ text, reasoning, finish, usage, model }) => ({
+    model,
+    message: { role: 'assistant', content: text, thinking: reasoning },
+    done: true,
+    done_reason: finish,
+    prompt_eval_count: usage.inputTokens,
+    eval_count: usage.outputTokens,
+  }),
+};
+
+/** Any other path is taken for OpenAI's, so that a script can serve it with a body of its own. */
+export function protocolOf(path: string): Protocol {
+  if (path.endsWith('/messages')) return anthropic;
+  if (path.includes(':generateContent')) return google;
+  return path.endsWith('/api/chat') ? ollama : openai;
+}
