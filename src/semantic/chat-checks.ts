@@ -1,0 +1,53 @@
+import type { Verdict } from '../core/judgment.js';
+import { isRecord } from '../core/record.js';
+import type { ChatMessage, ChatModel } from '../models/model.js';
+import { askJson, strictObject } from './ask-json.js';
+import type { Asked } from './asked.js';
+
+const VERDICTS = {
+  SATISFIED: { status: 'PASS', score: { kind: 'boolean', value: true } },
+  NOT_SATISFIED: { status: 'FAIL', score: { kind: 'boolean', value: false } },
+  NOT_SURE: { status: 'ABSTAIN' },
+} as const;
+
+// The reasoning comes first, so that the result follows from it.
+const ANSWER_SCHEMA = strictObject({
+  reasoning: { type: 'string' },
+  result: { type: 'string', enum: Object.keys(VERDICTS) },
+});
+const TOKENS_AN_ANSWER = 160;
+
+/** One verdict for each key, in order, from one reply of a chat model. */
+export function chatChecks(
+  model: ChatModel,
+  messages: readonly ChatMessage[],
+  keys: readonly string[],
+  signal: AbortSignal,
+): Promise<Asked<Verdict[]>> {
+  return askJson(model, {
+    messages,
+    schema: strictObject(Object.fromEntries(keys.map((key) => [key, ANSWER_SCHEMA]))),
+    validate: (value) => readChecks(value, keys),
+    maxTokens: TOKENS_AN_ANSWER * keys.length,
+    signal,
+  });
+}
+
+function readChecks(value: unknown, keys: readonly string[]): Verdict[] {
+  const answers = isRecord(value) ? value : {};
+  const checks = keys.map((key) => readCheck(answers[key], key));
+  if (Object.keys(answers).length > keys.length) throw new Error('it answers a criterion that was not asked');
+  return checks;
+}
+
+function readCheck(answer: unknown, key: string): Verdict {
+  if (!isRecord(answer)) throw new Error(`it has no answer to "${key}"`);
+  const { reasoning, result, ...others } = answer;
+  if (typeof result !== 'string' || !Object.hasOwn(VERDICTS, result)) {
+    throw new Error(`its result for "${key}" is not one of ${Object.keys(VERDICTS).join(', ')}`);
+  }
+  if (typeof reasoning !== 'string' || Object.keys(others).length > 0) {
+    throw new Error(`its answer to "${key}" is not { reasoning, result }`);
+  }
+  return { ...VERDICTS[result as keyof typeof VERDICTS], reasoning: reasoning.trim() || undefined };
+}

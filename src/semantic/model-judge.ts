@@ -1,0 +1,139 @@
+import type { Context } from '../core/context.js';
+import { type Criterion, identifyCriteria } from '../core/criterion.js';
+import type { Duration } from '../core/duration.js';
+import { ConfigError, VeridictError } from '../core/errors.js';
+import { fingerprintOf } from '../core/fingerprint.js';
+import type { Judge } from '../core/judge.js';
+import { overallStatus, type Score, type Verdict } from '../core/judgment.js';
+import { builtInJudge } from '../core/names.js';
+import { isRecord, withoutAbsent } from '../core/record.js';
+import { isDecisionModel, type Model } from '../models/model.js';
+import { type ModelLike, toChatModel, toModel } from '../models/to-model.js';
+import type { Asked } from './asked.js';
+import { chatChecks } from './chat-checks.js';
+import { CRITERIA_PROMPTS, type KeyedCriterion, LATEST_CRITERIA_PROMPT, withKeys } from './criteria-prompts.js';
+import { type Cutoffs, decisionChecks, toCutoffs } from './decision-checks.js';
+import { warnIfUnmeasured } from './uncertified-warning.js';
+
+export interface ModelJudgeOptions extends Partial<Cutoffs> {
+  /** Judged before those of `context.criteria`. */
+  readonly criteria?: readonly (string | Criterion)[];
+  /** How to ask a model that is of both kinds. Default: `decision`. */
+  readonly as?: 'chat' | 'decision';
+  /** Default: the latest. */
+  readonly promptVersion?: number;
+  /** For the whole judgment. Default: only the model's own time-out. */
+  readonly timeout?: Duration;
+  /** The model has been measured on these criteria, so no warning is due. */
+  readonly certified?: boolean;
+}
+
+const OPTIONS = ['criteria', 'threshold', 'failBelow', 'as', 'promptVersion', 'timeout', 'certified'];
+
+interface Method {
+  /** What decides the verdicts, beside the model and the criteria. */
+  readonly settings: unknown;
+  ask(criteria: readonly KeyedCriterion[], context: Context, signal: AbortSignal): Promise<Asked<Verdict[]>>;
+}
+
+/**
+ * Judges `context.output` against criteria in plain words, all in one call, with one check for each.
+ *
+ * @example modelJudge(model, { criteria: ['Names the 14-day limit.', { text: 'Grants no refund.', onFail: 'review' }] })
+ */
+export function modelJudge(modelLike: ModelLike, given: ModelJudgeOptions = {}): Judge {
+  const model = toModel(modelLike);
+  const options = checkOptions(given);
+  const identified = identifyCriteria(options.criteria ?? []);
+  const own = structuredClone(options.criteria ?? []);
+  const method = methodOf(model, options);
+
+  return builtInJudge(
+    'model-judge',
+    async (context, { signal }) => {
+      const criteria = withKeys(context.criteria ? identifyCriteria([...own, ...context.criteria]) : identified);
+      if (criteria.length === 0) {
+        throw new VeridictError(
+          'missing_context',
+          'modelJudge has no criteria: give it some, or set context.criteria.',
+        );
+      }
+      if (!options.certified || criteria.length > own.length) warnIfUnmeasured(model);
+      return verdictOf(criteria, await method.ask(criteria, context, signal));
+    },
+    {
+      requires: ['output'],
+      cost: 'model',
+      models: [model.id],
+      timeout: options.timeout,
+      fingerprint: fingerprintOf('model-judge', model.id, model.fingerprint, method.settings, identified),
+    },
+  );
+}
+
+function checkOptions(options: ModelJudgeOptions): ModelJudgeOptions {
+  if (!isRecord(options as unknown)) throw new ConfigError('modelJudge takes options, such as { criteria: [...] }.');
+  const unknown = Object.keys(options).find((key) => !OPTIONS.includes(key));
+  if (unknown) throw new ConfigError(`modelJudge has no option "${unknown}": use ${OPTIONS.join(', ')}.`);
+  if (!Array.isArray(options.criteria ?? [])) throw new ConfigError('criteria must be a list, even of one.');
+  return withoutAbsent(options);
+}
+
+function methodOf(model: Model, options: ModelJudgeOptions): Method {
+  const { as = isDecisionModel(model) ? 'decision' : 'chat', promptVersion = LATEST_CRITERIA_PROMPT } = options;
+  const prompt = CRITERIA_PROMPTS.get(promptVersion);
+  if (!prompt) {
+    const known = [...CRITERIA_PROMPTS.keys()].join(', ');
+    throw new ConfigError(`There is no promptVersion ${JSON.stringify(promptVersion)}: use one of ${known}.`);
+  }
+  if (as === 'decision') {
+    if (!isDecisionModel(model)) throw new ConfigError(`${model.id} is no decision model: leave out as: "decision".`);
+    const cutoffs = toCutoffs(options);
+    return {
+      settings: { as, promptVersion, ...cutoffs },
+      ask: (criteria, context, signal) => decisionChecks(model, prompt.decision(criteria, context), cutoffs, signal),
+    };
+  }
+  if (as !== 'chat') throw new ConfigError(`The option "as" must be chat or decision, not ${JSON.stringify(as)}.`);
+  if (options.threshold !== undefined || options.failBelow !== undefined) {
+    throw new ConfigError(
+      `${model.id} judges as a chat model, with no probability: leave out threshold and failBelow.`,
+    );
+  }
+  const chatModel = toChatModel(model, 'A judge with as: "chat"');
+  return {
+    settings: { as, promptVersion },
+    ask(criteria, context, signal) {
+      const keys = criteria.map(({ key }) => key);
+      return chatChecks(chatModel, prompt.chat(criteria, context), keys, signal);
+    },
+  };
+}
+
+function verdictOf(criteria: readonly KeyedCriterion[], asked: Asked<Verdict[]>): Verdict {
+  const { failure, usage, model } = asked;
+  // Even when the whole call failed each criterion has its check, so that those who count by criterion need no special case.
+  const checks = criteria.map(({ text, id, onFail }, index) => ({
+    ...(failure ? { ...failure, usage: undefined, model: undefined } : (asked.value[index] as Verdict)),
+    name: text,
+    criterionId: id,
+    onFail,
+  }));
+  if (failure) return { ...failure, checks };
+
+  const status = overallStatus(checks);
+  const deciding = checks.filter((check) => check.status === status);
+  const reasoning =
+    status === 'PASS'
+      ? 'Every criterion is satisfied.'
+      : deciding.map((check) => `"${check.name}": ${check.reasoning ?? check.status}`).join(' ');
+  const probabilities = checks.flatMap((check) => check.probability ?? []);
+  const probability = probabilities.length > 0 && status !== 'ERROR' ? Math.min(...probabilities) : undefined;
+  const details = { reasoning, checks, usage, model, probability };
+  if (status === 'ERROR' || status === 'ABSTAIN') return { status, ...details };
+  const score: Score =
+    probability === undefined
+      ? { kind: 'boolean', value: status === 'PASS' }
+      : { kind: 'numerical', value: probability, min: 0, max: 1 };
+  return { status, score, ...details };
+}

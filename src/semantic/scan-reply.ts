@@ -1,0 +1,89 @@
+/** A reply taken apart, or why it cannot be. */
+export type ScannedReply =
+  | { readonly objects: readonly FoundObject[]; readonly prose: string; readonly fault?: undefined }
+  | { readonly fault: 'open_think' | 'malformed' | 'repeated_key' };
+
+export interface FoundObject {
+  readonly source: string;
+  readonly value: unknown;
+}
+
+const MAX_DEPTH = 64;
+const THINK = 'think|thinking|reasoning';
+const HOLDS_CLOSING_TAG = new RegExp(`</(?:${THINK})>`, 'i');
+
+/**
+ * The outermost JSON objects of a reply and the prose around them, leaving out think blocks. Nothing is repaired, and
+ * nothing is taken from inside a broken object. `judged` is the text that the model was shown.
+ */
+export function scanReply(reply: string, judged: string): ScannedReply {
+  const landmark = new RegExp(`<(/?)(${THINK})>|\\{(?=\\s*["'}])`, 'gi');
+  let objects: FoundObject[] = [];
+  let prose = '';
+  let position = 0;
+  for (let found = landmark.exec(reply); found; found = landmark.exec(reply)) {
+    const [, slash, tag] = found;
+    prose += `${reply.slice(position, found.index)} `;
+    position = landmark.lastIndex;
+    if (tag === undefined) {
+      const object = readObject(reply, found.index);
+      if (typeof object === 'string') {
+        const thinkingEnd = endOfUnopenedThinking(reply, position, judged);
+        if (thinkingEnd === undefined) return { fault: object };
+        position = thinkingEnd;
+      } else {
+        objects.push(object);
+        position = found.index + object.source.length;
+      }
+    } else if (!slash) {
+      const closing = new RegExp(`</${tag}>`, 'gi');
+      closing.lastIndex = position;
+      if (!closing.test(reply)) return { fault: 'open_think' };
+      position = closing.lastIndex;
+    } else if (!HOLDS_CLOSING_TAG.test(judged)) {
+      // Some chat templates write the opening tag themselves, so all up to here was thinking.
+      objects = [];
+      prose = '';
+    }
+    landmark.lastIndex = position;
+  }
+  return { objects, prose: prose + reply.slice(position) };
+}
+
+/** Where a closing tag stands that nothing after `from` opened, unless the model may just be quoting one. */
+function endOfUnopenedThinking(reply: string, from: number, judged: string): number | undefined {
+  const next = new RegExp(`<(/?)(?:${THINK})>`, 'gi');
+  next.lastIndex = from;
+  const found = next.exec(reply);
+  return found?.[1] && !HOLDS_CLOSING_TAG.test(judged) ? found.index : undefined;
+}
+
+function readObject(text: string, start: number): FoundObject | 'malformed' | 'repeated_key' {
+  // `JSON.parse` keeps the last of two equal keys without a word, so the keys are counted here.
+  const open: Set<string>[] = [];
+  let repeated = false;
+  let lastString = '';
+  try {
+    for (let at = start; at < text.length && open.length <= MAX_DEPTH; at++) {
+      const character = text[at];
+      if (character === '"') {
+        const from = at;
+        for (at++; at < text.length && text[at] !== '"'; at++) if (text[at] === '\\') at++;
+        lastString = text.slice(from, at + 1);
+      } else if (character === ':') {
+        const key: string = JSON.parse(lastString);
+        repeated ||= open.at(-1)?.has(key) ?? false;
+        open.at(-1)?.add(key);
+      } else if (character === '{' || character === '[') {
+        open.push(new Set());
+      } else if ((character === '}' || character === ']') && open.pop() && open.length === 0) {
+        const source = text.slice(start, at + 1);
+        const value: unknown = JSON.parse(source);
+        return repeated ? 'repeated_key' : { source, value };
+      }
+    }
+  } catch {
+    // Not JSON, like an object that never closes.
+  }
+  return 'malformed';
+}

@@ -1,0 +1,7 @@
+export {
+  type ScriptedChatReply,
+  type ScriptedDecisionReply,
+  type ScriptedModelOptions,
+  scriptedDecisionModel,
+  scriptedModel,
+} from './scripted-model.js';
