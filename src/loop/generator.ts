@@ -1,0 +1,87 @@
+import {
+  type Context,
+  type Evidence,
+  type Execution,
+  type Message,
+  type ToolCall,
+  toContext,
+} from '../core/context.js';
+import { VeridictError } from '../core/errors.js';
+import { isRecord } from '../core/record.js';
+import type { Usage } from '../core/usage.js';
+import type { ChatModel, JsonSchema } from '../models/model.js';
+import { withoutReasoning } from '../models/reasoning.js';
+import { generationMessages } from './prompt.js';
+
+/** What a generator is given for one attempt. */
+export interface GenerationRequest {
+  readonly input?: string;
+  readonly evidence: readonly Evidence[];
+  readonly messages?: readonly Message[];
+  readonly metadata?: Context['metadata'];
+  readonly workspace?: string;
+  /** The loop's `instructions`. */
+  readonly instructions?: string;
+  /** Counted from 1. */
+  readonly attempt: number;
+  /** The draft to revise. */
+  readonly previous?: string;
+  /** Every issue found so far, one a line. */
+  readonly feedback?: string;
+  /** Calls that were already made and need not be repeated. */
+  readonly priorToolCalls: readonly ToolCall[];
+  readonly signal: AbortSignal;
+}
+
+export interface Generation {
+  readonly output: string;
+  /** This attempt's calls alone. The loop adds them up. */
+  readonly toolCalls?: readonly ToolCall[];
+  /** What this attempt retrieved. It joins the request's evidence. */
+  readonly evidence?: readonly Evidence[];
+  readonly usage?: Partial<Usage>;
+  /** A draft whose run failed, timed out, was cancelled or was refused cannot be accepted. */
+  readonly execution?: Execution;
+}
+
+export type Generator = (request: GenerationRequest) => string | Generation | PromiseLike<string | Generation>;
+
+export interface ModelGeneratorOptions {
+  readonly schema?: JsonSchema;
+  readonly temperature?: number;
+  readonly maxTokens?: number;
+}
+
+const EXECUTION_BY_FINISH = { stop: 'SUCCESS', length: 'FAILED', refusal: 'REFUSED' } as const;
+
+export function modelGenerator(model: ChatModel, options: ModelGeneratorOptions): Generator {
+  return async (request) => {
+    const messages = generationMessages(request, { schema: options.schema, embedded: model.embedded !== undefined });
+    const { text, finish, usage } = await model.chat({ messages, ...options }, { signal: request.signal });
+    return { output: text.trim(), usage, execution: { status: EXECUTION_BY_FINISH[finish] ?? 'FAILED' } };
+  };
+}
+
+/** Checks what a generator returned, and takes any reasoning off the front of its output. */
+export function readGeneration(returned: unknown): Generation {
+  const generation = typeof returned === 'string' ? { output: returned } : returned;
+  if (!isRecord(generation) || typeof generation.output !== 'string') {
+    throw new VeridictError('invalid_draft', 'It returned no draft: return a string, or { output } with a string.');
+  }
+  const { toolCalls, evidence, execution } = toContext(generation);
+  const answer = answerIn(generation.output);
+  return {
+    output: answer ?? '',
+    toolCalls,
+    evidence,
+    usage: isRecord(generation.usage) ? generation.usage : undefined,
+    execution: answer === undefined ? { ...execution, status: 'FAILED' } : execution,
+  };
+}
+
+function answerIn(output: string): string | undefined {
+  // Some chat templates put the opening tag in the prompt, so the reply holds only the closing one, ending a line.
+  const closing = /<\/think>[ \t]*\r?\n/.exec(output);
+  const opensInPrompt = closing && !output.slice(0, closing.index).includes('<think>');
+  return withoutReasoning(opensInPrompt ? output.slice(closing.index + closing[0].length).trimStart() : output);
+}

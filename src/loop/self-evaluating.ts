@@ -1,0 +1,119 @@
+import { randomUUID } from 'node:crypto';
+import { type Context, toContext } from '../core/context.js';
+import { identifyCriteria } from '../core/criterion.js';
+import { withDeadline } from '../core/deadline.js';
+import { type Duration, toMilliseconds } from '../core/duration.js';
+import { ConfigError, messageOf, VeridictError } from '../core/errors.js';
+import { withoutAbsent } from '../core/record.js';
+import { runAttempts } from './attempts.js';
+import { type Ending, interruptedBy } from './ending.js';
+import { emitter, type LoopListener } from './events.js';
+import { publicEntry } from './history.js';
+import { type Outcome, type Reason, type Result, STATUS_BY_REASON } from './outcome.js';
+import { withoutQuotes } from './redact.js';
+import { initialState, type Run, type RunState } from './run.js';
+import { type LoopOptions, type Settings, settingsOf } from './settings.js';
+
+export interface RunOptions {
+  readonly signal?: AbortSignal;
+  /** In place of the loop's own. */
+  readonly timeout?: Duration;
+  /** Hears this run's events, beside the loop's own listener. */
+  readonly onEvent?: LoopListener;
+}
+
+export interface Assistant<Value = undefined> {
+  /** Rejects only for a malformed request, before any model is asked. Every other ending is an outcome. */
+  run(request: Context, options?: RunOptions): Promise<Outcome<Value>>;
+}
+
+/**
+ * A generator that must get past its judges: each draft is accepted, revised, rejected or sent to a person.
+ * One assistant serves any number of runs at once.
+ *
+ * @example
+ * const assistant = selfEvaluating({ generate: model, mandatory: [nonEmpty(), modelJudge(judge, { criteria })] });
+ * const { status, response } = await assistant.run({ input, evidence });
+ */
+export function selfEvaluating<Value = undefined>(options: LoopOptions<Value>): Assistant<Value> {
+  const settings = settingsOf(options);
+  return {
+    async run(given, { signal, timeout, onEvent } = {}) {
+      const request = checkRequest(given, settings);
+      const timeoutMs = timeout === undefined ? settings.timeoutMs : toMilliseconds(timeout);
+      const id = randomUUID();
+      const startedAt = new Date().toISOString();
+      const started = performance.now();
+      const emit = emitter(id, [options.onEvent, onEvent]);
+      const state = initialState(request);
+      const ending = await attemptsInTime({ settings, request, state, emit }, timeoutMs, signal);
+
+      const fields = {
+        id,
+        ...(await conclude(ending, state, settings)),
+        attempts: state.attempts,
+        history: state.history,
+        usage: state.usage,
+        startedAt,
+        durationMs: Math.round(performance.now() - started),
+        selfJudged: settings.selfJudged,
+      };
+      const toJSON = (): object => ({ ...fields, history: state.history.map(publicEntry) });
+      const outcome = Object.defineProperty(fields, 'toJSON', { value: toJSON }) as unknown as Outcome<Value>;
+      emit({ type: 'outcome', outcome });
+      return outcome;
+    },
+  };
+}
+
+function checkRequest(given: Context, { needsRequest }: Settings): Context {
+  const request = toContext(given);
+  identifyCriteria(request.criteria ?? []);
+  if (needsRequest && !request.input?.trim() && !request.messages?.length) {
+    throw new ConfigError('There is nothing to answer: give an input that is not blank, or messages.');
+  }
+  return request;
+}
+
+/** The attempts wind up by themselves on an abort, and their own ending knows more than the deadline's error. */
+async function attemptsInTime(run: Omit<Run, 'signal'>, timeoutMs?: number, signal?: AbortSignal): Promise<Ending> {
+  let attempts: Promise<Ending> | undefined;
+  try {
+    return await withDeadline(
+      (inner) => {
+        attempts = runAttempts({ ...run, signal: inner });
+        return attempts;
+      },
+      { what: 'The run', timeoutMs, signal },
+    );
+  } catch (thrown) {
+    return attempts ?? interruptedBy(thrown as VeridictError);
+  }
+}
+
+type Conclusion = Result<unknown> & { readonly reason: Reason; readonly message?: string; readonly code?: string };
+
+async function conclude(ending: Ending, state: RunState, settings: Settings): Promise<Conclusion> {
+  if (!state.best) return unaccepted(ending, state, settings);
+  const response = state.best.draft;
+  const accepted = { status: 'ACCEPTED', reason: 'accepted', response, acceptedBy: 'judges' } as const;
+  if (!settings.readValue) return accepted as Conclusion;
+  try {
+    const read = await settings.readValue(response);
+    if ('value' in read) return { ...accepted, value: read.value };
+    throw new VeridictError('invalid_verdict', read.problems.join(' '));
+  } catch (thrown) {
+    const message = `The schema passed the draft, then refused it: make it deterministic. ${messageOf(thrown)}`;
+    return unaccepted({ reason: 'judge_error', code: 'invalid_verdict', message }, state, settings);
+  }
+}
+
+function unaccepted({ reason, code, message }: Ending, { history }: RunState, settings: Settings): Conclusion {
+  const status = reason === 'judge_error' && settings.reviewErrors ? 'HUMAN_REVIEW' : STATUS_BY_REASON[reason];
+  return {
+    status: status === 'ACCEPTED' ? 'FAILED' : status,
+    reason,
+    response: null,
+    ...withoutAbsent({ code, message: message && withoutQuotes(history.at(-1)?.draft ?? '')(message) }),
+  };
+}

@@ -1,0 +1,147 @@
+import { runCompleted } from '../checks/run-completed.js';
+import { compileSchema, type OutputSchema } from '../checks/schema.js';
+import { matchesSchema } from '../checks/structure.js';
+import type { Context, Evidence } from '../core/context.js';
+import { type Duration, toMilliseconds } from '../core/duration.js';
+import { ConfigError, requireWholeNumber } from '../core/errors.js';
+import type { Judge } from '../core/judge.js';
+import { requireKnownOptions } from '../core/options.js';
+import { isRecord, withoutAbsent } from '../core/record.js';
+import { type ModelLike, toChatModel } from '../models/to-model.js';
+import { type Evaluator, evaluatorGate } from './evaluator.js';
+import type { LoopListener } from './events.js';
+import { type Gate, gatesOf, type Requirement } from './gate.js';
+import { type Generator, modelGenerator } from './generator.js';
+
+/** Fetches evidence from the user's own system of record, once a run, before the first draft. */
+export type Retriever = (
+  request: Context & { readonly signal: AbortSignal },
+) => readonly Evidence[] | PromiseLike<readonly Evidence[]>;
+
+export interface LoopOptions<Value = undefined> {
+  /** A model, or a function that writes a draft. */
+  readonly generate: ModelLike | Generator;
+  /** A draft is accepted only when all of these pass it. */
+  readonly mandatory?: readonly Requirement[];
+  /** These never block. A miss earns another attempt while attempts remain. */
+  readonly preferred?: readonly Judge[];
+  /** Default: 3. */
+  readonly maxAttempts?: number;
+  /** The generator's system prompt. */
+  readonly instructions?: string;
+  /** A mandatory JSON Schema or Standard Schema. An accepted outcome then has the parsed `value`. */
+  readonly schema?: OutputSchema<Value>;
+  readonly evaluator?: Evaluator;
+  readonly retrieve?: Retriever;
+  /** `false` asks the model judges even after a rule has failed, and tells them which. Default: `true`. */
+  readonly shortCircuit?: boolean;
+  /** Whether a judge's error fails the run (the default) or sends it to a person. */
+  readonly onJudgeError?: 'fail' | 'review';
+  /** For a whole run. */
+  readonly timeout?: Duration;
+  /** Once a run has used this many tokens, it starts no further model call. */
+  readonly tokenBudget?: number;
+  /** For a model as generator. Left to the model unless set. */
+  readonly temperature?: number;
+  /** The longest draft that a model as generator may write. Left to the model unless set. */
+  readonly maxOutputTokens?: number;
+  readonly onEvent?: LoopListener;
+}
+
+/** The loop's options, checked, and shared by all its runs. */
+export interface Settings {
+  readonly generate: Generator;
+  readonly needsRequest: boolean;
+  readonly mandatory: readonly Gate[];
+  readonly preferred: readonly Gate[];
+  /** Fails a draft whose run did not complete. */
+  readonly completion: readonly Gate[];
+  readonly maxAttempts: number;
+  readonly instructions?: string;
+  readonly readValue?: ReturnType<typeof compileSchema>['read'];
+  readonly retrieve?: Retriever;
+  readonly shortCircuit: boolean;
+  readonly reviewErrors: boolean;
+  readonly timeoutMs?: number;
+  readonly tokenBudget: number;
+  readonly selfJudged: boolean;
+}
+
+const OPTIONS: readonly string[] = [
+  'generate',
+  'mandatory',
+  'preferred',
+  'maxAttempts',
+  'instructions',
+  'schema',
+  'evaluator',
+  'retrieve',
+  'shortCircuit',
+  'onJudgeError',
+  'timeout',
+  'tokenBudget',
+  'temperature',
+  'maxOutputTokens',
+  'onEvent',
+] satisfies (keyof LoopOptions)[];
+
+export function settingsOf(options: LoopOptions<unknown>): Settings {
+  checkScalars(options);
+  const { generate, schema, temperature, maxOutputTokens: maxTokens } = options;
+  const compiled = schema === undefined ? undefined : compileSchema(schema);
+  const mandatory = mandatoryGates(options);
+  const preferred = gatesOf(options.preferred ?? [], 'preferred');
+  const model = typeof generate === 'function' ? undefined : toChatModel(generate, 'generate');
+  return {
+    generate: model
+      ? modelGenerator(model, withoutAbsent({ schema: compiled?.jsonSchema, temperature, maxTokens }))
+      : (generate as Generator),
+    needsRequest: model !== undefined,
+    mandatory,
+    preferred,
+    completion: completionGates(),
+    maxAttempts: options.maxAttempts ?? 3,
+    instructions: options.instructions,
+    readValue: compiled?.read,
+    retrieve: options.retrieve,
+    shortCircuit: options.shortCircuit !== false,
+    reviewErrors: options.onJudgeError === 'review',
+    timeoutMs: options.timeout === undefined ? undefined : toMilliseconds(options.timeout),
+    tokenBudget: options.tokenBudget ?? Number.POSITIVE_INFINITY,
+    selfJudged: [...mandatory, ...preferred].some(({ judge }) => model && judge?.models?.includes(model.id)),
+  };
+}
+
+/** All that a draft must pass: the schema, the mandatory judges and the evaluator. */
+export function mandatoryGates({ schema, mandatory = [], evaluator }: Omit<LoopOptions<unknown>, 'generate'>): Gate[] {
+  const withSchema =
+    schema !== undefined && Array.isArray(mandatory) ? [...mandatory, matchesSchema(schema)] : mandatory;
+  const gates = gatesOf(withSchema, 'mandatory');
+  if (evaluator !== undefined) gates.push(evaluatorGate(evaluator));
+  if (gates.length > 0) return gates;
+  throw new ConfigError('mandatory is empty, so nothing would be verified: give at least one judge.');
+}
+
+export function completionGates(): Gate[] {
+  return gatesOf([runCompleted()], 'mandatory');
+}
+
+function checkScalars(options: LoopOptions<unknown>): void {
+  if (!isRecord(options) || options.generate == null) {
+    throw new ConfigError('selfEvaluating() needs { generate, mandatory }: a model or a function, and judges.');
+  }
+  requireKnownOptions('selfEvaluating()', options, OPTIONS);
+  for (const key of ['maxAttempts', 'tokenBudget', 'maxOutputTokens'] as const) {
+    if (options[key] !== undefined) requireWholeNumber(key, options[key], 1);
+  }
+  const types = { instructions: 'string', retrieve: 'function', onEvent: 'function', shortCircuit: 'boolean' };
+  for (const [key, type] of Object.entries(types)) {
+    if (options[key] !== undefined && typeof options[key] !== type) throw new ConfigError(`${key} must be a ${type}.`);
+  }
+  if (![undefined, 'fail', 'review'].includes(options.onJudgeError)) {
+    throw new ConfigError("onJudgeError must be 'fail' or 'review'.");
+  }
+  if (options.temperature !== undefined && !(Number.isFinite(options.temperature) && options.temperature >= 0)) {
+    throw new ConfigError('temperature must be a number of at least 0.');
+  }
+}
