@@ -1,0 +1,2 @@
+export { type LocalModelOptions, loadLocalModel } from './load.js';
+export type { FetchProgress } from './prepare.js';

@@ -1,0 +1,13 @@
+import type { Engine } from '../engine/engine.js';
+import { chat } from './chat.js';
+import { decide } from './decide.js';
+import { type LlamaSettings, loadLlama } from './loaded.js';
+
+/** Opens a GGUF as a chat model and a decision model. */
+export async function openLlama(path: string, settings?: LlamaSettings): Promise<Engine> {
+  const llama = await loadLlama(path, settings);
+  return {
+    chat: (request, signal) => chat(llama, request, signal),
+    decide: (request, signal) => decide(llama, request, signal),
+  };
+}

@@ -1,0 +1,92 @@
+import type { LlamaContextSequence, LlamaModel, Token } from 'node-llama-cpp';
+import { ModelError } from '../../models/model.js';
+
+/** Tokens of attention state kept between calls, in all: 0.8 GB for the default model. One long prompt may take more. */
+const KEPT_TOKENS = 4096;
+/** llama.cpp allocates contexts in steps of this many tokens. */
+const CONTEXT_STEP = 256;
+/** A prompt takes over a context if it keeps this share of what was read there. Otherwise both are worth keeping. */
+const WORTH_TAKING_OVER = 0.25;
+/** A batch cannot be interrupted, so on a processor it is as small as it can be without losing speed. */
+const BATCH = { cpu: 64, gpu: 512 };
+
+export interface Reading {
+  readonly sequence: LlamaContextSequence;
+  /** At least one token. The caller evaluates these, and so gets what follows them in the same pass. */
+  readonly unread: Token[];
+}
+
+export interface Reader {
+  /** The most tokens that a prompt and its reply may hold together. */
+  readonly limit: number;
+  /** Throws unless the prompt leaves room for a token of reply. */
+  requireFit(prompt: readonly Token[]): void;
+  /** Reads all but the last batch of a prompt, into a sequence with space for `room` more tokens, up to the limit. */
+  read(prompt: readonly Token[], room: number, signal: AbortSignal): Promise<Reading>;
+}
+
+/**
+ * Reads prompts, and keeps the latest few in contexts of their own size, so that a prompt which starts like one of
+ * them is read only from where it differs.
+ */
+export function promptReader(model: LlamaModel, limit: number, threads: number): Reader {
+  const batchSize = model.gpuLayers > 0 ? BATCH.gpu : BATCH.cpu;
+  /** The least recently used comes first. */
+  const kept = new Set<LlamaContextSequence>();
+
+  const discard = async (sequence: LlamaContextSequence): Promise<void> => {
+    kept.delete(sequence);
+    await sequence.context.dispose();
+  };
+
+  const sequenceFor = async (prompt: Token[], needed: number): Promise<LlamaContextSequence> => {
+    const shared = (sequence: LlamaContextSequence): number =>
+      sequence.compareContextTokens(prompt).firstDifferentIndex;
+    const related = [...kept].filter((sequence) => shared(sequence) >= sequence.nextTokenIndex * WORTH_TAKING_OVER);
+    related.sort((a, b) => shared(b) - shared(a));
+    const fitting = related.find((sequence) => sequence.contextSize >= needed);
+    if (fitting) return fitting;
+    if (related[0]) await discard(related[0]);
+
+    // The space to spare is for a revision, or a longer text after the same examples.
+    const roomy = Math.ceil((needed * 1.25) / CONTEXT_STEP + 1) * CONTEXT_STEP;
+    const contextSize = Math.min(roomy, limit + 1);
+    for (const oldest of kept) {
+      if ([...kept].reduce((sum, sequence) => sum + sequence.contextSize, contextSize) <= KEPT_TOKENS) break;
+      await discard(oldest);
+    }
+    return (await model.createContext({ contextSize, batchSize, threads })).getSequence();
+  };
+
+  const requireFit = (prompt: readonly Token[]): void => {
+    if (prompt.length < limit) return;
+    throw new ModelError(
+      'context_length',
+      `The prompt has ${prompt.length} tokens, and this embedded model's context holds ${limit} with the reply: shorten the text, or use a model with a longer context.`,
+    );
+  };
+
+  return {
+    limit,
+    requireFit,
+    async read(prompt, room, signal) {
+      requireFit(prompt);
+      const start = prompt.slice(0, -1);
+      // One cell stays free: node-llama-cpp drops the start of a context that fills up.
+      const sequence = await sequenceFor(start, Math.min(prompt.length + room, limit) + 1);
+      kept.delete(sequence);
+      kept.add(sequence);
+      try {
+        await sequence.adaptStateToTokens(start, false);
+        for (let at = sequence.nextTokenIndex; at + batchSize < prompt.length && !signal.aborted; at += batchSize) {
+          await sequence.evaluateWithoutGeneratingNewTokens(prompt.slice(at, at + batchSize));
+        }
+      } catch (error) {
+        await discard(sequence);
+        throw error;
+      }
+      signal.throwIfAborted();
+      return { sequence, unread: prompt.slice(sequence.nextTokenIndex) };
+    },
+  };
+}
