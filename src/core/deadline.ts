@@ -1,6 +1,6 @@
 import { setMaxListeners } from 'node:events';
 import { formatDuration } from './duration.js';
-import { VeridictError } from './errors.js';
+import { ConfigError, VeridictError } from './errors.js';
 
 export interface DeadlineOptions {
   /** The subject of the time-out's message, such as `The judge "build"`. */
@@ -10,6 +10,13 @@ export interface DeadlineOptions {
 }
 
 const deadlines = new WeakMap<AbortSignal, number>();
+const parents = new WeakMap<AbortSignal, AbortSignal>();
+const aborting: (() => void)[] = [];
+
+/** The signal of the `withDeadline` call that this signal's own call runs inside, if there is one. */
+export function enclosingSignal(signal: AbortSignal): AbortSignal | undefined {
+  return parents.get(signal);
+}
 
 /** Milliseconds until the nearest deadline that `withDeadline` put on this signal, else `Infinity`. */
 export function timeLeft(signal: AbortSignal | undefined): number {
@@ -34,6 +41,9 @@ export async function withDeadline<T>(
   work: (signal: AbortSignal) => T | PromiseLike<T>,
   { what, timeoutMs = Number.POSITIVE_INFINITY, signal: parent }: DeadlineOptions,
 ): Promise<T> {
+  if (parent != null && typeof parent.addEventListener !== 'function') {
+    throw new ConfigError("signal must be an AbortSignal, such as an AbortController's signal.");
+  }
   if (parent?.aborted) throw abortError(parent);
   const controller = new AbortController();
   const { signal } = controller;
@@ -41,12 +51,13 @@ export async function withDeadline<T>(
   setMaxListeners(0, signal);
   const endsAt = performance.now() + timeoutMs;
   deadlines.set(signal, Math.min(endsAt, performance.now() + timeLeft(parent)));
+  if (parent && deadlines.has(parent)) parents.set(signal, parent);
 
   let stop: (error: VeridictError) => void = () => {};
   const stopped = new Promise<never>((_, reject) => {
     stop = (error) => {
       reject(error);
-      controller.abort(error);
+      withoutRecursion(() => controller.abort(error));
     };
   });
   const timedOut = (): VeridictError =>
@@ -61,5 +72,15 @@ export async function withDeadline<T>(
   } finally {
     clearTimeout(timer);
     parent?.removeEventListener('abort', followParent);
+  }
+}
+
+// An abort runs its listeners at once, so passing it down deeply nested work by recursion would overflow the stack.
+function withoutRecursion(abort: () => void): void {
+  if (aborting.push(abort) > 1) return;
+  try {
+    for (const next of aborting) next();
+  } finally {
+    aborting.length = 0;
   }
 }

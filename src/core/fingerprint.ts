@@ -5,6 +5,8 @@ import { isRecord } from './record.js';
 export function canonicalJson(value: unknown): string {
   return JSON.stringify(value, (_key, field: unknown) => {
     if (field instanceof RegExp || typeof field === 'bigint') return String(field);
+    // JSON writes every Map and Set as {}, which would give different settings one hash.
+    if (field instanceof Map || field instanceof Set) return [...field];
     if (!isRecord(field)) return field;
     return Object.fromEntries(Object.entries(field).sort(([a], [b]) => (a < b ? -1 : 1)));
   });

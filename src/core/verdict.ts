@@ -23,7 +23,7 @@ const DETAILS: Readonly<Record<keyof JudgmentDetails, (value: unknown) => boolea
   model: isText,
   usage: (value) => isRecord(value) && isAmount(value.inputTokens) && isAmount(value.outputTokens),
   probability: (value) => isAmount(value) && value <= 1,
-  span: (value) => isRecord(value) && isAmount(value.start) && isAmount(value.end),
+  span: (value) => isRecord(value) && isAmount(value.start) && isAmount(value.end) && value.start <= value.end,
   passage: (value) => isRecord(value) && isText(value.text),
 };
 
@@ -58,7 +58,7 @@ export function readVerdict(name: string, returned: unknown, depth = 0): Judgmen
   for (const [field, fits] of Object.entries(DETAILS)) {
     if (verdict[field] == null) continue;
     if (!fits(verdict[field])) throw invalid(`an invalid ${field}`);
-    judgment[field] = verdict[field];
+    judgment[field] = isRecord(verdict[field]) ? Object.freeze({ ...verdict[field] }) : verdict[field];
   }
   if (status === 'ERROR') judgment.code ??= (judgment.checks as Judgment[]).find(isError)?.code ?? 'judge_error';
   alreadyRead.add(Object.freeze(judgment));
