@@ -41,7 +41,7 @@ export function compilePattern(pattern: string | RegExp, flags = ''): Pattern {
   const shown = `/${source}/${modes}`;
   const { RE2JS } = createRequire(import.meta.url)('re2js') as typeof import('re2js');
   try {
-    const translated = RE2JS.translateRegExp(withJavaScriptMeaning(source));
+    const translated = RE2JS.translateRegExp(withJavaScriptMeaning(withRe2Spelling(source), modes.includes('s')));
     const compiled = RE2JS.compile(modes ? `(?${modes})${translated}` : translated, RE2JS.LOOKBEHINDS);
     return { test: (text) => compiled.test(text), toString: () => shown };
   } catch (cause) {
@@ -50,12 +50,27 @@ export function compilePattern(pattern: string | RegExp, flags = ''): Pattern {
   }
 }
 
-function withJavaScriptMeaning(source: string): string {
-  return source.replace(/\\.|\[(?:\[:\^?[a-z]+:\]|\\.|[^\]\\])*\]/gs, (token) => {
+function withJavaScriptMeaning(source: string, dotAll: boolean): string {
+  const keepsDot = dotAll || /\(\?[im]*s/.test(source);
+  return source.replace(/\\.|\[(?:\[:\^?[a-z]+:\]|\\.|[^\]\\])*\]|\./gs, (token) => {
     // The translator would take \k<name> and \8 for plain text, and so match something else without a word.
     if (/^\\[1-9k]$/.test(token)) throw new Error(`${token} is a backreference`);
-    return (
-      OUTSIDE_CLASS[token] ?? (token[0] === '[' ? token.replace(/\\./gs, (part) => IN_CLASS[part] ?? part) : token)
-    );
+    if (token === '.') return keepsDot ? token : String.raw`[^\n\r\x{2028}\x{2029}]`;
+    return OUTSIDE_CLASS[token] ?? (token[0] === '[' ? token.replace(/-?\\[sS]-?|\\./gs, inClass) : token);
+  });
+}
+
+function inClass(part: string): string {
+  const spaces = IN_CLASS[part.replaceAll('-', '')];
+  if (spaces === undefined) return part;
+  // A hyphen beside \s stands for itself, and must not start or end a range.
+  return part.includes('-') ? `${spaces}\\-` : spaces;
+}
+
+/** Respells what RE2 writes otherwise: a surrogate pair as one code point, and \p{Script=Greek} as \p{Greek}. */
+function withRe2Spelling(source: string): string {
+  const spellings = /\\u[dD][89abAB]\w\w\\u[dD][c-fC-F]\w\w|(\\[pP]\{)(?:Script|sc|General_Category|gc)=|\\./gs;
+  return source.replace(spellings, (token, property?: string) => {
+    return property ?? (token.length > 2 ? (JSON.parse(`"${token}"`) as string) : token);
   });
 }
