@@ -69,12 +69,15 @@ function callOf({ messages, schema, temperature, maxTokens }: ChatRequest, abort
 function readResult(subject: FaultSubject, model: AiSdkModel, result: unknown): ChatReply {
   if (!isRecord(result) || !Array.isArray(result.content)) throw protocolFault(subject, 'no content');
   const texts = result.content.filter((part) => isRecord(part) && part.type === 'text');
-  const usage = isRecord(result.usage) ? result.usage : {};
-  const version = isRecord(result.response) && result.response.modelId;
+  const counts = isRecord(result.usage) ? result.usage : {};
+  const usage = addUsage({ inputTokens: total(counts.inputTokens), outputTokens: total(counts.outputTokens) });
+  const { modelId, body } = isRecord(result.response) ? result.response : {};
+  // Google's provider leaves the version in the raw body.
+  const version = modelId ?? (isRecord(body) && body.modelVersion);
   return {
     text: texts.map((part) => part.text).join(''),
-    finish: readFinish(subject, finishWord(result.finishReason)),
-    usage: addUsage({ inputTokens: total(usage.inputTokens), outputTokens: total(usage.outputTokens) }),
+    finish: readFinish(subject, finishWord(result.finishReason), usage),
+    usage,
     model: typeof version === 'string' && version ? version : model.modelId,
   };
 }

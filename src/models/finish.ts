@@ -1,3 +1,4 @@
+import type { Usage } from '../core/usage.js';
 import type { ChatReply } from './model.js';
 import { type FaultSubject, ProviderError, quotable } from './provider-error.js';
 
@@ -8,7 +9,7 @@ const WORDS: Readonly<Record<ChatReply['finish'], readonly string[]>> = {
 };
 
 /** Why a reply ended, from a provider's word for it. An unknown word is a fault, since the text may be partial. */
-export function readFinish(subject: FaultSubject, reason: unknown): ChatReply['finish'] {
+export function readFinish(subject: FaultSubject, reason: unknown, usage: Usage): ChatReply['finish'] {
   // Some servers give no reason for a reply that simply ended.
   if (reason == null || reason === '') return 'stop';
   const word = typeof reason === 'string' ? reason : JSON.stringify(reason);
@@ -16,5 +17,5 @@ export function readFinish(subject: FaultSubject, reason: unknown): ChatReply['f
   const finish = finishes.find((candidate) => WORDS[candidate].includes(word.toLowerCase()));
   if (finish) return finish;
   const message = `${subject.id} stopped before the end of its answer ("${quotable(subject, word)}"): try again, or use another model.`;
-  throw new ProviderError('invalid_reply', message);
+  throw new ProviderError('invalid_reply', message, { usage });
 }

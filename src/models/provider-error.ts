@@ -1,4 +1,5 @@
 import { isRecord } from '../core/record.js';
+import type { Usage } from '../core/usage.js';
 import { ModelError } from './model.js';
 
 /** The model that a fault is about. */
@@ -20,6 +21,8 @@ export interface FaultDetails {
   readonly retryAfterMs?: number;
   /** What the provider said, without keys. */
   readonly detail?: string;
+  /** Tokens spent on a reply that could not be used. */
+  readonly usage?: Usage;
 }
 
 export type ReplyHeaders = Readonly<Record<string, string | string[] | undefined>>;
@@ -46,8 +49,7 @@ const TOO_LONG =
 
 /** A provider's words, made fit for a message: one short line without keys or control characters. */
 export function quotable(subject: FaultSubject, text: string): string {
-  const keyless = subject.apiKey ? text.replaceAll(subject.apiKey, '[key]') : text;
-  const line = keyless
+  const line = withoutKey(text, subject.apiKey)
     .slice(0, 8 * MAX_DETAIL)
     .replace(KEY_LIKE, '[key]')
     .replace(/[\s\p{Cc}]+/gu, ' ')
@@ -83,6 +85,9 @@ export function httpFault(subject: FaultSubject, status: number, headers: ReplyH
   if (status === 408 || (status >= 500 && status !== 501)) {
     return fault('unavailable', 'is unavailable', 'try again later', true);
   }
+  if (status === 400 && /content_filter|content_policy_violation/.test(body)) {
+    return fault('refusal', 'was stopped by a content filter', 'have a person look at the text');
+  }
   if (status < 400) return fault('bad_request', 'redirected the request', 'set the base URL to the final address');
   return fault('bad_request', 'refused the request', 'check the model and its settings');
 }
@@ -98,6 +103,13 @@ export function networkFault(subject: FaultSubject, cause: string): ProviderErro
 export function protocolFault(subject: FaultSubject, problem: string): ProviderError {
   const message = `${subject.id} sent no usable reply (${quotable(subject, problem)}): check the base URL and the server.`;
   return new ProviderError('invalid_reply', message);
+}
+
+function withoutKey(text: string, key: string | undefined): string {
+  if (!key) return text;
+  // A stand-in key such as "x" is also part of ordinary words, which must stay readable.
+  if (/^\w{1,7}$/.test(key)) return text.replace(new RegExp(`\\b${key}\\b`, 'g'), '[key]');
+  return text.replaceAll(key, '[key]');
 }
 
 function errorText(body: string): string {

@@ -75,13 +75,14 @@ function readCompletion(endpoint: Endpoint, body: Record<string, unknown>): Chat
   if (!isRecord(choice)) throw protocolFault(endpoint, 'it has no choices');
   const { content, refusal } = isRecord(choice.message) ? choice.message : {};
   const refused = typeof refusal === 'string' && refusal !== '';
-  const finish = refused ? 'refusal' : readFinish(endpoint, choice.finish_reason);
+  const counts = (body.usage ?? {}) as { prompt_tokens?: number; completion_tokens?: number };
+  const usage = addUsage({ inputTokens: counts.prompt_tokens, outputTokens: counts.completion_tokens });
+  const finish = refused ? 'refusal' : readFinish(endpoint, choice.finish_reason, usage);
   if (finish === 'stop' && !isRecord(choice.message)) throw protocolFault(endpoint, 'it has no message');
-  const usage = (body.usage ?? {}) as { prompt_tokens?: number; completion_tokens?: number };
   return {
     text: refused ? refusal : textOf(endpoint, content),
     finish,
-    usage: addUsage({ inputTokens: usage.prompt_tokens, outputTokens: usage.completion_tokens }),
+    usage,
     model: typeof body.model === 'string' && body.model ? body.model : endpoint.model,
   };
 }

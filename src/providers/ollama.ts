@@ -27,10 +27,11 @@ export function ollamaChat(endpoint: Endpoint, transport: Transport): ChatModel 
       const text = isRecord(body.message) ? body.message.content : undefined;
       if (typeof text !== 'string') throw protocolFault(endpoint, 'it has no message');
       const counts = body as { prompt_eval_count?: number; eval_count?: number };
+      const usage = addUsage({ inputTokens: counts.prompt_eval_count, outputTokens: counts.eval_count });
       return {
         text,
-        finish: body.done === false ? 'length' : readFinish(endpoint, body.done_reason),
-        usage: addUsage({ inputTokens: counts.prompt_eval_count, outputTokens: counts.eval_count }),
+        finish: body.done === false ? 'length' : readFinish(endpoint, body.done_reason, usage),
+        usage,
         model: typeof body.model === 'string' && body.model ? body.model : endpoint.model,
       };
     },

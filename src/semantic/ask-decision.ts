@@ -1,31 +1,21 @@
 import { isRecord } from '../core/record.js';
-import { addUsage, NO_USAGE } from '../core/usage.js';
-import {
-  type CallOptions,
-  type DecisionAnswer,
-  type DecisionModel,
-  type DecisionRequest,
-  ModelError,
-} from '../models/model.js';
-import { type Asked, failedAsk, type Spent } from './asked.js';
+import { type DecisionAnswer, type DecisionModel, type DecisionRequest, ModelError } from '../models/model.js';
+import { type Asked, type AskOptions, tallied } from './asked.js';
 
 /**
  * Asks a decision model, and gives exactly one answer a question, in the questions' order: a probability in 0..1, or
  * the model's refusal of that question. Anything else fails the whole reply. Never rejects.
  */
-export async function askDecision(
+export function askDecision(
   model: DecisionModel,
   request: DecisionRequest,
-  options?: CallOptions,
+  options: AskOptions = {},
 ): Promise<Asked<readonly DecisionAnswer[]>> {
-  let spent: Spent = { usage: NO_USAGE };
-  try {
-    const reply = await model.decide(request, options);
-    spent = { usage: addUsage(reply?.usage), model: reply?.model };
-    return { ...spent, value: readAnswers(model, request, reply?.answers) };
-  } catch (thrown) {
-    return failedAsk(thrown, spent);
-  }
+  return tallied(model.id, options, async (count, signal) => {
+    const reply = await model.decide(request, { signal });
+    count(reply);
+    return readAnswers(model, request, reply?.answers);
+  });
 }
 
 function readAnswers(model: DecisionModel, { questions }: DecisionRequest, answers: unknown): DecisionAnswer[] {

@@ -1,17 +1,9 @@
 import { isRecord } from '../core/record.js';
-import { addUsage, NO_USAGE } from '../core/usage.js';
-import {
-  type CallOptions,
-  type ChatMessage,
-  type ChatModel,
-  type ChatReply,
-  type JsonSchema,
-  ModelError,
-} from '../models/model.js';
-import { type Asked, failedAsk, type Spent } from './asked.js';
+import { type ChatMessage, type ChatModel, type ChatReply, type JsonSchema, ModelError } from '../models/model.js';
+import { type Asked, type AskOptions, tallied } from './asked.js';
 import { type ReplyProblem, type ReplyRules, readReply } from './read-reply.js';
 
-export interface JsonQuestion<T> extends CallOptions {
+export interface JsonQuestion<T> extends AskOptions {
   /** Instructions and worked examples first; the last message holds the users' texts. */
   readonly messages: readonly ChatMessage[];
   /** Of an object. For strict mode, every property is required and no other allowed: see `strictObject`. */
@@ -39,25 +31,22 @@ export function strictObject(properties: Readonly<Record<string, JsonSchema>>): 
  * const asked = await askJson(model, { messages, schema, validate, signal });
  * if (asked.failure) return asked.failure;
  */
-export async function askJson<T>(model: ChatModel, question: JsonQuestion<T>): Promise<Asked<T>> {
-  const { schema, validate, signal } = question;
+export function askJson<T>(model: ChatModel, question: JsonQuestion<T>): Promise<Asked<T>> {
+  const { schema, validate } = question;
   const rules = { schema, validate, judged: question.messages.at(-1)?.content ?? '' };
   let { messages } = question;
   let maxTokens = (question.maxTokens ?? 1024) + (model.embedded ? 0 : ROOM_TO_THINK);
-  let spent: Spent = { usage: NO_USAGE };
-  try {
+  return tallied(model.id, question, async (count, signal) => {
     for (let attempt = 1; ; attempt++) {
       const reply = await model.chat({ messages, schema, temperature: 0, maxTokens, judging: true }, { signal });
-      spent = { usage: addUsage(spent.usage, reply?.usage), model: reply?.model };
+      count(reply);
       const reading = read(reply, rules);
-      if ('value' in reading) return { ...spent, value: reading.value };
+      if ('value' in reading) return reading.value;
       if (attempt === 1 && reading.code === 'truncated') maxTokens *= MORE_ROOM;
       else if (attempt === 1 && reading.code === 'invalid_reply') messages = withReminder(messages, schema);
       else throw errorOf(model, reading);
     }
-  } catch (thrown) {
-    return failedAsk(thrown, spent);
-  }
+  });
 }
 
 function read<T>(reply: ChatReply, rules: ReplyRules<T>): { readonly value: T } | ReplyProblem {

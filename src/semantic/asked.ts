@@ -1,6 +1,14 @@
+import { withDeadline } from '../core/deadline.js';
 import type { Verdict } from '../core/judgment.js';
-import type { Usage } from '../core/usage.js';
+import { addUsage, NO_USAGE, type Usage } from '../core/usage.js';
 import { judgmentOfThrow } from '../core/verdict.js';
+import type { CallOptions } from '../models/model.js';
+import { ProviderError } from '../models/provider-error.js';
+
+export interface AskOptions extends CallOptions {
+  /** For all calls together. Unlike a judge's own time-out, it keeps the count of the tokens spent before it. */
+  readonly timeoutMs?: number;
+}
 
 /** What asking a model cost, and the version that answered, if any did. */
 export interface Spent {
@@ -15,7 +23,24 @@ export interface Spent {
 export type Asked<T> = Spent &
   ({ readonly value: T; readonly failure?: undefined } | { readonly value?: undefined; readonly failure: Verdict });
 
-export function failedAsk(thrown: unknown, spent: Spent): Asked<never> {
-  const { status, reasoning, code } = judgmentOfThrow('model', thrown);
-  return { ...spent, failure: { status, reasoning, code, ...spent } };
+/** Runs `work`, which passes each of a model's replies to `count`, and adds up their tokens however it ends. */
+export async function tallied<T>(
+  modelId: string,
+  { signal, timeoutMs }: AskOptions,
+  work: (count: (reply: Spent) => void, signal: AbortSignal | undefined) => Promise<T>,
+): Promise<Asked<T>> {
+  let spent: Spent = { usage: NO_USAGE };
+  const count = (reply: Spent | undefined): void => {
+    spent = { usage: addUsage(spent.usage, reply?.usage), model: reply?.model ?? spent.model };
+  };
+  try {
+    const value = await (timeoutMs === undefined
+      ? work(count, signal)
+      : withDeadline((inner) => work(count, inner), { what: `The judge model ${modelId}`, timeoutMs, signal }));
+    return { ...spent, value };
+  } catch (thrown) {
+    if (thrown instanceof ProviderError) count({ usage: thrown.details.usage ?? NO_USAGE });
+    const { status, reasoning, code } = judgmentOfThrow(modelId, thrown);
+    return { ...spent, failure: { status, reasoning, code, ...spent } };
+  }
 }

@@ -2,7 +2,7 @@ import type { Verdict } from '../core/judgment.js';
 import { isRecord } from '../core/record.js';
 import type { ChatMessage, ChatModel } from '../models/model.js';
 import { askJson, strictObject } from './ask-json.js';
-import type { Asked } from './asked.js';
+import type { Asked, AskOptions } from './asked.js';
 
 const VERDICTS = {
   SATISFIED: { status: 'PASS', score: { kind: 'boolean', value: true } },
@@ -22,14 +22,14 @@ export function chatChecks(
   model: ChatModel,
   messages: readonly ChatMessage[],
   keys: readonly string[],
-  signal: AbortSignal,
+  options: AskOptions,
 ): Promise<Asked<Verdict[]>> {
   return askJson(model, {
     messages,
     schema: strictObject(Object.fromEntries(keys.map((key) => [key, ANSWER_SCHEMA]))),
     validate: (value) => readChecks(value, keys),
     maxTokens: TOKENS_AN_ANSWER * keys.length,
-    signal,
+    ...options,
   });
 }
 

@@ -2,7 +2,7 @@ import { ConfigError, requireFraction } from '../core/errors.js';
 import type { Verdict } from '../core/judgment.js';
 import type { DecisionAnswer, DecisionModel, DecisionRequest } from '../models/model.js';
 import { askDecision } from './ask-decision.js';
-import type { Asked } from './asked.js';
+import type { Asked, AskOptions } from './asked.js';
 
 /** Where a decision model's probability is cut. Between the two, it abstains. */
 export interface Cutoffs {
@@ -26,9 +26,9 @@ export async function decisionChecks(
   model: DecisionModel,
   request: DecisionRequest,
   cutoffs: Cutoffs,
-  signal: AbortSignal,
+  options: AskOptions,
 ): Promise<Asked<Verdict[]>> {
-  const asked = await askDecision(model, request, { signal });
+  const asked = await askDecision(model, request, options);
   return asked.failure ? asked : { ...asked, value: asked.value.map((answer) => checkOf(model, answer, cutoffs)) };
 }
 

@@ -1,6 +1,6 @@
 import type { Context } from '../core/context.js';
 import { type Criterion, identifyCriteria } from '../core/criterion.js';
-import type { Duration } from '../core/duration.js';
+import { type Duration, toMilliseconds } from '../core/duration.js';
 import { ConfigError, VeridictError } from '../core/errors.js';
 import { fingerprintOf } from '../core/fingerprint.js';
 import type { Judge } from '../core/judge.js';
@@ -9,7 +9,7 @@ import { builtInJudge } from '../core/names.js';
 import { isRecord, withoutAbsent } from '../core/record.js';
 import { isDecisionModel, type Model } from '../models/model.js';
 import { type ModelLike, toChatModel, toModel } from '../models/to-model.js';
-import type { Asked } from './asked.js';
+import type { Asked, AskOptions } from './asked.js';
 import { chatChecks } from './chat-checks.js';
 import { CRITERIA_PROMPTS, type KeyedCriterion, LATEST_CRITERIA_PROMPT, withKeys } from './criteria-prompts.js';
 import { type Cutoffs, decisionChecks, toCutoffs } from './decision-checks.js';
@@ -33,7 +33,7 @@ const OPTIONS = ['criteria', 'threshold', 'failBelow', 'as', 'promptVersion', 't
 interface Method {
   /** What decides the verdicts, beside the model and the criteria. */
   readonly settings: unknown;
-  ask(criteria: readonly KeyedCriterion[], context: Context, signal: AbortSignal): Promise<Asked<Verdict[]>>;
+  ask(criteria: readonly KeyedCriterion[], context: Context, call: AskOptions): Promise<Asked<Verdict[]>>;
 }
 
 /**
@@ -47,6 +47,7 @@ export function modelJudge(modelLike: ModelLike, given: ModelJudgeOptions = {}):
   const identified = identifyCriteria(options.criteria ?? []);
   const own = structuredClone(options.criteria ?? []);
   const method = methodOf(model, options);
+  const timeoutMs = options.timeout === undefined ? undefined : toMilliseconds(options.timeout);
 
   return builtInJudge(
     'model-judge',
@@ -59,13 +60,12 @@ export function modelJudge(modelLike: ModelLike, given: ModelJudgeOptions = {}):
         );
       }
       if (!options.certified || criteria.length > own.length) warnIfUnmeasured(model);
-      return verdictOf(criteria, await method.ask(criteria, context, signal));
+      return verdictOf(criteria, await method.ask(criteria, context, { signal, timeoutMs }));
     },
     {
       requires: ['output'],
       cost: 'model',
       models: [model.id],
-      timeout: options.timeout,
       fingerprint: fingerprintOf('model-judge', model.id, model.fingerprint, method.settings, identified),
     },
   );
@@ -91,7 +91,7 @@ function methodOf(model: Model, options: ModelJudgeOptions): Method {
     const cutoffs = toCutoffs(options);
     return {
       settings: { as, promptVersion, ...cutoffs },
-      ask: (criteria, context, signal) => decisionChecks(model, prompt.decision(criteria, context), cutoffs, signal),
+      ask: (criteria, context, call) => decisionChecks(model, prompt.decision(criteria, context), cutoffs, call),
     };
   }
   if (as !== 'chat') throw new ConfigError(`The option "as" must be chat or decision, not ${JSON.stringify(as)}.`);
@@ -103,16 +103,16 @@ function methodOf(model: Model, options: ModelJudgeOptions): Method {
   const chatModel = toChatModel(model, 'A judge with as: "chat"');
   return {
     settings: { as, promptVersion },
-    ask(criteria, context, signal) {
+    ask(criteria, context, call) {
       const keys = criteria.map(({ key }) => key);
-      return chatChecks(chatModel, prompt.chat(criteria, context), keys, signal);
+      return chatChecks(chatModel, prompt.chat(criteria, context), keys, call);
     },
   };
 }
 
 function verdictOf(criteria: readonly KeyedCriterion[], asked: Asked<Verdict[]>): Verdict {
   const { failure, usage, model } = asked;
-  // Even when the whole call failed each criterion has its check, so that those who count by criterion need no special case.
+  // Each criterion has its check even when the whole call failed, so that counting by criterion has no special case.
   const checks = criteria.map(({ text, id, onFail }, index) => ({
     ...(failure ? { ...failure, usage: undefined, model: undefined } : (asked.value[index] as Verdict)),
     name: text,

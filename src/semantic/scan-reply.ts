@@ -9,6 +9,7 @@ export interface FoundObject {
 }
 
 const MAX_DEPTH = 64;
+const MAX_OBJECTS = 100;
 const THINK = 'think|thinking|reasoning';
 const HOLDS_CLOSING_TAG = new RegExp(`</(?:${THINK})>`, 'i');
 
@@ -32,7 +33,7 @@ export function scanReply(reply: string, judged: string): ScannedReply {
         if (thinkingEnd === undefined) return { fault: object };
         position = thinkingEnd;
       } else {
-        objects.push(object);
+        if (objects.push(object) > MAX_OBJECTS) return { fault: 'malformed' };
         position = found.index + object.source.length;
       }
     } else if (!slash) {

@@ -1,0 +1,87 @@
+import { execFile } from 'node:child_process';
+import { promisify } from 'node:util';
+import { afterEach, describe, expect, it, vi } from 'vitest';
+import type { ChatModel } from '../../src/models/model.js';
+import { type LoadModelOptions, loadModel } from '../../src/providers/load-model.js';
+import { mockProvider } from '../support/mock-provider.js';
+
+const hello = { messages: [{ role: 'user', content: 'Hi' }] } as const;
+const load = (options: LoadModelOptions, name = 'openai:small') => loadModel(name, options) as Promise<ChatModel>;
+
+afterEach(() => vi.useRealTimers());
+
+describe('the transport', () => {
+  it('reuses its connections', async () => {
+    const mock = await mockProvider();
+    const model = await load({ env: mock.env });
+    for (let call = 0; call < 20; call++) await model.chat(hello);
+    expect(mock.connections).toBeLessThanOrEqual(2);
+  });
+
+  it('goes through the proxy in HTTP_PROXY', async () => {
+    const proxy = await mockProvider();
+    const model = await load({ env: { HTTP_PROXY: proxy.origin, OPENAI_BASE_URL: 'http://models.invalid/v1' } });
+    expect((await model.chat(hello)).text).toBe('Hello.');
+    expect(proxy.requests.map(({ path }) => path)).toEqual(['http://models.invalid/v1/chat/completions']);
+  });
+
+  it('never sends a request for this machine to a proxy', async () => {
+    const [proxy, mock] = [await mockProvider(), await mockProvider()];
+    await (await load({ env: { ...mock.env, HTTP_PROXY: proxy.origin } })).chat(hello);
+    expect([proxy.connections, mock.requests.length]).toEqual([0, 1]);
+  });
+
+  it('does not follow a redirect with the key', async () => {
+    const elsewhere = await mockProvider();
+    const mock = await mockProvider([{ status: 307, headers: { location: elsewhere.baseURL } }]);
+    await expect((await load({ env: mock.env })).chat(hello)).rejects.toThrow(/redirected/);
+    expect(elsewhere.connections).toBe(0);
+  });
+
+  it.each(['openai:small', 'anthropic:small'])('stops reading a huge reply to %s', async (name) => {
+    const mock = await mockProvider([{ body: Buffer.alloc(9 * 2 ** 20, ' ') }]);
+    await expect((await load({ env: mock.env }, name)).chat(hello)).rejects.toMatchObject({ code: 'reply_too_large' });
+    expect(mock.requests).toHaveLength(1);
+  });
+
+  it('names the server and the remedy when the connection fails', async () => {
+    const mock = await mockProvider([{ reset: true }]);
+    const error = await (await load({ env: mock.env, maxRetries: 0 }, 'ollama:small')).chat(hello).catch((e) => e);
+    expect(error.code).toBe('unreachable');
+    expect(error.message).toContain(mock.origin);
+    expect(error.message).toContain('ollama serve');
+  });
+
+  it('ends a silent call after 60 s by default, and aborts its request', async () => {
+    const mock = await mockProvider(() => {
+      vi.advanceTimersByTime(60_000);
+      return { stall: 'headers' };
+    });
+    const model = await load({ env: mock.env });
+    vi.useFakeTimers({ toFake: ['setTimeout', 'clearTimeout'] });
+    await expect(model.chat(hello)).rejects.toMatchObject({
+      name: 'ModelError',
+      code: 'timeout',
+      message: expect.stringContaining('openai:small did not finish within 60 s'),
+    });
+    await mock.requests[0]?.closed;
+  });
+
+  it('lets the process end after an answer, a stall and a cancelled wait', async () => {
+    // Anything left over would hold the process for ten minutes, far past this test's own limit.
+    const keepAlive = { text: 'Hi.', headers: { connection: 'keep-alive', 'keep-alive': 'timeout=600' } };
+    const mock = await mockProvider(({ model }) => {
+      if (model === 'busy') return { status: 429, headers: { 'retry-after': '600' } };
+      return model === 'stalled' ? { text: 'Half.', stall: 'body' } : keepAlive;
+    });
+    const program = `
+      import { loadModel } from '${new URL('../../dist/providers/load-model.js', import.meta.url)}';
+      const ask = async (name, timeout, signal) => (await loadModel(name, { timeout }))
+        .chat(${JSON.stringify(hello)}, { signal }).then((reply) => reply.text, (error) => error.code);
+      console.log(await ask('openai:quick', '1h'), await ask('openai:stalled', 300),
+        await ask('openai:busy', '1h', AbortSignal.timeout(300)));`;
+    const options = { env: mock.env, timeout: 50_000 };
+    const { stdout } = await promisify(execFile)(process.execPath, ['--input-type=module', '-e', program], options);
+    expect(stdout.trim()).toBe('Hi. timeout timeout');
+  });
+});
