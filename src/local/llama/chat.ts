@@ -12,7 +12,7 @@ const FIRST_ROOM = 128;
 
 /** Writes a reply: greedily unless a temperature is given, and under a grammar if a schema is. */
 export async function chat(
-  { model, writePrompt, reader }: LoadedLlama,
+  { model, writePrompt, reader, pace }: LoadedLlama,
   { messages, schema, temperature = 0, maxTokens = DEFAULT_MAX_TOKENS }: ChatRequest,
   signal: AbortSignal,
 ): Promise<Omit<ChatReply, 'model'>> {
@@ -32,13 +32,18 @@ export async function chat(
     const { sequence, unread } = await reader.read([...prompt, ...written], room, signal);
     // node-llama-cpp's own seed is the time in seconds, which would make quick samples alike.
     const options = { temperature, seed: randomInt(2 ** 32 - 1), grammarEvaluationState };
-    for await (const token of sequence.evaluate(unread, options)) {
-      signal.throwIfAborted();
-      written.push(token);
-      if (written.length === most) return 'length';
-      if (sequence.nextTokenIndex + 2 >= sequence.contextSize) return write();
+    const tokens = sequence.evaluate(unread, options);
+    try {
+      while (sequence.nextTokenIndex + 1 < sequence.contextSize) {
+        const next = await pace(() => tokens.next());
+        signal.throwIfAborted();
+        if (next.done) return 'stop';
+        if (written.push(next.value) === most) return 'length';
+      }
+    } finally {
+      await tokens.return();
     }
-    return 'stop';
+    return write();
   };
   const finish = await write();
 

@@ -53,17 +53,16 @@ export async function decide(
 
 /** The probabilities of the likeliest tokens after a prompt. `room` is for longer prompts that will share its start. */
 export async function nextTokenProbabilities(
-  { reader }: LoadedLlama,
+  { reader, pace }: LoadedLlama,
   prompt: readonly Token[],
   signal: AbortSignal,
   room = 0,
 ): Promise<ReadonlyMap<Token, number>> {
   const { sequence, unread } = await reader.read(prompt, room, signal);
   const last = unread.pop() as Token;
-  const outputs = await sequence.controlledEvaluate([
-    ...unread,
-    [last, { generateNext: { probabilities: true, options: LIKELIEST } }],
-  ]);
+  const outputs = await pace(() =>
+    sequence.controlledEvaluate([...unread, [last, { generateNext: { probabilities: true, options: LIKELIEST } }]]),
+  );
   return outputs.at(-1)?.next.probabilities ?? new Map();
 }
 

@@ -1,10 +1,12 @@
 import { getLlama, LlamaLogLevel, type LlamaModel } from 'node-llama-cpp';
+import { type Pace, paceByLoad } from './pace.js';
 import { type PromptWriter, promptWriter } from './prompt.js';
 import { promptReader, type Reader } from './reader.js';
 
 export interface LlamaSettings {
   /** The most tokens in a prompt and its reply. The model's own limit is the default, and the most. */
   readonly contextSize?: number;
+  /** Exactly this many. By default their number follows the cores that are free. */
   readonly threads?: number;
   /** The cores that this process may use, which caps the default number of threads. */
   readonly cores?: number;
@@ -14,6 +16,7 @@ export interface LoadedLlama {
   readonly model: LlamaModel;
   readonly writePrompt: PromptWriter;
   readonly reader: Reader;
+  readonly pace: Pace;
 }
 
 /** Loads a GGUF with the prebuilt llama.cpp, onto the GPU as far as it fits. */
@@ -30,5 +33,6 @@ export async function loadLlama(path: string, settings: LlamaSettings = {}): Pro
   llama.maxThreads = threads;
   const model = await llama.loadModel({ modelPath: path });
   const limit = Math.min(settings.contextSize ?? Infinity, model.trainContextSize);
-  return { model, writePrompt: promptWriter(model), reader: promptReader(model, limit, threads) };
+  const pace: Pace = settings.threads === undefined ? paceByLoad(llama, threads) : (step) => step();
+  return { model, pace, writePrompt: promptWriter(model), reader: promptReader(model, limit, pace) };
 }

@@ -1,5 +1,6 @@
 import type { LlamaContextSequence, LlamaModel, Token } from 'node-llama-cpp';
 import { ModelError } from '../../models/model.js';
+import type { Pace } from './pace.js';
 
 /** Tokens of attention state kept between calls, in all: 0.8 GB for the default model. One long prompt may take more. */
 const KEPT_TOKENS = 4096;
@@ -29,7 +30,7 @@ export interface Reader {
  * Reads prompts, and keeps the latest few in contexts of their own size, so that a prompt which starts like one of
  * them is read only from where it differs.
  */
-export function promptReader(model: LlamaModel, limit: number, threads: number): Reader {
+export function promptReader(model: LlamaModel, limit: number, pace: Pace): Reader {
   const batchSize = model.gpuLayers > 0 ? BATCH.gpu : BATCH.cpu;
   /** The least recently used comes first. */
   const kept = new Set<LlamaContextSequence>();
@@ -55,7 +56,7 @@ export function promptReader(model: LlamaModel, limit: number, threads: number):
       if ([...kept].reduce((sum, sequence) => sum + sequence.contextSize, contextSize) <= KEPT_TOKENS) break;
       await discard(oldest);
     }
-    return (await model.createContext({ contextSize, batchSize, threads })).getSequence();
+    return (await model.createContext({ contextSize, batchSize })).getSequence();
   };
 
   const requireFit = (prompt: readonly Token[]): void => {
@@ -79,7 +80,7 @@ export function promptReader(model: LlamaModel, limit: number, threads: number):
       try {
         await sequence.adaptStateToTokens(start, false);
         for (let at = sequence.nextTokenIndex; at + batchSize < prompt.length && !signal.aborted; at += batchSize) {
-          await sequence.evaluateWithoutGeneratingNewTokens(prompt.slice(at, at + batchSize));
+          await pace(() => sequence.evaluateWithoutGeneratingNewTokens(prompt.slice(at, at + batchSize)));
         }
       } catch (error) {
         await discard(sequence);
