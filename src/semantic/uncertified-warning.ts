@@ -8,7 +8,7 @@ export function warnIfUnmeasured(model: Model): void {
   warned = true;
   process.emitWarning(
     `The model ${model.id} is small, and has not been measured on your own criteria, so its verdicts on them may be ` +
-      'little better than chance: choose a stronger judge with --judge-model, or certify it with veridict calibrate.',
+      'little better than chance: choose a stronger judge with --judge-model, or measure this one and certify it.',
     { type: 'VeridictWarning', code: 'VERIDICT_UNCERTIFIED_CRITERION' },
   );
 }
