@@ -20,6 +20,7 @@ export interface Change {
   readonly kind: ChangeKind;
   /** Set if the file on disk is as it was at the base, and only the index or the latest commit differs. */
   readonly onlyIn?: 'the index' | 'HEAD';
+  readonly untracked?: boolean;
   /** The file at the base, and the repository or submodule that holds it. */
   readonly before?: { readonly repository: Repository; readonly entry: Entry };
 }
@@ -62,7 +63,7 @@ export async function changesSince(repository: Repository, commit: string, optio
       if (kind) return [{ path, kind, before }];
     } else {
       const added = await addedAt(disk, name, options.signal);
-      if (added.length > 0) return added;
+      if (added.length > 0) return added.map((file) => ({ path: file, kind: 'added', untracked: !index.has(name) }));
     }
     const staged = recordedChange(entry, index.get(name));
     const kind = staged ?? recordedChange(entry, head.get(name));
@@ -94,13 +95,13 @@ async function indexOf(repository: Repository): Promise<Listing> {
 }
 
 // Git names a repository inside this one as a whole, which would hide its files from the globs.
-async function addedAt(disk: Disk, name: string, signal: AbortSignal): Promise<Change[]> {
+async function addedAt(disk: Disk, name: string, signal: AbortSignal): Promise<string[]> {
   const path = decodeName(name);
   const stats = await disk.statsOf(name);
-  if (!stats?.isDirectory()) return stats ? [{ path, kind: 'added' }] : [];
+  if (!stats?.isDirectory()) return stats ? [path] : [];
   if (!(await disk.statsOf(`${name}/.git`))) return [];
   const files = await filesUnder(disk.pathOf(name).toString(), signal);
-  return files.map((file) => ({ path: `${path}/${file}`, kind: 'added' }));
+  return files.map((file) => `${path}/${file}`);
 }
 
 function recordedChange(before: Entry | undefined, after: Entry | undefined): ChangeKind | undefined {
