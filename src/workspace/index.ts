@@ -1,0 +1,10 @@
+export { type BuildOptions, build } from './build.js';
+export type { BuildTool } from './build-tools.js';
+export { type ChangedOnlyOptions, changedOnly } from './changed-only.js';
+export { type CommandOptions, command } from './command.js';
+export { type CorrectnessOptions, correctness } from './correctness.js';
+export { type CoverageOptions, coverage } from './coverage.js';
+export type { CoverageMetric } from './coverage-tally.js';
+export { type FileContentOptions, fileContent, fileExists } from './files.js';
+export { type FilesMatchOptions, filesMatch } from './files-match.js';
+export { type TestReportOptions, testReport } from './test-report.js';
