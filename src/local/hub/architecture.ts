@@ -1,6 +1,5 @@
 import { join } from 'node:path';
 import { ConfigError } from '../../core/errors.js';
-import { parseT5Config } from '../t5/config.js';
 import type { Job } from './job.js';
 
 export type EngineName = 'llama' | 't5';
@@ -27,6 +26,8 @@ export interface Importer {
   /** All that decides the result, apart from the source files. */
   readonly settings: string;
   readonly estimatedBytes: number;
+  /** Refuses a variant or a tokenizer that `run` would, without needing the weights. */
+  check(sourceDir: string): Promise<void>;
   run(sourceDir: string, outDir: string, job: Job): Promise<void>;
 }
 
@@ -80,16 +81,23 @@ export function importerFor(
       const { importLlama } = await import('../llama/import.js');
       await importLlama(sourceDir, join(outDir, entry), hooks(job));
     };
-    return { engine, format, entry, settings: format, estimatedBytes: weights * 1.1, run };
+    const check: Importer['check'] = async (sourceDir) => {
+      const { readArchitecture } = await import('../llama/architecture.js');
+      const { readVocabulary } = await import('../llama/vocabulary.js');
+      await readVocabulary(sourceDir, readArchitecture(config).vocabularySize);
+    };
+    return { engine, format, entry, settings: format, estimatedBytes: weights * 1.1, check, run };
   }
-  // A variant that cannot be imported is refused here, before its weights are fetched.
-  parseT5Config(config);
   const isLarge = weights > MAX_32_BIT_WEIGHTS;
   const bits = (env.VERIDICT_T5_BITS ? env.VERIDICT_T5_BITS === '8' : isLarge) ? 8 : 32;
   const run: Importer['run'] = async (sourceDir, outDir, job) => {
     const { importT5 } = await import('../t5/import.js');
     await importT5(sourceDir, outDir, { bits, ...hooks(job) });
   };
+  const check: Importer['check'] = async (sourceDir) => {
+    const { readT5Source } = await import('../t5/import.js');
+    await readT5Source(sourceDir);
+  };
   const settings = `t5-v${IMPORTER_VERSIONS.t5}-${bits}bit`;
-  return { engine, format, entry: '.', settings, estimatedBytes: weights * (bits === 8 ? 2 : 4), run };
+  return { engine, format, entry: '.', settings, estimatedBytes: weights * (bits === 8 ? 2 : 4), check, run };
 }

@@ -16,7 +16,7 @@ import { type DiskName, isEnglishOnly } from './names.js';
 interface DiskFiles {
   readonly paths: readonly string[];
   readonly bytes: number;
-  /** Changes when any of the files does. */
+  /** Changes when the size or time of any of the files does. */
   readonly stamp: string;
 }
 
@@ -72,7 +72,7 @@ async function survey(paths: readonly string[]): Promise<DiskFiles> {
   const stats = await Promise.all(paths.map((path) => stat(path).catch(unreadable)));
   const stamp = fingerprintOf(
     paths,
-    stats.map(({ size, mtimeMs, ctimeMs }) => [size, mtimeMs, ctimeMs]),
+    stats.map(({ size, mtimeMs }) => [size, mtimeMs]),
   );
   return { paths, stamp, bytes: stats.reduce((sum, { size }) => sum + size, 0) };
 }

@@ -21,16 +21,24 @@ export async function fetchFromHub(name: HubName, folder: string, job: Job): Pro
     if (!name.pinned) job.beforeFetch(plan.importer?.engine ?? 'llama');
 
     const downloads = await workFolder(folder, fingerprintOf(plan.files).slice(0, 12));
-    const missing = sizeOf(plan.files) - (await bytesPresent(plan.files, downloads));
-    await requireSpace(folder, missing + (plan.importer?.estimatedBytes ?? 0), name.repo);
-    await downloadFiles(client, plan, downloads, job);
-
-    const format = plan.importer?.format ?? formatsFor(job.env).gguf;
-    return await publish(folder, format, (staging) => install(plan, downloads, staging, job)).catch(async (error) => {
+    const total = sizeOf(plan.files);
+    const present = Math.min(await bytesPresent(plan.files, downloads), total);
+    await requireSpace(folder, total - present + (plan.importer?.estimatedBytes ?? 0), name.repo);
+    job.report('download', present, total);
+    try {
+      if (plan.importer) {
+        const files = plan.files.filter((file) => !file.path.endsWith('.safetensors'));
+        await downloadFiles(client, { ...plan, files }, downloads, { ...job, report: () => {} });
+        await plan.importer.check(downloads);
+      }
+      await downloadFiles(client, plan, downloads, job);
+      const format = plan.importer?.format ?? formatsFor(job.env).gguf;
+      return await publish(folder, format, (staging) => install(plan, downloads, staging, job));
+    } catch (error) {
       // Other faults keep the download for the next run, but a model that cannot be imported has no use for it.
       if (error instanceof ConfigError) await clearWork(folder);
       throw error;
-    });
+    }
   } finally {
     await client.close();
   }

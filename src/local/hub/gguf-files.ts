@@ -1,4 +1,4 @@
-import { open } from 'node:fs/promises';
+import { open, stat } from 'node:fs/promises';
 import { basename } from 'node:path';
 import { ConfigError, messageOf } from '../../core/errors.js';
 import { isEnglishOnly } from './names.js';
@@ -46,6 +46,9 @@ export async function inspectGguf(path: string, shownAs: string): Promise<{ engl
   const header = await gguf(path, { allowLocalFile: true }).catch((error: unknown) => {
     throw refuse(messageOf(error));
   });
+  // The parser reads zeros past the end of a file.
+  const lastOffset = header.tensorInfos.reduce((last, { offset }) => Math.max(last, Number(offset)), 0);
+  if (Number(header.tensorDataOffset) + lastOffset > (await stat(path)).size) throw refuse('it is cut short');
   const metadata = header.metadata as Record<string, unknown>;
   if (/^t5/.test(String(metadata['general.architecture']))) {
     throw new ConfigError(
