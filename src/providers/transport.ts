@@ -1,14 +1,12 @@
-import { Agent, type Dispatcher, EnvHttpProxyAgent } from 'undici';
+import type { Dispatcher } from 'undici';
 import { abortError } from '../core/deadline.js';
-import { ConfigError, messageOf, VeridictError } from '../core/errors.js';
+import { messageOf, VeridictError } from '../core/errors.js';
 import { isRecord } from '../core/record.js';
 import { httpFault, networkFault, ProviderError, protocolFault, type ReplyHeaders } from '../models/provider-error.js';
+import { connectionsTo } from './connections.js';
 import type { Endpoint, Environment } from './endpoint.js';
 
 const MAX_REPLY_MIB = 8;
-const LOOPBACK = /^(?:localhost|127(?:\.\d+){3}|\[::1\])$/;
-// The call's own deadline is the only clock.
-const POOL = { headersTimeout: 0, bodyTimeout: 0 };
 const decoder = new TextDecoder();
 
 export interface PostOptions {
@@ -16,7 +14,7 @@ export interface PostOptions {
   readonly signal?: AbortSignal;
 }
 
-/** Keep-alive connections to one server. Idle ones do not keep the process alive. */
+/** JSON over HTTP to one server. */
 export interface Transport {
   /** Posts JSON text to a path under the base URL, and gives the body of a success. Anything else is a `ModelError`. */
   post(path: string, json: string, options?: PostOptions): Promise<string>;
@@ -26,12 +24,12 @@ export interface Transport {
 }
 
 export function openTransport(endpoint: Endpoint, env: Environment): Transport {
-  const { origin, pathname, search, hostname } = endpoint.baseURL;
+  const { origin, pathname, search } = endpoint.baseURL;
   const basePath = pathname.replace(/\/+$/, '');
-  const pool = LOOPBACK.test(hostname) ? new Agent(POOL) : proxyAwarePool(env);
+  const connections = connectionsTo(endpoint.baseURL, env);
 
   async function post(path: string, json: string, { headers, signal }: PostOptions = {}): Promise<string> {
-    try {
+    async function send(pool: Dispatcher): Promise<string> {
       const response = await pool.request({
         origin,
         path: basePath + path + search,
@@ -43,6 +41,9 @@ export function openTransport(endpoint: Endpoint, env: Environment): Transport {
       const body = await readBounded(endpoint, response.body);
       if (response.statusCode < 300) return body;
       throw httpFault(endpoint, response.statusCode, response.headers as ReplyHeaders, body);
+    }
+    try {
+      return await connections.use(send, signal);
     } catch (error) {
       if (signal?.aborted) throw abortError(signal);
       throw error instanceof VeridictError ? error : networkFault(endpoint, `${origin}, ${causeOf(error)}`);
@@ -52,25 +53,8 @@ export function openTransport(endpoint: Endpoint, env: Environment): Transport {
   return {
     post,
     postJson: async (path, value, options) => parseObject(endpoint, await post(path, JSON.stringify(value), options)),
-    close: () => pool.destroy(),
+    close: connections.close,
   };
-}
-
-function proxyAwarePool(env: Environment): Dispatcher {
-  const proxy = (name: string): string => {
-    const value = (env[name.toLowerCase()] || env[name] || '').trim();
-    const url = value === '' || value.includes('://') ? value : `http://${value}`;
-    if (url === '' || (/^(?:https?|socks5?):/i.test(url) && URL.canParse(url))) return url;
-    throw new ConfigError(`${name} is not a proxy's address: set it to one such as http://proxy.example:3128.`);
-  };
-  return new EnvHttpProxyAgent({
-    ...POOL,
-    httpProxy: proxy('HTTP_PROXY'),
-    httpsProxy: proxy('HTTPS_PROXY'),
-    noProxy: env.no_proxy || env.NO_PROXY || '',
-    // Proxies commonly allow tunnels to port 443 only, so plain HTTP is forwarded.
-    proxyTunnel: false,
-  });
 }
 
 function readBounded(endpoint: Endpoint, body: Dispatcher.ResponseData['body']): Promise<string> {

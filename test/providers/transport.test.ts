@@ -1,6 +1,8 @@
 import { execFile } from 'node:child_process';
+import { once } from 'node:events';
+import { type AddressInfo, createServer } from 'node:net';
 import { promisify } from 'node:util';
-import { afterEach, describe, expect, it, vi } from 'vitest';
+import { afterEach, describe, expect, it, onTestFinished, vi } from 'vitest';
 import type { ChatModel } from '../../src/models/model.js';
 import { type LoadModelOptions, loadModel } from '../../src/providers/load-model.js';
 import { mockProvider } from '../support/mock-provider.js';
@@ -23,6 +25,39 @@ describe('the transport', () => {
     const model = await load({ env: { HTTP_PROXY: proxy.origin, OPENAI_BASE_URL: 'http://models.invalid/v1' } });
     expect((await model.chat(hello)).text).toBe('Hello.');
     expect(proxy.requests.map(({ path }) => path)).toEqual(['http://models.invalid/v1/chat/completions']);
+  });
+
+  it.each([
+    [
+      'a tunnel through HTTPS_PROXY',
+      /^CONNECT models.invalid:443/,
+      (host: string) => ({ env: { HTTPS_PROXY: host }, baseURL: 'https://models.invalid' }),
+    ],
+    ['a TLS handshake', /http\/1\.1/, (host: string) => ({ env: {}, baseURL: `https://${host}` })],
+  ])('hangs up on %s that stalls, when its call is given up', async (_name, greeting, options) => {
+    const silent = createServer();
+    onTestFinished(() => void silent.close());
+    await once(silent.listen(0, '127.0.0.1'), 'listening');
+    const model = await load(options(`127.0.0.1:${(silent.address() as AddressInfo).port}`));
+    const controller = new AbortController();
+    const call = model.chat(hello, controller).catch((error) => error.code);
+    const [socket] = await once(silent, 'connection');
+    expect(String(await once(socket, 'data'))).toMatch(greeting);
+    controller.abort();
+    expect(await call).toBe('cancelled');
+    await vi.waitFor(() => expect(socket.closed).toBe(true), { timeout: 8000 });
+  });
+
+  it('carries on with other calls, and later ones, when one is cancelled', async () => {
+    const controller = new AbortController();
+    const mock = await mockProvider(({ index }) => {
+      if (index === 1) controller.abort();
+      return { text: 'Hi.', delayMs: 100 };
+    });
+    const model = await load({ env: mock.env, maxRetries: 0 });
+    const settled = await Promise.allSettled([model.chat(hello), model.chat(hello, controller)]);
+    expect(settled.map(({ status }) => status)).toEqual(['fulfilled', 'rejected']);
+    expect((await model.chat(hello)).text).toBe('Hi.');
   });
 
   it('never sends a request for this machine to a proxy', async () => {
