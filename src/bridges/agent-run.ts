@@ -1,0 +1,86 @@
+import { type Context, type Evidence, type ToolCall, toContext } from '../core/context.js';
+import { canonicalJson } from '../core/fingerprint.js';
+import { withoutAbsent } from '../core/record.js';
+import type { Usage } from '../core/usage.js';
+import { readGeneration } from '../loop/generator.js';
+import { type Call, mergeCalls, reportsError } from './calls.js';
+import { asText, failed, type Reading, type Stop } from './reading.js';
+
+/** One run of an agent, as a context for any judge. If it stopped short, it has no `output` and no `workspace`. */
+export interface AgentRun extends Context {
+  readonly execution: NonNullable<Context['execution']>;
+  readonly usage?: Usage;
+  /** Why the run stopped short. It may quote a provider or a program, so it is for operators. */
+  readonly problem?: string;
+}
+
+interface Rules {
+  readonly evidenceTools?: readonly string[];
+  readonly toolFailed?: (call: ToolCall) => boolean;
+  readonly mayBeSilent: boolean;
+}
+
+/** What the result said, completed by what was seen while the agent ran. */
+export function combine(result: Reading, seen: Reading = {}): Reading {
+  const tokens = (usage?: Usage): number => (usage ? usage.inputTokens + usage.outputTokens : -1);
+  return {
+    output: result.output,
+    stop: result.stop ?? seen.stop,
+    calls: (result.calls ?? seen.calls) && mergeCalls(result.calls ?? [], seen.calls ?? []),
+    evidence: [...(seen.evidence ?? []), ...(result.evidence ?? [])],
+    // Each may have missed model calls, and neither counts one twice.
+    usage: tokens(seen.usage) > tokens(result.usage) ? seen.usage : result.usage,
+  };
+}
+
+export function agentRun(request: Context, reading: Reading, startedAt: Date | undefined, rules: Rules): AgentRun {
+  const { output, stop } = answerOf(reading, rules);
+  const calls = reading.calls?.map((call) => toolCallOf(call, rules));
+  const results = (calls ?? []).flatMap(({ name, result, ok }): Evidence[] => {
+    const text = ok && rules.evidenceTools?.includes(name) ? asText(result) : undefined;
+    return text ? [{ id: name, text }] : [];
+  });
+  const evidence = distinct([...(request.evidence ?? []), ...(reading.evidence ?? []), ...results]);
+  const timing = startedAt && { startedAt: startedAt.toISOString(), durationMs: Date.now() - startedAt.getTime() };
+  const run: AgentRun = {
+    ...request,
+    // With neither of these, no judge of text or of files can pass a run that stopped short.
+    output,
+    workspace: stop ? undefined : request.workspace,
+    evidence: evidence.length > 0 ? evidence : request.evidence,
+    toolCalls: calls ? [...(request.toolCalls ?? []), ...calls] : request.toolCalls,
+    execution: { status: stop?.status ?? 'SUCCESS', ...timing },
+    usage: reading.usage,
+    problem: stop?.problem,
+  };
+  return toContext(run) as AgentRun;
+}
+
+function answerOf({ output = '', stop }: Reading, { mayBeSilent }: Rules): { output?: string; stop?: Stop } {
+  if (stop) return { stop };
+  const generation = readGeneration(output);
+  if (generation.execution) return { stop: failed('The reply ended inside its reasoning, before any answer.') };
+  // Some frameworks drop a model's refusal and leave an empty reply.
+  if (!mayBeSilent && generation.output.trim() === '') return { stop: failed('The run ended without an answer.') };
+  return { output: generation.output };
+}
+
+function toolCallOf({ name, arguments: args, result, ok }: Call, { toolFailed = reportsError }: Rules): ToolCall {
+  const call = { name, arguments: args, result, ok };
+  // An error's message does not survive JSON, as which judges and the next attempt see the result.
+  const shown = result instanceof Error ? result.message : result;
+  return withoutAbsent({ ...call, result: shown, ok: ok && !testFails(toolFailed, call) });
+}
+
+// A test that throws must not cost the record of what the agent did.
+function testFails(toolFailed: (call: ToolCall) => boolean, call: ToolCall): boolean {
+  try {
+    return Boolean(toolFailed(call));
+  } catch {
+    return true;
+  }
+}
+
+function distinct(evidence: readonly Evidence[]): Evidence[] {
+  return [...new Map(evidence.map((piece) => [canonicalJson(piece), piece])).values()];
+}

@@ -1,0 +1,66 @@
+import type { ToolCall } from '../core/context.js';
+import { isRecord } from '../core/record.js';
+
+/** A tool call with the id that its framework gave it. */
+export interface Call extends ToolCall {
+  readonly id?: unknown;
+}
+
+export const UNANSWERED = 'The run ended before this call gave a result, so it may or may not have taken effect.';
+
+/** Pairs calls with their results. A call counts as failed until its result arrives. */
+export interface Ledger {
+  open(id: unknown, name: unknown, args: unknown): void;
+  close(id: unknown, result: unknown, ok: boolean): void;
+  calls(): Call[];
+}
+
+export function ledger(): Ledger {
+  const calls: Call[] = [];
+  // Some servers give every call the same id, so an id leads to a queue.
+  const waiting = new Map<unknown, number[]>();
+  return {
+    open(id, name, args) {
+      waiting.set(id, [...(waiting.get(id) ?? []), calls.length]);
+      calls.push({ id, name: String(name), arguments: parsed(args), result: UNANSWERED, ok: false });
+    },
+    close(id, result, ok) {
+      const index = waiting.get(id)?.shift() ?? -1;
+      const call = calls[index];
+      if (call) calls[index] = { ...call, result: parsed(result), ok };
+    },
+    calls: () => [...calls],
+  };
+}
+
+/** The calls that a result lists, after those that were only seen while the agent ran. */
+export function mergeCalls(listed: readonly Call[], seen: readonly Call[]): Call[] {
+  const merged = [...listed];
+  const matched = new Set<number>();
+  const onlySeen = seen.filter((call) => {
+    const index = listed.findIndex(({ id, name }, at) => !matched.has(at) && id === call.id && name === call.name);
+    if (index < 0) return true;
+    matched.add(index);
+    // When one call of a step throws, the results of the others never reach the framework's own list.
+    if (listed[index]?.result === UNANSWERED) merged[index] = call;
+    return false;
+  });
+  return [...onlySeen, ...merged];
+}
+
+/** Whether a tool reported a failure in its result, in one of the usual ways, instead of throwing. */
+export function reportsError({ result }: ToolCall): boolean {
+  if (result instanceof Error) return true;
+  if (!isRecord(result)) return false;
+  return result.isError === true || result.ok === false || result.success === false || Boolean(result.error);
+}
+
+// Frameworks turn objects into JSON text for the model, and judges want the objects.
+function parsed(value: unknown): unknown {
+  if (typeof value !== 'string' || !/^\s*[[{]/.test(value)) return value;
+  try {
+    return JSON.parse(value);
+  } catch {
+    return value;
+  }
+}

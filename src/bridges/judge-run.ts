@@ -1,0 +1,16 @@
+import { runCompleted } from '../checks/run-completed.js';
+import { askJudge, type EvaluateOptions, type Judge, requireJudge } from '../core/judge.js';
+import type { Judgment } from '../core/judgment.js';
+import type { AgentRun } from './agent-run.js';
+
+/**
+ * Asks the judge only if the run completed. Otherwise the judgment is `runCompleted`'s, with the cause.
+ *
+ * @example const judgment = await judgeRun(toolCalled('refund'), await bridge.run('Refund order 7.'));
+ */
+export async function judgeRun(judge: Judge, run: AgentRun, options?: EvaluateOptions): Promise<Judgment> {
+  requireJudge(judge, 'The first argument of judgeRun()');
+  const completed = await runCompleted().evaluate(run, options);
+  if (completed.status === 'PASS') return askJudge(judge, run, options);
+  return completed.status === 'FAIL' && run.problem ? { ...completed, reasoning: run.problem } : completed;
+}
