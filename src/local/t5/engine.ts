@@ -11,12 +11,21 @@ import { loadT5Tokenizer } from './tokenizer.js';
 /** Matrices this small gain nothing from more. */
 const MAX_THREADS = 8;
 
+export interface T5Settings {
+  readonly threads?: number;
+  /** The cores that this process may use, which caps the default number of threads. */
+  readonly cores?: number;
+}
+
 /** Loads the folder that `importT5` wrote. */
-export async function openT5(path: string): Promise<Engine> {
+export async function openT5(
+  path: string,
+  { threads, cores = availableParallelism() }: T5Settings = {},
+): Promise<Engine> {
   const { default: ort } = await import('onnxruntime-node');
   const tokenizer = await loadT5Tokenizer(join(path, T5_FILES.tokenizer));
   const session = await ort.InferenceSession.create(join(path, T5_FILES.graph), {
-    intraOpNumThreads: Math.min(availableParallelism(), MAX_THREADS),
+    intraOpNumThreads: threads ?? Math.min(cores, MAX_THREADS),
     // An arena would keep the memory of the longest prompt for good.
     enableCpuMemArena: false,
     enableMemPattern: false,
