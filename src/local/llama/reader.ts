@@ -8,8 +8,14 @@ const KEPT_TOKENS = 4096;
 const CONTEXT_STEP = 256;
 /** A prompt takes over a context if it keeps this share of what was read there. Otherwise both are worth keeping. */
 const WORTH_TAKING_OVER = 0.25;
-/** A batch cannot be interrupted, so on a processor it is as small as it can be without losing speed. */
-const BATCH = { cpu: 64, gpu: 512 };
+/**
+ * A batch cannot be interrupted, so on a processor it is small. There, flash attention is no faster, and its rounding
+ * depends on where batches begin, so that a verdict would depend on what had been read before.
+ */
+const ON_CPU = { batchSize: 64, flashAttention: false } as const;
+const ON_GPU = { batchSize: 512 } as const;
+/** A batch of very few tokens rounds differently too, so the end of a prompt is read again if need be. */
+const LEAST_BATCH = 8;
 
 export interface Reading {
   readonly sequence: LlamaContextSequence;
@@ -31,7 +37,7 @@ export interface Reader {
  * them is read only from where it differs.
  */
 export function promptReader(model: LlamaModel, limit: number, pace: Pace): Reader {
-  const batchSize = model.gpuLayers > 0 ? BATCH.gpu : BATCH.cpu;
+  const settings = model.gpuLayers > 0 ? ON_GPU : ON_CPU;
   /** The least recently used comes first. */
   const kept = new Set<LlamaContextSequence>();
 
@@ -56,7 +62,7 @@ export function promptReader(model: LlamaModel, limit: number, pace: Pace): Read
       if ([...kept].reduce((sum, sequence) => sum + sequence.contextSize, contextSize) <= KEPT_TOKENS) break;
       await discard(oldest);
     }
-    return (await model.createContext({ contextSize, batchSize })).getSequence();
+    return (await model.createContext({ contextSize, ...settings })).getSequence();
   };
 
   const requireFit = (prompt: readonly Token[]): void => {
@@ -72,15 +78,16 @@ export function promptReader(model: LlamaModel, limit: number, pace: Pace): Read
     requireFit,
     async read(prompt, room, signal) {
       requireFit(prompt);
-      const start = prompt.slice(0, -1);
+      const start = prompt.slice(0, -LEAST_BATCH);
       // One cell stays free: node-llama-cpp drops the start of a context that fills up.
       const sequence = await sequenceFor(start, Math.min(prompt.length + room, limit) + 1);
       kept.delete(sequence);
       kept.add(sequence);
       try {
         await sequence.adaptStateToTokens(start, false);
-        for (let at = sequence.nextTokenIndex; at + batchSize < prompt.length && !signal.aborted; at += batchSize) {
-          await pace(() => sequence.evaluateWithoutGeneratingNewTokens(prompt.slice(at, at + batchSize)));
+        while (prompt.length - sequence.nextTokenIndex > settings.batchSize && !signal.aborted) {
+          const batch = start.slice(sequence.nextTokenIndex, sequence.nextTokenIndex + settings.batchSize);
+          await pace(() => sequence.evaluateWithoutGeneratingNewTokens(batch));
         }
       } catch (error) {
         await discard(sequence);
