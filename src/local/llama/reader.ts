@@ -9,7 +9,7 @@ const CONTEXT_STEP = 256;
 /** A prompt takes over a context if it keeps this share of what was read there. Otherwise both are worth keeping. */
 const WORTH_TAKING_OVER = 0.25;
 /**
- * A batch cannot be interrupted, so on a processor it is small. There, flash attention is no faster, and its rounding
+ * A batch cannot be interrupted, so on a processor it is small. There, flash attention gains little, and its rounding
  * depends on where batches begin, so that a verdict would depend on what had been read before.
  */
 const ON_CPU = { batchSize: 64, flashAttention: false } as const;
