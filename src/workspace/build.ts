@@ -73,25 +73,18 @@ export function build(options: BuildOptions = {}): Judge {
 function failure(
   step: readonly string[],
   result: ProcessResult,
-  { problems, worked, idle }: LogSummary,
+  { problems, ending, worked, idle }: LogSummary,
   mustShowWork: boolean,
 ): Verdict | undefined {
   if (result.exitCode !== 0) {
-    const evidence = problems ? `\n\nErrors:\n${problems}${lastLines(result, problems)}` : describeOutput(result);
+    const last = ending && `\n\nThe log ends:\n${ending}`;
+    const evidence = problems ? `\n\nErrors:\n${problems}${last}` : describeOutput(result);
     return fail(`${describeRun(step)} ${describeEnd(result)}.${evidence}`);
   }
   if (worked || !(idle || mustShowWork)) return undefined;
   return fail(
     `${describeRun(step)} exited with status 0, but its log shows nothing built or tested.${describeOutput(result)}`,
   );
-}
-
-// A line that only looks like an error must not hide the real cause, which tools print last.
-function lastLines({ stdout, stderr }: ProcessResult, problems: string): string {
-  const lines = [stdout, stderr]
-    .flatMap(({ text }) => text.slice(-1000).trim().split('\n').slice(-8))
-    .filter((line) => !problems.includes(line.trim()) && !/^\[(?:ERROR|INFO)\]/.test(line));
-  return lines.length > 0 ? `\n\nThe log ends:\n${lines.join('\n')}` : '';
 }
 
 function toArguments(args: unknown): string[] {

@@ -104,6 +104,11 @@ describe('a failed build', () => {
     expect(reasoning.length).toBeLessThan(8000);
   });
 
+  it('quotes the end of the log too, where a cause that it does not know may stand', async () => {
+    const { reasoning } = await gradle('echo "e: file://$PWD/A.kt:1 odd"; seq 99; echo disk full; exit 1');
+    expect(reasoning).toMatch(/Errors:\ne: A\.kt:1 odd\n.*The log ends:\n96\n97\n98\n99\ndisk full$/s);
+  });
+
   it('quotes the output if it knows none of the errors', async () => {
     expect((await gradle('echo JAVA_HOME is unset; exit 1')).reasoning).toContain('JAVA_HOME is unset');
   });

@@ -16,6 +16,7 @@ const judge = (xml: string | Buffer, options?: TestReportOptions) =>
 describe('reading JUnit XML', () => {
   it.each([
     ['surefire.xml', 'shop.CalcTest > zero: expected:<0> but was:<1>'],
+    ['gradle.xml', 'shop.CalcTest > zero: java.lang.AssertionError: expected:<0> but was:<1>'],
     ['pytest.xml', 'test_calc > test_zero: AssertionError: zéro'],
     ['jest.xml', 'sign zero: Error: expect(received).toBe(expected)'],
     ['vitest.xml', 'calc.test.js > sign > zero: expected 1 to be +0'],
