@@ -1,8 +1,7 @@
 import { spawnSync } from 'node:child_process';
-import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
-import { dirname, join } from 'node:path';
-import { onTestFinished, type TestContext } from 'vitest';
+import { chmodSync } from 'node:fs';
+import type { TestContext } from 'vitest';
+import { projectFolder } from './project-folder.js';
 
 const PROBES = {
   maven: ['mvn', '--version'],
@@ -29,11 +28,7 @@ export function requireToolchain(context: TestContext, toolchain: keyof typeof P
 
 /** A folder with these files, removed when the test ends. A file that starts with `#!` is executable. */
 export function project(files: Record<string, string | Buffer> = {}): string {
-  const root = realpathSync(mkdtempSync(join(tmpdir(), 'veridict-project-')));
-  onTestFinished(() => rmSync(root, { recursive: true, force: true }));
-  for (const [path, content] of Object.entries(files)) {
-    mkdirSync(dirname(join(root, path)), { recursive: true });
-    writeFileSync(join(root, path), content, { mode: String(content).startsWith('#!') ? 0o755 : 0o644 });
-  }
-  return root;
+  const { workspace, at } = projectFolder(files);
+  for (const [path, content] of Object.entries(files)) if (String(content).startsWith('#!')) chmodSync(at(path), 0o755);
+  return workspace;
 }
