@@ -40,21 +40,16 @@ export function readLangChain(result: unknown, direct: readonly unknown[]): Read
 function readChain(result: unknown): Reading {
   const state = fieldsOf(result);
   const isWrapper = 'input' in state || 'question' in state || Object.values(state).some(isDocumentList);
-  const keys = ANSWER_KEYS.filter((key) => state[key] != null);
+  const key = ANSWER_KEYS.find((candidate) => state[candidate] != null);
   // An object that neither echoes the request nor holds documents is itself a structured answer.
-  const answer = keys[0] && (isWrapper || Object.keys(state).length === 1) ? state[keys[0]] : result;
+  const answer = key && (isWrapper || Object.keys(state).length === 1) ? state[key] : result;
   if (isMessage(answer)) return readMessages([answer], {}, []);
-  if (answer === result && Object.values(state).some(isDocumentList)) {
+  const isEmpty = typeof result === 'object' && Object.keys(result ?? {}).length === 0;
+  if (answer === result && (isEmpty || 'messages' in state || [result, ...Object.values(state)].some(isDocumentList))) {
     throw unreadable(`an object with the answer under one of ${ANSWER_KEYS.join(', ')}`);
   }
   const output = asText(answer);
-  const calls = ledger();
-  for (const { action, observation } of recordsOf(state.intermediateSteps)) {
-    const { toolCallId, tool, toolInput } = fieldsOf(action);
-    calls.open(toolCallId, tool, toolInput);
-    calls.close(toolCallId, observation, true);
-  }
-  return { output, calls: 'intermediateSteps' in state ? calls.calls() : undefined, stop: gaveUp(output) };
+  return { output, stop: gaveUp(output) };
 }
 
 function readMessages(all: readonly Fields[], state: Fields, direct: readonly unknown[]): Reading {

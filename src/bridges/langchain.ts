@@ -55,7 +55,10 @@ function launch(agent: LangChainAgent, task: AgentTask): Launch<unknown> {
       calls.close(callIds.get(runId), content, status !== 'error');
       evidence.push(...documentsIn(artifact));
     },
-    handleToolError: (error: unknown, runId: string): void => calls.close(callIds.get(runId), messageOf(error), false),
+    handleToolError(error: unknown, runId: string): void {
+      // On an abort LangChain stops waiting for the tool, which may go on to do its work.
+      if (!task.signal.aborted) calls.close(callIds.get(runId), messageOf(error), false);
+    },
     handleRetrieverEnd: (documents: unknown): void => void evidence.push(...documentsIn(documents)),
     handleLLMEnd(output: unknown): void {
       const { generations } = fieldsOf(output);

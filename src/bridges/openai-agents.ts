@@ -4,7 +4,7 @@ import { isRecord } from '../core/record.js';
 import { type Bridge, type BridgeOptions, type Launch, makeBridge } from './bridge.js';
 import { type Ledger, ledger } from './calls.js';
 import { isToolFailure, openCall, readAgentsError, readAgentsResult, usageOf } from './openai-agents-result.js';
-import { fieldsOf } from './reading.js';
+import { fieldsOf, recordsOf } from './reading.js';
 import type { AgentTask, Turn } from './task.js';
 
 /** What `run()` gives. */
@@ -100,7 +100,10 @@ function listenTo(runner: Runner): void {
     watch.runContext ??= runContext;
   });
   on('agent_tool_start', ({ calls }, [, , , details]) => openCall(calls, callIn(details)));
-  on('agent_tool_end', ({ calls }, [, , , result, details]) => {
-    calls.close(callIn(details).callId, result, !isToolFailure(result));
+  on('agent_tool_end', ({ calls }, [, , tool, result, details]) => {
+    // The event is the same for a call that was made and for one that a guardrail blocked.
+    const isGuarded = recordsOf(fieldsOf(tool).inputGuardrails).length > 0;
+    const shown = isGuarded ? `A guardrail may or may not have blocked this call. The result was: ${result}` : result;
+    calls.close(callIn(details).callId, shown, !isGuarded && !isToolFailure(result));
   });
 }
