@@ -1,0 +1,63 @@
+import type { Judge } from '../core/judge.js';
+import { withoutAbsent } from '../core/record.js';
+import type { Evaluator } from '../loop/evaluator.js';
+import { gatesOf } from '../loop/gate.js';
+import type { LoopOptions, Retriever } from '../loop/settings.js';
+import { supportPreset } from '../loop/support/preset.js';
+import { buildList, located, type Scope } from './entries.js';
+import { importFunction, readSchema } from './referenced.js';
+import type { PolicySettings } from './settings.js';
+
+/** A policy as the loop's options, less the generator. */
+export type Assembled = Omit<LoopOptions<unknown>, 'generate'>;
+
+/** Builds all that a policy's keys name. */
+export async function assemble(
+  settings: PolicySettings,
+  scope: Scope,
+): Promise<{ options: Assembled; judges: Judge[] }> {
+  const { source, resources } = scope;
+  const {
+    $schema,
+    generator,
+    judge,
+    preset: presetName,
+    mandatory,
+    preferred,
+    schema,
+    evaluator,
+    retrieve,
+    ...plain
+  } = settings;
+  const usesPreset = presetName !== undefined || (mandatory ?? schema ?? evaluator) === undefined;
+  const preset = usesPreset
+    ? await supportPreset({
+        judge: await resources.model(undefined),
+        checker: await resources.model(undefined, 'checker'),
+      })
+    : undefined;
+  const required = [
+    ...(preset?.mandatory ?? []),
+    ...(await buildList(mandatory ?? [], 'mandatory', 'mandatory', scope)),
+  ];
+  const wished = (await buildList(preferred ?? [], 'preferred', 'plain', scope)).map((entry) => entry.judge);
+  const gates = [
+    ...(await located(source, ['mandatory'], () => gatesOf(required, 'mandatory'))),
+    ...(await located(source, ['preferred'], () => gatesOf(wished, 'preferred'))),
+  ];
+  const options = withoutAbsent({
+    ...plain,
+    instructions: [preset?.instructions, plain.instructions].filter(Boolean).join('\n\n') || undefined,
+    maxAttempts: plain.maxAttempts ?? preset?.maxAttempts,
+    mandatory: required,
+    preferred: wished,
+    schema: schema ? await located(source, ['schema'], () => readSchema(schema, resources)) : undefined,
+    evaluator: evaluator
+      ? await located(source, ['evaluator'], () => importFunction<Evaluator>(evaluator, resources))
+      : undefined,
+    retrieve: retrieve
+      ? await located(source, ['retrieve'], () => importFunction<Retriever>(retrieve, resources))
+      : undefined,
+  });
+  return { options, judges: gates.flatMap((gate) => gate.judge ?? []) };
+}

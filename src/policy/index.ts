@@ -1,0 +1,1 @@
+export { loadPolicy, type Policy, type PolicyOptions } from './load.js';

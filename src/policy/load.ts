@@ -1,0 +1,99 @@
+import { dirname, resolve } from 'node:path';
+import { type Duration, toMilliseconds } from '../core/duration.js';
+import type { Judge } from '../core/judge.js';
+import { judgedOnce } from '../loop/once.js';
+import { type Assistant, selfEvaluating } from '../loop/self-evaluating.js';
+import { loadModel } from '../providers/load-model.js';
+import { type Assembled, assemble } from './assemble.js';
+import { located } from './entries.js';
+import { isEmbedded, type ModelPool, modelPool, unloadedModel } from './models.js';
+import { POLICY_FIELDS, type PolicySettings } from './settings.js';
+import { builtInSource, parseSource, type Source } from './source.js';
+import { readTextFile } from './text-file.js';
+import { readFields } from './validate.js';
+
+export interface PolicyOptions {
+  /** In place of the policy's generator. It is the judge too, unless one is named. */
+  readonly model?: string;
+  /** In place of the policy's judge. */
+  readonly judgeModel?: string;
+  /** Further mandatory criteria. With no policy file, they take the place of the `support` preset. */
+  readonly criteria?: readonly string[];
+  /** In place of the policy's time-out. */
+  readonly timeout?: Duration;
+  /** Stops the fetching and loading of models. */
+  readonly signal?: AbortSignal;
+}
+
+/** A checked policy. Its models are fetched and loaded when first needed, and only those that are needed. */
+export interface Policy {
+  /** The loop under this policy. */
+  assistant(): Promise<Assistant<unknown>>;
+  /** The mandatory judges as one, for text or work that already exists. */
+  judge(): Promise<Judge>;
+  /** Frees the models. */
+  close(): Promise<void>;
+}
+
+const DEFAULT_TIMEOUT = { hosted: '3m', embedded: '10m', builds: '1h' } as const;
+
+/**
+ * Reads and checks a policy file, in YAML or JSON. With no path it gives the built-in `support` preset.
+ *
+ * @example const assistant = await (await loadPolicy('veridict.yaml')).assistant();
+ */
+export async function loadPolicy(path?: string, options: PolicyOptions = {}): Promise<Policy> {
+  const source =
+    path === undefined ? builtInSource({}) : parseSource(await readTextFile(path, 'The policy file', 1), path);
+  const folder = dirname(resolve(path ?? 'veridict.yaml'));
+  const settings = settingsIn(source, options);
+  const generator = options.model ?? settings.generator ?? 'local';
+  const judge = options.judgeModel ?? settings.judge ?? generator;
+
+  const assembleWith = (models: ModelPool): ReturnType<typeof assemble> =>
+    assemble(settings, {
+      source,
+      resources: {
+        model: (name = judge, job) => models.get(name === 'local' && job === 'checker' ? 'local:checker' : name),
+        file: async (relative) => resolve(folder, relative),
+      },
+    });
+
+  const rehearsal = modelPool(unloadedModel);
+  const rehearsed = await assembleWith(rehearsal);
+  await located(source, [], () => judgedOnce('policy', rehearsed.options));
+  const givenTimeout = options.timeout ?? settings.timeout;
+  if (givenTimeout !== undefined) toMilliseconds(givenTimeout);
+
+  const models = modelPool((name) => loadModel(name, { signal: options.signal }));
+  let assembled: ReturnType<typeof assemble> | undefined;
+  async function ready(names: readonly string[]): Promise<Assembled> {
+    // Hosted models first: a missing key should not wait for a download.
+    const inOrder = names.toSorted((a, b) => Number(isEmbedded(a)) - Number(isEmbedded(b)));
+    for (const name of inOrder) await models.get(name);
+    assembled ??= assembleWith(models);
+    return { ...(await assembled).options, timeout: givenTimeout ?? defaultTimeout(names, rehearsed.judges) };
+  }
+
+  return {
+    async assistant() {
+      const loop = await ready([generator, ...rehearsal.names()]);
+      return selfEvaluating({ ...loop, generate: await models.get(generator) });
+    },
+    judge: async () => judgedOnce('policy', await ready(rehearsal.names())),
+    close: models.close,
+  };
+}
+
+function settingsIn(source: Source, { criteria = [] }: PolicyOptions): PolicySettings {
+  if (source.value == null)
+    throw source.error([], 'The policy is empty: add a "mandatory" list, or "preset: support".');
+  const settings = readFields(POLICY_FIELDS, source.value, { source, path: [], subject: 'the policy' });
+  if (criteria.length === 0) return settings;
+  return { ...settings, mandatory: [...(settings.mandatory ?? []), ...criteria.map((criterion) => ({ criterion }))] };
+}
+
+function defaultTimeout(models: readonly string[], judges: readonly Judge[]): Duration {
+  if (judges.some(({ cost }) => cost === 'compute')) return DEFAULT_TIMEOUT.builds;
+  return models.some(isEmbedded) ? DEFAULT_TIMEOUT.embedded : DEFAULT_TIMEOUT.hosted;
+}

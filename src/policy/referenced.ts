@@ -1,0 +1,42 @@
+import { stat } from 'node:fs/promises';
+import { pathToFileURL } from 'node:url';
+import { ConfigError, messageOf } from '../core/errors.js';
+import { isRecord } from '../core/record.js';
+import type { Resources } from './judge-type.js';
+import { parseSource } from './source.js';
+import { readTextFile } from './text-file.js';
+
+/** A JSON Schema that stands in the policy, or in a file that the policy names. */
+export async function readSchema(
+  given: string | Record<string, unknown>,
+  { file }: Resources,
+): Promise<Record<string, unknown>> {
+  if (typeof given !== 'string') return given;
+  const { value } = parseSource(await readTextFile(await file(given), 'The schema file', 1), given);
+  if (!isRecord(value)) throw new ConfigError(`${given} holds no JSON Schema: write one as an object.`);
+  return value;
+}
+
+/** One export of a user's module. */
+export async function importExport(path: string, name: string, { file }: Resources): Promise<unknown> {
+  const absolute = await file(path);
+  if (!(await stat(absolute).catch(() => undefined))?.isFile()) {
+    throw new ConfigError(`The module ${absolute} does not exist: give its path relative to the policy file.`);
+  }
+  let module: Record<string, unknown>;
+  try {
+    module = await import(pathToFileURL(absolute).href);
+  } catch (thrown) {
+    const remedy = /\.[cm]?ts$/.test(path) ? ' Compile it to JavaScript if this Node cannot run TypeScript.' : '';
+    throw new ConfigError(`The module ${path} failed to load: ${messageOf(thrown)}${remedy}`, { cause: thrown });
+  }
+  if (module[name] === undefined) throw new ConfigError(`The module ${path} has no export "${name}": add it.`);
+  return module[name];
+}
+
+/** The function that a user's module exports by default. */
+export async function importFunction<Fn>(path: string, resources: Resources): Promise<Fn> {
+  const exported = await importExport(path, 'default', resources);
+  if (typeof exported !== 'function') throw new ConfigError(`The default export of ${path} must be a function.`);
+  return exported as Fn;
+}

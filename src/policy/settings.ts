@@ -1,0 +1,33 @@
+import { z } from 'zod';
+import { duration, entries, entry, jsonSchema, model, text } from './fields.js';
+
+/** The keys at the top of a policy file. */
+export const POLICY_FIELDS = {
+  $schema: z.string().optional(),
+  generator: model.optional().describe('The model that writes drafts. Default: local.'),
+  judge: model.optional().describe('The model for judges that name none. Default: the generator.'),
+  instructions: text.optional().describe("The generator's system prompt."),
+  preset: z
+    .enum(['support'])
+    .optional()
+    .describe('Built-in instructions and judges. Default: support, if `mandatory` is absent.'),
+  mandatory: entries('mandatory').optional().describe('Judges that a draft must pass.'),
+  preferred: z.array(entry('plain')).optional().describe('Judges whose miss earns another attempt, but never blocks.'),
+  schema: jsonSchema
+    .optional()
+    .describe('The draft must be JSON of this shape, and the outcome has its parsed `value`.'),
+  evaluator: text.optional().describe('A module whose default export evaluates a draft.'),
+  retrieve: text.optional().describe('A module whose default export fetches evidence.'),
+  maxAttempts: z.int().min(1).max(100).optional().describe('Default: 3.'),
+  shortCircuit: z.boolean().optional().describe('false asks the model judges even after a rule has failed.'),
+  onJudgeError: z
+    .enum(['fail', 'review'])
+    .optional()
+    .describe("Whether a judge's error fails the run or calls a person."),
+  timeout: duration.optional().describe('For one run.'),
+  tokenBudget: z.int().min(1).optional().describe('Tokens after which a run starts no further model call.'),
+  temperature: z.number().min(0).optional().describe("The generator's temperature."),
+  maxOutputTokens: z.int().min(1).optional().describe('The longest draft, in tokens.'),
+};
+
+export type PolicySettings = z.output<z.ZodObject<typeof POLICY_FIELDS>>;

@@ -1,0 +1,42 @@
+import { createReadStream } from 'node:fs';
+import type { Readable } from 'node:stream';
+import { decodeText } from '../core/encoding.js';
+import { ConfigError, messageOf } from '../core/errors.js';
+
+const MAX_MIB = 16;
+const PROBLEMS: Readonly<Record<string, string>> = {
+  ENOENT: 'does not exist: check the path',
+  ENOTDIR: 'does not exist: check the path',
+  EISDIR: 'is a folder: name a file',
+  EACCES: 'cannot be read: check its permissions',
+};
+
+/** A file's text, in any encoding that people save. `what` names it in errors, such as `The policy file`. */
+export function readTextFile(path: string, what: string, maxMiB = MAX_MIB): Promise<string> {
+  return readText(createReadStream(path), `${what} ${path}`, maxMiB);
+}
+
+export async function readText(stream: Readable, subject: string, maxMiB = MAX_MIB): Promise<string> {
+  const chunks: Buffer[] = [];
+  let size = 0;
+  try {
+    for await (const chunk of stream as AsyncIterable<Buffer>) {
+      chunks.push(chunk);
+      size += chunk.length;
+      if (size > maxMiB * 2 ** 20) break;
+    }
+  } catch (thrown) {
+    const problem = PROBLEMS[(thrown as NodeJS.ErrnoException).code ?? ''] ?? `cannot be read: ${messageOf(thrown)}`;
+    throw new ConfigError(`${subject} ${problem}.`, { cause: thrown });
+  }
+  if (size > maxMiB * 2 ** 20) throw new ConfigError(`${subject} is larger than ${maxMiB} MiB: use a smaller one.`);
+  return textOf(Buffer.concat(chunks), subject);
+}
+
+export function textOf(bytes: Buffer, subject: string): string {
+  const text = decodeText(bytes);
+  if (text.includes('\0') || text.startsWith('%PDF-')) {
+    throw new ConfigError(`${subject} is not a text file: save it as plain text.`);
+  }
+  return text;
+}

@@ -1,0 +1,42 @@
+import { z } from 'zod';
+import { modelJudge } from '../../semantic/model-judge.js';
+import { duration, fraction, model, onFail, text } from '../fields.js';
+import { type JudgeType, judgeType } from '../judge-type.js';
+
+const definition = {
+  id: text.optional(),
+  satisfiedWhen: text.optional(),
+  notSatisfiedWhen: text.optional(),
+  onFail: onFail.optional(),
+};
+
+const judging = {
+  model: model.optional(),
+  threshold: fraction.optional(),
+  failBelow: fraction.optional(),
+  as: z.enum(['chat', 'decision']).optional(),
+  promptVersion: z.int().min(1).optional(),
+  timeout: duration.optional(),
+};
+
+/** The short form of an entry: one criterion, and no `type`. */
+export const CRITERION_FIELDS = {
+  criterion: text.describe('What the output must satisfy, in plain words.'),
+  ...definition,
+  ...judging,
+};
+
+export const MODEL_JUDGE_TYPE: JudgeType = judgeType(
+  "A model judges the output by these criteria, and by the request's own.",
+  { criteria: z.array(z.union([text, z.strictObject({ text, ...definition })])).optional(), ...judging },
+  async ({ model: name, ...options }, tools) => modelJudge(await tools.model(name), options),
+);
+
+/** A short entry's keys, as a criterion and the settings of the call that judges it. */
+export function splitCriterion(entry: z.output<z.ZodObject<typeof CRITERION_FIELDS>>): {
+  criterion: object;
+  settings: object;
+} {
+  const { criterion: text, id, satisfiedWhen, notSatisfiedWhen, onFail, ...settings } = entry;
+  return { criterion: { text, id, satisfiedWhen, notSatisfiedWhen, onFail }, settings };
+}

@@ -1,0 +1,48 @@
+import { z } from 'zod';
+import { maxLength, minLength, nonEmpty } from '../../checks/length.js';
+import { runCompleted } from '../../checks/run-completed.js';
+import { matchesSchema, validJson } from '../../checks/structure.js';
+import { contains, matches, notContains, oneOf } from '../../checks/text.js';
+import { onlyTools, toolCalled, toolsSucceeded } from '../../checks/tools.js';
+import { jsonSchema, text, texts } from '../fields.js';
+import { type JudgeType, judgeType } from '../judge-type.js';
+import { readSchema } from '../referenced.js';
+
+const ignoreCase = z.boolean().optional();
+const length = z.int().min(0);
+
+export const RULE_TYPES: Readonly<Record<string, JudgeType>> = {
+  'non-empty': judgeType('The output is not blank.', {}, () => nonEmpty()),
+  'max-length': judgeType('The output has at most `max` characters.', { max: length }, ({ max }) => maxLength(max)),
+  'min-length': judgeType('The output has at least `min` characters.', { min: length }, ({ min }) => minLength(min)),
+  contains: judgeType('The output contains every `text`.', { text: texts, ignoreCase }, ({ text, ...options }) =>
+    contains(text, options),
+  ),
+  'not-contains': judgeType('The output contains no `text`.', { text: texts, ignoreCase }, ({ text, ...options }) =>
+    notContains(text, options),
+  ),
+  matches: judgeType(
+    'A regular expression matches somewhere in the output.',
+    { pattern: text, flags: z.string().optional() },
+    ({ pattern, ...options }) => matches(pattern, options),
+  ),
+  'one-of': judgeType(
+    'The output is one of the `values`.',
+    { values: z.array(text).min(1), ignoreCase },
+    ({ values, ...options }) => oneOf(values, options),
+  ),
+  'valid-json': judgeType('The output is JSON.', {}, () => validJson()),
+  'matches-schema': judgeType(
+    'The output is JSON that fits a schema.',
+    { schema: jsonSchema },
+    async ({ schema }, tools) => matchesSchema(await readSchema(schema, tools)),
+  ),
+  'tools-succeeded': judgeType('No tool call failed.', {}, () => toolsSucceeded()),
+  'tool-called': judgeType(
+    'The `tool` was called successfully.',
+    { tool: text, arguments: z.unknown().optional() },
+    ({ tool, ...options }) => toolCalled(tool, options),
+  ),
+  'only-tools': judgeType('No tool but these was called.', { tools: z.array(text) }, ({ tools }) => onlyTools(tools)),
+  'run-completed': judgeType('The run that made the output succeeded.', {}, () => runCompleted()),
+};

@@ -1,0 +1,79 @@
+import { distance } from 'fastest-levenshtein';
+import { z } from 'zod';
+import { isRecord } from '../core/record.js';
+import type { Path, Source } from './source.js';
+
+const KINDS: Readonly<Record<string, string>> = {
+  string: 'text',
+  number: 'a number',
+  int: 'a whole number',
+  boolean: 'true or false',
+  array: 'a list',
+  object: 'a mapping of keys to values',
+  record: 'a mapping of keys to values',
+};
+
+/** The valid word that a mistyped one most resembles. */
+export function nearest(word: string, valid: readonly string[]): string {
+  const plain = (text: string): string => text.slice(0, 100).toLowerCase().replace(/[-_ ]/g, '');
+  const typed = plain(word);
+  const gap = (candidate: string): number => {
+    const other = plain(candidate);
+    const overlaps = typed.length > 2 && (typed.includes(other) || other.includes(typed));
+    return distance(typed, other) / Math.max(typed.length, other.length) / (overlaps ? 3 : 1);
+  };
+  return valid.reduce((best, candidate) => (gap(candidate) < gap(best) ? candidate : best));
+}
+
+/** Checks a mapping against its fields, and throws the first problem with its line. `subject` names the mapping. */
+export function readFields<Fields extends z.ZodRawShape>(
+  fields: Fields,
+  value: unknown,
+  { source, path, subject }: { readonly source: Source; readonly path: Path; readonly subject: string },
+): z.output<z.ZodObject<Fields>> {
+  if (!isRecord(value)) throw source.error(path, `Write ${subject} as a mapping of keys to values.`);
+  const keys = Object.keys(fields);
+  const unknown = Object.keys(value).find((key) => !keys.includes(key));
+  if (unknown !== undefined) {
+    const cutAtComma = value[unknown] === null && unknown.includes(' ') ? ' Text with a comma needs quotes here.' : '';
+    const message = `Unknown key ${JSON.stringify(unknown)} in ${subject}: did you mean "${nearest(unknown, keys)}"?`;
+    throw source.error([...path, unknown], message + cutAtComma);
+  }
+  const result = z.object(fields).safeParse(value, { reportInput: true });
+  if (result.success) return result.data;
+  const issue = mostTelling(result.error.issues[0] as z.core.$ZodIssue);
+  const key = issue.path.filter((step) => typeof step === 'string').join('.');
+  throw source.error([...path, ...issue.path], `"${key}" in ${subject} ${describe(issue)}.`);
+}
+
+/** Of a union's complaints, that of the branch which the value came closest to. */
+function mostTelling(issue: z.core.$ZodIssue): z.core.$ZodIssue {
+  if (issue.code !== 'invalid_union') return issue;
+  const firsts = issue.errors.flatMap((branch) => branch.slice(0, 1));
+  const inner = firsts.find(({ code, path }) => code !== 'invalid_type' || path.length > 0) ?? firsts[0];
+  return inner ? mostTelling({ ...inner, path: [...issue.path, ...inner.path] }) : issue;
+}
+
+function describe(issue: z.core.$ZodIssue): string {
+  const input: unknown = issue.input;
+  const given = JSON.stringify(input)?.slice(0, 60);
+  switch (issue.code) {
+    case 'invalid_type': {
+      const kind = KINDS[issue.expected] ?? issue.expected;
+      if (input == null) return `is missing: give it ${kind}`;
+      return `must be ${kind}, not ${given}${issue.expected === 'string' && !Array.isArray(input) ? ': put it in quotes' : ''}`;
+    }
+    case 'invalid_value':
+      return `must be one of ${issue.values.join(', ')}${input == null ? '' : `, not ${given}`}`;
+    case 'too_small':
+      return issue.origin === 'array' || issue.origin === 'string'
+        ? 'is empty: fill it in, or remove it'
+        : `must be ${issue.inclusive ? 'at least' : 'above'} ${issue.minimum}, not ${given}`;
+    case 'too_big':
+      return `must be at most ${issue.maximum}, not ${given}`;
+    case 'unrecognized_keys':
+      return `has the unknown key "${issue.keys[0]}": correct or remove it`;
+    default:
+      return `${issue.message}${given === undefined ? '' : `, not ${given}`}`;
+  }
+}
