@@ -59,7 +59,9 @@ export type PublicOutcome<Value = unknown> = Result<Value> & Account<PublicHisto
 /** How a run ended. Narrow it by `status`. */
 export type Outcome<Value = undefined> = Result<Value> & Account<HistoryEntry> & { toJSON(): PublicOutcome<Value> };
 
-/** Whether the run ended because a draft could not be made or judged, as opposed to being found wanting. */
-export function endedInFault({ reason }: { readonly reason: Reason }): boolean {
-  return reason === 'judge_error' || reason === 'generator_error' || reason === 'timeout' || reason === 'cancelled';
+const FAULTS: readonly Reason[] = ['judge_error', 'generator_error', 'timeout', 'cancelled'];
+
+/** Whether the run failed because a draft could not be made or judged, as opposed to being found wanting. */
+export function endedInFault({ status, reason }: { readonly status: OutcomeStatus; readonly reason: Reason }): boolean {
+  return status === 'FAILED' && FAULTS.includes(reason);
 }

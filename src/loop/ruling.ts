@@ -21,9 +21,11 @@ export function issuesOf(judgment: Judgment, inherited?: string): Issue[] {
   if (status !== 'FAIL' && status !== 'ABSTAIN') return [];
   const criterionId = judgment.criterionId ?? inherited;
   const causes = judgment.checks.filter((check) => check.status === status);
-  const own = { message: `${name}: ${reasoning}`, category: criterionId ?? name };
-  const beneath = causes.flatMap((cause) => issuesOf(cause, criterionId));
-  return causes.some((cause) => isSummarisedBy(cause, reasoning)) ? beneath : [own, ...beneath];
+  const own = { message: `${name.replace(/\.$/, '')}: ${reasoning}`, category: criterionId ?? name };
+  // A failed check that its parent's reasoning passes over, such as an overruled tier, is not what needs mending.
+  const named = causes.filter((cause) => isSummarisedBy(cause, reasoning));
+  if (named.length > 0) return named.flatMap((cause) => issuesOf(cause, criterionId));
+  return [own, ...causes.flatMap((cause) => issuesOf(cause, criterionId))];
 }
 
 function isSummarisedBy(check: Judgment, reasoning: string): boolean {

@@ -1,0 +1,64 @@
+import { isBlank } from '../checks/characters.js';
+import type { Evidence } from '../core/context.js';
+import { formatDuration } from '../core/duration.js';
+import { ConfigError } from '../core/errors.js';
+import { endedInFault, type Outcome, type Reason } from '../loop/outcome.js';
+import { EXIT, type ExitStatus } from './exit.js';
+import { readFlagFile } from './input.js';
+import { interruptSignal } from './interrupt.js';
+import { type PolicyFlags, policyOf } from './policy-flags.js';
+import { showStep } from './progress.js';
+import { printable, printJson, say } from './terminal.js';
+
+export interface AskFlags extends PolicyFlags {
+  readonly info?: readonly string[];
+  readonly infoFile?: readonly string[];
+  readonly quiet?: boolean;
+}
+
+const EXPLANATIONS: Readonly<Partial<Record<Reason, string>>> = {
+  rejected: 'A judge ruled that this request must not be served.',
+  review_required: 'A judge ruled that a person must decide.',
+  attempts_exhausted: 'No draft passed the mandatory judges.',
+  no_progress: 'A draft that had already failed came back unchanged.',
+};
+
+export async function ask(question: string, flags: AskFlags): Promise<ExitStatus> {
+  if (isBlank(question)) throw new ConfigError('The question is blank: write it in quotes after "ask".');
+  const evidence: Evidence[] = [...(flags.info ?? [])];
+  for (const path of flags.infoFile ?? []) evidence.push({ id: path, text: await readFlagFile(path, '--info-file') });
+  const signal = interruptSignal();
+  const policy = await policyOf(flags, { signal });
+  try {
+    const assistant = await policy.assistant();
+    const showsSteps = !flags.quiet && (!flags.json || process.stderr.isTTY);
+    const outcome = await assistant.run(
+      {
+        input: question,
+        evidence: evidence.filter((piece) => !isBlank(typeof piece === 'string' ? piece : piece.text)),
+      },
+      { signal, onEvent: showsSteps ? showStep : undefined },
+    );
+    report(outcome, flags);
+    if (outcome.status === 'ACCEPTED') return EXIT.passed;
+    if (outcome.reason === 'cancelled') return EXIT.interrupted;
+    return endedInFault(outcome) ? EXIT.couldNotJudge : EXIT.notPassed;
+  } finally {
+    await policy.close();
+  }
+}
+
+function report(outcome: Outcome<unknown>, { json }: AskFlags): void {
+  const { status, reason, attempts, response, usage } = outcome;
+  if (outcome.selfJudged && !endedInFault(outcome)) {
+    say(
+      'Warning: the same model writes and judges, and may overlook its own mistakes: name another with --judge-model.',
+    );
+  }
+  const tokens = usage.inputTokens + usage.outputTokens;
+  const cost = `${attempts} attempt${attempts === 1 ? '' : 's'}, ${formatDuration(outcome.durationMs)}, ${tokens} tokens`;
+  const why = outcome.message ?? EXPLANATIONS[reason];
+  if (!json || endedInFault(outcome)) say(why ? `${status} (${reason}; ${cost}): ${why}` : `${status} (${cost})`);
+  if (json) printJson(outcome);
+  else if (response !== null) process.stdout.write(`${process.stdout.isTTY ? printable(response) : response}\n`);
+}

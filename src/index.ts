@@ -1,0 +1,35 @@
+export { maxLength, minLength, nonEmpty } from './checks/length.js';
+export { runCompleted } from './checks/run-completed.js';
+export type { OutputSchema } from './checks/schema.js';
+export { matchesSchema, validJson } from './checks/structure.js';
+export { contains, matches, notContains, oneOf } from './checks/text.js';
+export { onlyTools, toolCalled, toolsSucceeded } from './checks/tools.js';
+export type { Context, Evidence, Execution, Message, ToolCall } from './core/context.js';
+export type { Criterion, OnFail } from './core/criterion.js';
+export type { Duration } from './core/duration.js';
+export { ConfigError, VeridictError } from './core/errors.js';
+export { defineJudge, type Judge, type JudgeOptions, named } from './core/judge.js';
+export type { Judgment, Score, Status, Verdict } from './core/judgment.js';
+export type { Usage } from './core/usage.js';
+export { type Decision, Evaluation, type Issue } from './loop/evaluation.js';
+export type { Evaluator } from './loop/evaluator.js';
+export type { LoopEvent } from './loop/events.js';
+export type { Generation, GenerationRequest, Generator } from './loop/generator.js';
+export type { HistoryEntry } from './loop/history.js';
+export type { Outcome, PublicOutcome } from './loop/outcome.js';
+export { type Assistant, type RunOptions, selfEvaluating } from './loop/self-evaluating.js';
+export type { LoopOptions, Retriever } from './loop/settings.js';
+export { supportPreset } from './loop/support/preset.js';
+export {
+  type ChatModel,
+  type ChatReply,
+  type ChatRequest,
+  type DecisionModel,
+  type DecisionReply,
+  type DecisionRequest,
+  type Model,
+  ModelError,
+} from './models/model.js';
+export type { ModelLike } from './models/to-model.js';
+export { type LoadModelOptions, loadModel } from './providers/load-model.js';
+export { type ModelJudgeOptions, modelJudge } from './semantic/model-judge.js';

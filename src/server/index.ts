@@ -1,0 +1,1 @@
+export { type ServeOptions, type Service, serve } from './serve.js';

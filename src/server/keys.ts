@@ -1,0 +1,32 @@
+import { createHash, timingSafeEqual } from 'node:crypto';
+import { ConfigError } from '../core/errors.js';
+
+/** Named keys, held only as hashes. */
+export interface Keys {
+  readonly size: number;
+  /** The name of this key's holder. It takes the same time whichever key matches. */
+  holderOf(key: string): string | undefined;
+}
+
+/** Reads comma-separated `name:key` pairs. `variable` is named in errors, which never show a key. */
+export function parseKeys(pairs: string | undefined, variable: string): Keys {
+  const entries = (pairs ?? '')
+    .split(',')
+    .filter((pair) => pair.trim() !== '')
+    .map((pair, index) => {
+      const [, name, key] = /^\s*([^:\s]+)\s*:\s*(\S+)\s*$/.exec(pair) ?? [];
+      if (!name || !key) throw new ConfigError(`Item ${index + 1} of ${variable} is not a name:key pair: correct it.`);
+      return { name, hash: hashOf(key) };
+    });
+  return {
+    size: entries.length,
+    holderOf(key) {
+      const hash = hashOf(key);
+      return entries.filter((entry) => timingSafeEqual(entry.hash, hash))[0]?.name;
+    },
+  };
+}
+
+function hashOf(key: string): Buffer {
+  return createHash('sha256').update(key).digest();
+}
