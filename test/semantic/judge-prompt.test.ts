@@ -46,7 +46,9 @@ describe("the model judge's prompt", () => {
     const decider = scriptedDecisionModel([1]);
     await modelJudge(decider, { promptVersion: 1 }).evaluate(FULL);
     const { request } = await asked(FULL);
-    expect(fingerprintOf(request.messages, request.schema, decider.requests)).toMatchInlineSnapshot(`"8cea41830e86c11b5a71adc109148411f86cd267193d82e0d3c617e014934453"`);
+    expect(fingerprintOf(request.messages, request.schema, decider.requests)).toMatchInlineSnapshot(
+      `"8cea41830e86c11b5a71adc109148411f86cd267193d82e0d3c617e014934453"`,
+    );
   });
 
   it('marks every property of its schema as required', async () => {

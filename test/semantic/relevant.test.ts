@@ -1,0 +1,57 @@
+import { expect, test } from 'vitest';
+import { contextRelevant } from '../../src/semantic/relevant/context-relevant.js';
+import { relevant } from '../../src/semantic/relevant/relevant.js';
+import { scriptedDecisionModel, scriptedModel } from '../../src/testing/scripted-model.js';
+
+const input = 'Do you sell hats, and is there parking?';
+const statuses = (judgment) => judgment.checks.map(({ status }) => status);
+const bySubject = () =>
+  scriptedDecisionModel(({ state }) => (state.text.includes(/(\w+)\?$/.exec(state.question)[1]) ? 0.9 : 0.1));
+
+test.each([
+  ['We sell hats. There is no parking.', ['PASS', 'PASS']],
+  ['We sell hats.', ['PASS', 'FAIL']],
+  ["We sell hats. I don't have information about parking.", ['PASS', 'PASS']],
+  ["I don't have information about parking.", ['FAIL', 'PASS']],
+  ["I'm sorry, I don't know.", ['PASS', 'PASS']],
+  ['Thanks for asking about hats and parking!', ['FAIL', 'FAIL']],
+  ['', ['FAIL', 'FAIL']],
+])('%j addresses the two questions as %j', async (output, expected) => {
+  expect(statuses(await relevant(bySubject()).evaluate({ input, output }))).toEqual(expected);
+});
+
+test('a chat model judges all questions in one call, and a failure names its question', async () => {
+  const model = scriptedModel([{ results: ['SATISFIED', 'NOT_SATISFIED'] }]);
+  const judgment = await relevant(model).evaluate({ input, output: 'We sell hats.' });
+  expect(judgment.status).toBe('FAIL');
+  expect(judgment.reasoning).toContain('Is there parking?');
+});
+
+test.each([relevant, contextRelevant])('doubt, a bad reply and a blank request never pass (%#)', async (judge) => {
+  const context = { input, output: 'Hats.', evidence: ['Hats.'] };
+  expect((await judge(scriptedModel([{ results: 'NOT_SURE' }])).evaluate(context)).status).toBe('ABSTAIN');
+  expect((await judge(scriptedModel(() => '{}')).evaluate(context)).status).toBe('ERROR');
+  expect((await judge(bySubject()).evaluate({ ...context, input: ' ' })).status).toBe('ERROR');
+});
+
+test('contextRelevant cites the evidence for each question', async () => {
+  const judgment = await contextRelevant(bySubject()).evaluate({
+    input,
+    evidence: [{ id: 'a', text: 'We stock hats.' }],
+  });
+  expect(statuses(judgment)).toEqual(['PASS', 'FAIL']);
+  expect(judgment.checks[0].passage).toEqual({ id: 'a', text: 'We stock hats.' });
+});
+
+test('contextRelevant takes each answer from whichever chunk has it', async () => {
+  const model = scriptedModel([
+    { results: ['SATISFIED', 'NOT_SATISFIED'] },
+    { results: ['NOT_SATISFIED', 'SATISFIED'] },
+  ]);
+  const evidence = ['hats '.repeat(4000), 'parking '.repeat(2500)];
+  expect((await contextRelevant(model).evaluate({ input, evidence })).status).toBe('PASS');
+});
+
+test.each([scriptedModel([]), scriptedDecisionModel([])])('empty evidence is not relevant (%#)', async (model) => {
+  expect((await contextRelevant(model).evaluate({ input, evidence: [] })).status).toBe('FAIL');
+});
