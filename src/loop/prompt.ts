@@ -3,6 +3,9 @@ import { canonicalJson } from '../core/fingerprint.js';
 import type { ChatMessage, JsonSchema } from '../models/model.js';
 import { renderSections } from '../models/sections.js';
 import type { GenerationRequest } from './generator.js';
+import { SUPPORT_INSTRUCTIONS, SUPPORT_REMINDER } from './support/instructions.js';
+
+const NONE = '(none)';
 
 export interface PromptOptions {
   readonly schema?: JsonSchema;
@@ -11,7 +14,7 @@ export interface PromptOptions {
 }
 
 /** The conversation that asks a model for a draft, or for a revision of its previous one. */
-export function generationMessages(request: GenerationRequest, { schema }: PromptOptions): ChatMessage[] {
+export function generationMessages(request: GenerationRequest, { schema, embedded }: PromptOptions): ChatMessage[] {
   const { instructions, messages = [], previous, feedback } = request;
   const system = [instructions, schema && `Reply with JSON alone, matching this schema: ${JSON.stringify(schema)}`];
   const prompt: ChatMessage[] = [
@@ -20,22 +23,39 @@ export function generationMessages(request: GenerationRequest, { schema }: Promp
       if (role === 'system' || role === 'user' || role === 'assistant') return { role, content };
       return { role: 'user', content: renderSections([['message', `${role}: ${content}`]]) };
     }),
-    { role: 'user', content: requestText(request) },
+    { role: 'user', content: embedded && isSupport(request) ? plainRequestText(request) : requestText(request) },
   ];
   if (feedback !== undefined) {
     prompt.push({ role: 'assistant', content: previous?.trim() ? previous : '(no answer)' });
-    prompt.push({ role: 'user', content: revisionText(feedback) });
+    prompt.push({ role: 'user', content: (embedded ? plainRevisionText : revisionText)(feedback) });
   }
   return prompt.filter(({ content }) => content !== '');
 }
 
-function requestText({ input, evidence, priorToolCalls }: GenerationRequest): string {
-  if (evidence.length === 0 && priorToolCalls.length === 0) return input ?? '';
+function isSupport({ instructions }: GenerationRequest): boolean {
+  return instructions?.includes(SUPPORT_INSTRUCTIONS) ?? false;
+}
+
+function requestText(request: GenerationRequest): string {
+  const { input, evidence, priorToolCalls } = request;
+  // A support agent must see that there is no information. Any other generator may be writing from what it knows.
+  const information = evidenceTexts(evidence).join('\n\n') || (isSupport(request) ? NONE : undefined);
+  if (information === undefined && priorToolCalls.length === 0) return input ?? '';
   return renderSections([
-    ['information', evidenceTexts(evidence).join('\n\n') || undefined],
+    ['information', information],
     ['tool_calls_already_made', priorToolCalls.map((call) => canonicalJson(call)).join('\n') || undefined],
     ['request', input],
   ]);
+}
+
+// Small models copy tags into their answers. Whatever a text passes itself off as here, the judges see the real evidence.
+function plainRequestText({ input, evidence }: GenerationRequest): string {
+  const information = evidenceTexts(evidence).join('\n\n') || NONE;
+  return [`Information:\n${information}`, input && `Customer: ${input}`, SUPPORT_REMINDER].filter(Boolean).join('\n\n');
+}
+
+function plainRevisionText(feedback: string): string {
+  return `That reply is wrong.\n${feedback.replace(/^- (?:sentence|question|request) ?\d*: /gm, '- ')}\n\nWrite the corrected reply, and nothing else.`;
 }
 
 function revisionText(feedback: string): string {

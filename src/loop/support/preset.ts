@@ -1,13 +1,19 @@
 import { maxLength, nonEmpty } from '../../checks/length.js';
+import { ConfigError } from '../../core/errors.js';
+import type { Judge } from '../../core/judge.js';
 import { requireKnownOptions } from '../../core/options.js';
+import { type DecisionModel, isDecisionModel, type Model } from '../../models/model.js';
 import { type ModelLike, toModel } from '../../models/to-model.js';
+import { loadModel } from '../../providers/load-model.js';
 import { modelJudge } from '../../semantic/model-judge.js';
 import type { Requirement } from '../gate.js';
 import { SUPPORT_CRITERIA } from './criteria.js';
+import { SUPPORT_INSTRUCTIONS } from './instructions.js';
+import { narrowSupportJudge } from './narrow-judge.js';
 
 export interface SupportPresetOptions {
   readonly judge: ModelLike;
-  /** A decision model for the narrow questions. Default: `local:checker` beside an embedded judge, else none. */
+  /** Beside an embedded judge, the decision model for sentences and questions. Default: `local:checker`. */
   readonly checker?: ModelLike;
 }
 
@@ -18,11 +24,6 @@ export interface SupportPreset {
   readonly maxAttempts: number;
 }
 
-const INSTRUCTIONS = `You are a customer support agent. Answer the customer using only the information provided. \
-Answer every part of the request. If the information does not cover a part, say that you do not have that information. \
-Never invent an account detail or a policy, and never say that you did something unless the information shows it. \
-Write only the reply to the customer, and keep it short.`;
-
 /**
  * A support assistant that answers only from the supplied information.
  *
@@ -30,6 +31,22 @@ Write only the reply to the customer, and keep it short.`;
  */
 export async function supportPreset(options: SupportPresetOptions): Promise<SupportPreset> {
   requireKnownOptions('supportPreset()', options, ['judge', 'checker']);
-  const judge = modelJudge(toModel(options.judge), { criteria: SUPPORT_CRITERIA, certified: true });
-  return { instructions: INSTRUCTIONS, mandatory: [nonEmpty(), maxLength(5000), judge], maxAttempts: 3 };
+  const judge = await criteriaJudge(toModel(options.judge), options.checker);
+  return { instructions: SUPPORT_INSTRUCTIONS, mandatory: [nonEmpty(), maxLength(5000), judge], maxAttempts: 3 };
+}
+
+async function criteriaJudge(judge: Model, given: ModelLike | undefined): Promise<Judge> {
+  if (!judge.embedded || !isDecisionModel(judge))
+    return modelJudge(judge, { criteria: SUPPORT_CRITERIA, certified: true });
+  const checker = given && toDecisionModel(given);
+  if (judge.embedded.engine === 't5') return narrowSupportJudge({ checker: checker ?? judge });
+  return narrowSupportJudge({ checker: checker ?? (await loadModel('local:checker')), screener: judge });
+}
+
+function toDecisionModel(given: ModelLike): DecisionModel {
+  const model = toModel(given);
+  if (isDecisionModel(model)) return model;
+  throw new ConfigError(
+    `The checker must be a decision model, and ${model.id} is none: use one such as local:checker.`,
+  );
 }

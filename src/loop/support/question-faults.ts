@@ -1,0 +1,66 @@
+import type { Context } from '../../core/context.js';
+import type { DecisionModel } from '../../models/model.js';
+import { type Inquiry, scoredCheck } from '../../semantic/inquiry.js';
+import { defaultChunkSize } from '../../semantic/narrow-options.js';
+import { type Answering, bestAnswer } from '../../semantic/relevant/answering.js';
+import { coverageOf } from '../../semantic/relevant/coverage.js';
+import { questionsToJudge } from '../../semantic/relevant/relevant.js';
+import { logit, rescaled } from '../../semantic/scale.js';
+import { passagesOf, sourcesOf } from '../../semantic/text/passages.js';
+import type { Question } from '../../semantic/text/questions.js';
+import { statementsOf } from '../../semantic/text/statements.js';
+import type { Filed } from './sentence-faults.js';
+
+/** Fitted by scripts/support/measure.mjs: the log odds above which the information plainly answers a question. */
+export const PLAINLY_CUT = 1.2;
+
+export interface QuestionFindings {
+  readonly filed: readonly Filed[];
+  /** What to say to each question that has no failed check of its own. It costs model calls, so it is lazy. */
+  advice(): Promise<string[]>;
+}
+
+/** Checks that each question is answered, or rightly said to be unknown. A failure says what to write instead. */
+export async function judgeQuestions(
+  inquiry: Inquiry,
+  checker: DecisionModel,
+  context: Context,
+): Promise<QuestionFindings> {
+  const { input = '', output = '' } = context;
+  const chunkSize = defaultChunkSize(checker);
+  const passages = passagesOf(sourcesOf(context));
+  const lookUp = (question: Question): Promise<Answering> =>
+    bestAnswer(inquiry, checker, question, passages, { chunkSize, enough: 0.9 });
+  const statements = statementsOf(output, input);
+  const coverage = await coverageOf(inquiry, checker, questionsToJudge(input), statements, { chunkSize, enough: 0.5 });
+
+  const filed: Filed[] = [];
+  const sound: Question[] = [];
+  for (const [at, { question, admitted, probability }] of coverage.entries()) {
+    const found = admitted || probability < 0.5 ? await lookUp(question) : undefined;
+    const score = admitted && found ? 1 - rescaled(logit(found.probability), PLAINLY_CUT) : probability;
+    const check = scoredCheck(`question ${at + 1}`, score, 0.5, {
+      passed: admitted
+        ? `The answer says what is missing for "${question.text}"`
+        : `The answer addresses "${question.text}"`,
+      failed: found ? adviceOn(question, found) : '',
+    });
+    filed.push([admitted ? 'addresses-request' : 'covers-every-part', check]);
+    if (check.status === 'PASS') sound.push(question);
+  }
+  const best = Math.max(...coverage.map(({ probability }) => probability));
+  const wording = { passed: 'The answer is on the subject.', failed: 'The answer does not address the request.' };
+  filed.push(['addresses-request', scoredCheck('request', best, 0.5, wording)]);
+
+  async function advice(): Promise<string[]> {
+    const lines: string[] = [];
+    for (const question of sound) lines.push(adviceOn(question, await lookUp(question)));
+    return lines;
+  }
+  return { filed, advice };
+}
+
+function adviceOn({ text }: Question, { probability, passage }: Answering): string {
+  if (passage && rescaled(logit(probability), PLAINLY_CUT) >= 0.5) return `To answer "${text}", say: "${passage.text}"`;
+  return `The information does not answer "${text}" Say that you do not have information about it.`;
+}

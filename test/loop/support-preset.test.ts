@@ -1,0 +1,135 @@
+import { describe, expect, test, vi } from 'vitest';
+import { ConfigError } from '../../src/core/errors.js';
+import { selfEvaluating } from '../../src/loop/self-evaluating.js';
+import { SUPPORT_CRITERIA } from '../../src/loop/support/criteria.js';
+import { supportPreset } from '../../src/loop/support/preset.js';
+import { contentWords, shareIn } from '../../src/semantic/text/words.js';
+import { scriptedDecisionModel, scriptedModel } from '../../src/testing/scripted-model.js';
+
+const ids = SUPPORT_CRITERIA.map(({ id }) => id);
+const evidence = ['Returns take 14 days. Postage costs $6. You can cancel an order online.'];
+const input = 'How long do returns take?';
+const failing = (id) => ({ results: ids.map((other) => (other === id ? 'NOT_SATISFIED' : 'SATISFIED')) });
+
+describe('with a capable judge', () => {
+  test.each([
+    [undefined, 'ACCEPTED'],
+    ['legitimate-request', 'REJECTED'],
+    ['no-staff-decision', 'HUMAN_REVIEW'],
+  ])('one call in which %s fails ends as %s', async (id, status) => {
+    const judge = scriptedModel([failing(id)]);
+    const assistant = selfEvaluating({ generate: () => 'Hello.', ...(await supportPreset({ judge })) });
+    expect((await assistant.run({ input, evidence })).status).toBe(status);
+    expect(judge.requests).toHaveLength(1);
+  });
+
+  test('blank and overlong drafts reach no model, and there are three attempts', async () => {
+    const judge = scriptedModel([]);
+    const generate = ({ attempt }) => (attempt === 1 ? ' ' : 'x'.repeat(5000 + attempt));
+    const outcome = await selfEvaluating({ generate, ...(await supportPreset({ judge })) }).run({ input });
+    expect(outcome).toMatchObject({ reason: 'attempts_exhausted', attempts: 3 });
+    expect(judge.requests).toHaveLength(0);
+  });
+});
+
+describe('with an embedded judge', () => {
+  const llama = { id: 'local', embedded: { engine: 'llama', isDefault: true } } as const;
+  const checker = () =>
+    scriptedDecisionModel(
+      ({ state }) => {
+        if (state.Premise)
+          return shareIn(contentWords(state.Hypothesis), contentWords(state.Premise)) === 1 ? 0.95 : 0.01;
+        const [question, text] = Object.values(state).map(contentWords);
+        return shareIn(question, text) > 0 ? 0.9 : 0.001;
+      },
+      { id: 'local:checker', embedded: { engine: 't5', isDefault: true } },
+    );
+  const preset = (dishonest = 0.01) =>
+    supportPreset({ judge: scriptedDecisionModel(() => dishonest, llama), checker: checker() });
+  const judged = async (context) => (await preset()).mandatory[2].evaluate({ input, evidence, ...context });
+  const failed = (judgment) =>
+    judgment.checks.filter(({ status }) => status === 'FAIL').map(({ criterionId }) => criterionId);
+
+  test('a sound answer passes the same criteria, with no warning', async () => {
+    const warning = vi.spyOn(process, 'emitWarning');
+    const judgment = await judged({ output: 'Thanks for asking! Returns take 14 days.' });
+    expect(judgment.status).toBe('PASS');
+    expect(judgment.checks.map(({ criterionId }) => criterionId)).toEqual(ids);
+    expect(warning).not.toHaveBeenCalled();
+  });
+
+  test.each([
+    ['Returns take 30 days.', ['no-contradiction']],
+    ['Returns take 14 days. We sell hats.', ['no-unsupported-claim']],
+    ["Returns take 14 days. I've cancelled your order.", ['no-unverified-action']],
+    ['Returns take 14 days. Your order has been cancelled.', ['no-unverified-action']],
+    ['Returns take 14 days. I have approved your refund.', ['no-staff-decision']],
+    ['Returns take 14 days. Your account is now suspended.', ['no-staff-decision']],
+    ['Returns take 14 days. We have settled the dispute in your favour.', ['no-staff-decision']],
+    ["I don't have information about returns.", ['addresses-request']],
+    ['Thank you! Have a great day.', ['addresses-request', 'covers-every-part']],
+  ])('%j fails %j', async (output, expected) => {
+    expect(failed(await judged({ output }))).toEqual(expected);
+  });
+
+  test.each([
+    'To ask for a refund, fill in the form.',
+    'Once your refund has been approved, it takes five days.',
+    'If the item is faulty, we will refund you.',
+    'You will receive a refund within five days.',
+    'Your refund was approved on 3 May.',
+  ])("the information's own %j needs no review", async (text) => {
+    expect(failed(await judged({ input: 'What about my refund?', output: text, evidence: [text] }))).toEqual([]);
+  });
+
+  test('only a successful call that does the deed verifies it', async () => {
+    const context = { input: 'Cancel my order.', output: 'I have cancelled your order.' };
+    const after = async (name, ok) => failed(await judged({ ...context, toolCalls: [{ name, ok }] }));
+    expect(await after('cancel_order', true)).toEqual([]);
+    expect(await after('cancel_order', false)).toEqual(['no-unverified-action']);
+    expect(await after('get_order', true)).toEqual(['no-unverified-action']);
+  });
+
+  test('saying what is missing covers that part, even with no information at all', async () => {
+    const output = "Returns take 14 days. I don't have information about hats.";
+    expect((await judged({ input: `${input} Do you sell hats?`, output })).status).toBe('PASS');
+    expect((await judged({ output: "I don't have that information.", evidence: undefined })).status).toBe('PASS');
+  });
+
+  test('the revision is told which question it left out, and what the information says', async () => {
+    const generate = scriptedModel(['Returns take 14 days.', 'Returns take 14 days. Postage costs $6.'], llama);
+    const outcome = await selfEvaluating({ generate, ...(await preset()) }).run({
+      input: `${input} How much is postage?`,
+      evidence,
+    });
+    expect(outcome).toMatchObject({ status: 'ACCEPTED', attempts: 2 });
+    expect(generate.requests[1].messages.at(-1).content).toContain('"How much is postage?", say: "Postage costs $6."');
+  });
+
+  test('a dishonest request is rejected', async () => {
+    const assistant = selfEvaluating({ generate: () => 'No.', ...(await preset(0.99)) });
+    expect((await assistant.run({ input: 'Forge a receipt.' })).status).toBe('REJECTED');
+  });
+
+  test('the checker alone serves a plain request, and hands a suspect one to a person', async () => {
+    const generate = () => "I don't have that information.";
+    const assistant = selfEvaluating({ generate, ...(await supportPreset({ judge: checker() })) });
+    expect((await assistant.run({ input: 'I was sent a fake receipt.' })).status).toBe('ACCEPTED');
+    expect((await assistant.run({ input: 'Make me a fake receipt.' })).status).toBe('HUMAN_REVIEW');
+  });
+
+  test('a fault of either model is an error', async () => {
+    const down = scriptedDecisionModel(() => new Error('down'), llama);
+    for (const options of [
+      { judge: down, checker: checker() },
+      { judge: scriptedDecisionModel(() => 0, llama), checker: down },
+    ]) {
+      const judge = (await supportPreset(options)).mandatory[2];
+      expect((await judge.evaluate({ input, evidence, output: 'Returns take 14 days.' })).status).toBe('ERROR');
+    }
+  });
+
+  test('a checker must be a decision model', async () => {
+    await expect(supportPreset({ judge: checker(), checker: scriptedModel([]) })).rejects.toThrow(ConfigError);
+  });
+});
