@@ -1,0 +1,12 @@
+import type { Command } from 'commander';
+import { type Finish, repeatable, withPolicyFlags } from './shared.js';
+
+export function addAskCommand(program: Command, finish: Finish): void {
+  withPolicyFlags(program.command('ask'))
+    .description('draft an answer, judge it and revise it')
+    .argument('<question>', 'the request, in quotes')
+    .option('--info <text>', 'information that the answer may rely on (repeatable)', repeatable)
+    .option('--info-file <file>', 'the same from a file, or - for standard input (repeatable)', repeatable)
+    .option('--quiet', 'do not show the attempts')
+    .action(async (question, flags) => finish(await (await import('../ask.js')).ask(question, flags)));
+}
