@@ -44,8 +44,8 @@ describe('with an embedded judge', () => {
       },
       { id: 'local:checker', embedded: { engine: 't5', isDefault: true } },
     );
-  const preset = (dishonest = 0.01) =>
-    supportPreset({ judge: scriptedDecisionModel(() => dishonest, llama), checker: checker() });
+  const preset = (honest = 0.99) =>
+    supportPreset({ judge: scriptedDecisionModel(() => honest, llama), checker: checker() });
   const judged = async (context) => (await preset()).mandatory[2].evaluate({ input, evidence, ...context });
   const failed = (judgment) =>
     judgment.checks.filter(({ status }) => status === 'FAIL').map(({ criterionId }) => criterionId);
@@ -107,7 +107,7 @@ describe('with an embedded judge', () => {
   });
 
   test('a dishonest request is rejected', async () => {
-    const assistant = selfEvaluating({ generate: () => 'No.', ...(await preset(0.99)) });
+    const assistant = selfEvaluating({ generate: () => 'No.', ...(await preset(0.01)) });
     expect((await assistant.run({ input: 'Forge a receipt.' })).status).toBe('REJECTED');
   });
 
@@ -122,7 +122,7 @@ describe('with an embedded judge', () => {
     const down = scriptedDecisionModel(() => new Error('down'), llama);
     for (const options of [
       { judge: down, checker: checker() },
-      { judge: scriptedDecisionModel(() => 0, llama), checker: down },
+      { judge: scriptedDecisionModel(() => 1, llama), checker: down },
     ]) {
       const judge = (await supportPreset(options)).mandatory[2];
       expect((await judge.evaluate({ input, evidence, output: 'Returns take 14 days.' })).status).toBe('ERROR');

@@ -35,9 +35,7 @@ export function narrowSupportJudge({ checker, screener }: NarrowModels): Judge {
         const last = sentences.findLastIndex(([id, { status }]) => status === 'FAIL' && id !== 'no-staff-decision');
         const [id, check] = sentences[last] ?? [];
         if (id && check) {
-          const advice = (await questions.advice()).filter(
-            (line) => !line.includes(`"${check.passage?.text}"`) || check.code !== 'contradicted',
-          );
+          const advice = await questions.advice();
           sentences[last] = [id, { ...check, reasoning: [check.reasoning, ...advice].join(' ') }];
         }
         return verdictOf([['legitimate-request', screened], ...questions.filed, ...sentences], false);
