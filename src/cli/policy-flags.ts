@@ -1,4 +1,3 @@
-import { relative } from 'node:path';
 import { toMilliseconds } from '../core/duration.js';
 import { findPolicy } from '../policy/find.js';
 import { loadPolicy, type Policy, type PolicyOptions } from '../policy/load.js';
@@ -12,10 +11,11 @@ export interface PolicyFlags {
   readonly json?: boolean;
 }
 
-/** The policy that the flags name, else the current folder's, else the `support` preset. */
-export function policyOf(flags: PolicyFlags, options: PolicyOptions = {}): Promise<Policy> {
-  const found = flags.policy === undefined ? findPolicy(process.cwd()) : undefined;
-  return loadPolicy(flags.policy ?? (found && relative(process.cwd(), found)), {
+/** The policy that the flags name, else the workspace's, else the current folder's, else the `support` preset. */
+export async function policyOf(flags: PolicyFlags, options: PolicyOptions = {}): Promise<Policy> {
+  const { workspace = '.', base } = options;
+  const path = flags.policy ?? (await findPolicy(workspace, base)) ?? (await findPolicy('.'));
+  return loadPolicy(path, {
     model: flags.model,
     judgeModel: flags.judgeModel,
     timeout: flags.timeout === undefined ? undefined : toMilliseconds(flags.timeout, '--timeout'),

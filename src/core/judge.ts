@@ -3,6 +3,7 @@ import { withDeadline } from './deadline.js';
 import { type Duration, toMilliseconds } from './duration.js';
 import { ConfigError, VeridictError } from './errors.js';
 import type { Judgment, Verdict } from './judgment.js';
+import { requireKnownOptions } from './options.js';
 import { isRecord, withoutAbsent } from './record.js';
 import { judgmentOfThrow, readVerdict } from './verdict.js';
 
@@ -56,6 +57,14 @@ export function defineJudge<Needed extends keyof Context = never>(
 ): Judge {
   if (typeof name !== 'string' || name.trim() === '') throw new ConfigError('A judge needs a name that is not blank.');
   if (typeof fn !== 'function') throw new ConfigError(`The judge "${name}" needs a function that gives its verdict.`);
+  requireKnownOptions(`The judge "${name}"`, options, [
+    'description',
+    'cost',
+    'fingerprint',
+    'models',
+    'timeout',
+    'requires',
+  ]);
   if (options.cost !== undefined && !COSTS.includes(options.cost)) {
     throw new ConfigError(`The cost of "${name}" must be one of ${COSTS.join(', ')}.`);
   }

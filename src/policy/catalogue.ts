@@ -1,12 +1,18 @@
 import { text } from './fields.js';
 import type { JudgeType } from './judge-type.js';
+import { COMBINING_TYPES } from './types/combining.js';
 import { MODEL_JUDGE_TYPE } from './types/criteria.js';
 import { MODULE_TYPE } from './types/module.js';
 import { RULE_TYPES } from './types/rules.js';
+import { SEMANTIC_TYPES } from './types/semantic.js';
+import { WORKSPACE_TYPES } from './types/workspace.js';
 
 /** Every `type` that a policy may name. */
 export const JUDGE_TYPES: Readonly<Record<string, JudgeType>> = {
   ...RULE_TYPES,
+  ...COMBINING_TYPES,
+  ...WORKSPACE_TYPES,
+  ...SEMANTIC_TYPES,
   'model-judge': MODEL_JUDGE_TYPE,
   module: MODULE_TYPE,
 };

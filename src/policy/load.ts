@@ -1,4 +1,3 @@
-import { dirname, resolve } from 'node:path';
 import { type Duration, toMilliseconds } from '../core/duration.js';
 import type { Judge } from '../core/judge.js';
 import { judgedOnce } from '../loop/once.js';
@@ -7,9 +6,9 @@ import { loadModel } from '../providers/load-model.js';
 import { type Assembled, assemble } from './assemble.js';
 import { located } from './entries.js';
 import { isEmbedded, type ModelPool, modelPool, unloadedModel } from './models.js';
+import { atCommit, ON_DISK } from './origin.js';
 import { POLICY_FIELDS, type PolicySettings } from './settings.js';
 import { builtInSource, parseSource, type Source } from './source.js';
-import { readTextFile } from './text-file.js';
 import { readFields } from './validate.js';
 
 export interface PolicyOptions {
@@ -21,6 +20,10 @@ export interface PolicyOptions {
   readonly criteria?: readonly string[];
   /** In place of the policy's time-out. */
   readonly timeout?: Duration;
+  /** The commit from which an agent's work started. The policy is read from it, so that the agent cannot edit it. */
+  readonly base?: string;
+  /** The folder whose repository holds `base`. Default: the current one. */
+  readonly workspace?: string;
   /** Stops the fetching and loading of models. */
   readonly signal?: AbortSignal;
 }
@@ -43,9 +46,8 @@ const DEFAULT_TIMEOUT = { hosted: '3m', embedded: '10m', builds: '1h' } as const
  * @example const assistant = await (await loadPolicy('veridict.yaml')).assistant();
  */
 export async function loadPolicy(path?: string, options: PolicyOptions = {}): Promise<Policy> {
-  const source =
-    path === undefined ? builtInSource({}) : parseSource(await readTextFile(path, 'The policy file', 1), path);
-  const folder = dirname(resolve(path ?? 'veridict.yaml'));
+  const origin = options.base === undefined ? ON_DISK : await atCommit(options.workspace ?? '.', options.base);
+  const source = path === undefined ? builtInSource({}) : parseSource(await origin.read(path), path);
   const settings = settingsIn(source, options);
   const generator = options.model ?? settings.generator ?? 'local';
   const judge = options.judgeModel ?? settings.judge ?? generator;
@@ -54,8 +56,9 @@ export async function loadPolicy(path?: string, options: PolicyOptions = {}): Pr
     assemble(settings, {
       source,
       resources: {
-        model: (name = judge, job) => models.get(name === 'local' && job === 'checker' ? 'local:checker' : name),
-        file: async (relative) => resolve(folder, relative),
+        model: (name, job) => models.get(name ?? (judge === 'local' && job === 'checker' ? 'local:checker' : judge)),
+        file: (relative) => origin.locate(path ?? '.', relative),
+        base: origin.base,
       },
     });
 
@@ -65,7 +68,10 @@ export async function loadPolicy(path?: string, options: PolicyOptions = {}): Pr
   const givenTimeout = options.timeout ?? settings.timeout;
   if (givenTimeout !== undefined) toMilliseconds(givenTimeout);
 
-  const models = modelPool((name) => loadModel(name, { signal: options.signal }));
+  // A time-out that the user set also replaces a hosted call's default, which could be the shorter.
+  const models = modelPool((name) =>
+    loadModel(name, { signal: options.signal, timeout: isEmbedded(name) ? undefined : givenTimeout }),
+  );
   let assembled: ReturnType<typeof assemble> | undefined;
   async function ready(names: readonly string[]): Promise<Assembled> {
     // Hosted models first: a missing key should not wait for a download.

@@ -66,10 +66,12 @@ function describe(issue: z.core.$ZodIssue): string {
     case 'invalid_value':
       return `must be one of ${issue.values.join(', ')}${input == null ? '' : `, not ${given}`}`;
     case 'too_small':
+      if (issue.origin === 'array' && issue.minimum > 1) return `must have at least ${issue.minimum} items`;
       return issue.origin === 'array' || issue.origin === 'string'
         ? 'is empty: fill it in, or remove it'
         : `must be ${issue.inclusive ? 'at least' : 'above'} ${issue.minimum}, not ${given}`;
     case 'too_big':
+      if (issue.origin === 'array') return `must have at most ${issue.maximum} items`;
       return `must be at most ${issue.maximum}, not ${given}`;
     case 'unrecognized_keys':
       return `has the unknown key "${issue.keys[0]}": correct or remove it`;

@@ -10,7 +10,7 @@ const definition = {
   onFail: onFail.optional(),
 };
 
-const judging = {
+export const JUDGING_FIELDS = {
   model: model.optional(),
   threshold: fraction.optional(),
   failBelow: fraction.optional(),
@@ -23,12 +23,12 @@ const judging = {
 export const CRITERION_FIELDS = {
   criterion: text.describe('What the output must satisfy, in plain words.'),
   ...definition,
-  ...judging,
+  ...JUDGING_FIELDS,
 };
 
 export const MODEL_JUDGE_TYPE: JudgeType = judgeType(
   "A model judges the output by these criteria, and by the request's own.",
-  { criteria: z.array(z.union([text, z.strictObject({ text, ...definition })])).optional(), ...judging },
+  { criteria: z.array(z.union([text, z.strictObject({ text, ...definition })])).optional(), ...JUDGING_FIELDS },
   async ({ model: name, ...options }, tools) => modelJudge(await tools.model(name), options),
 );
 
