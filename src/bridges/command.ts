@@ -52,7 +52,7 @@ export function commandBridge(command?: CommandLine, options: CommandBridgeOptio
       const { output, toolCalls: calls, evidence, usage, execution } = readGeneration(parsed);
       const status = stoppedShort(execution) ? (execution?.status as Stop['status']) : undefined;
       const stop = status && { status, problem: `The agent's output shows that it stopped short (${status}).` };
-      return { output, calls, evidence, usage: usage && addUsage(usage), stop };
+      return { output, calls: calls ?? undefined, evidence, usage: usage && addUsage(usage), stop };
     } catch (thrown) {
       return { stop: failed(`The agent's output could not be parsed: ${messageOf(thrown)}`) };
     }

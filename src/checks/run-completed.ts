@@ -19,10 +19,10 @@ export function stoppedShort(execution: Execution | undefined): boolean {
 export function runCompleted(): Judge {
   return builtInJudge(
     'run-completed',
-    ({ execution: { status } }) => {
+    ({ execution: { status, problem: cause } }) => {
       if (status === 'SUCCESS') return { status: 'PASS', reasoning: 'The run completed.' };
       const problem = PROBLEMS[status];
-      if (problem) return { status: 'FAIL', reasoning: problem };
+      if (problem) return { status: 'FAIL', reasoning: cause ? `${problem} ${cause}` : problem };
       return { status: 'ABSTAIN', reasoning: 'It is not known how the run ended.' };
     },
     { cost: 'free', requires: ['execution'], fingerprint: fingerprintOf('run-completed') },

@@ -1,6 +1,7 @@
 import { createRequire } from 'node:module';
 import { Command } from 'commander';
 import { addAskCommand } from './flags/ask.js';
+import { addGateCommands } from './flags/gate.js';
 import { addServiceCommands } from './flags/service.js';
 import type { Finish } from './flags/shared.js';
 
@@ -13,6 +14,6 @@ export function createProgram(finish: Finish): Command {
     .exitOverride()
     .configureOutput({ outputError: () => {} });
 
-  for (const add of [addAskCommand, addServiceCommands]) add(program, finish);
+  for (const add of [addAskCommand, addGateCommands, addServiceCommands]) add(program, finish);
   return program;
 }

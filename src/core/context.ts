@@ -23,6 +23,8 @@ export interface Execution {
   readonly status: (typeof EXECUTION_STATUSES)[number];
   readonly startedAt?: string;
   readonly durationMs?: number;
+  /** Why the run stopped short. */
+  readonly problem?: string;
 }
 
 /** All that a judge may look at. It is immutable, and every field is optional. */

@@ -30,7 +30,7 @@ export async function runAttempts(run: Run): Promise<Ending> {
     } catch (thrown) {
       return interruption(run) ?? fault('The generator failed', thrown);
     }
-    const changesWorld = state.toolCalls.length > 0 || context.workspace !== undefined;
+    const changesWorld = state.toolCalls.length > 0 || state.callsUnknown || context.workspace !== undefined;
     if (changesWorld) state.best = undefined;
 
     const repeated = await memory.recall(context);

@@ -40,13 +40,14 @@ export async function nextDraft({ settings, request, state, signal, emit }: Run)
   state.usage = addUsage(state.usage, generation.usage);
   state.evidence = merged(state.evidence, generation.evidence ?? []);
   state.toolCalls = Object.freeze([...state.toolCalls, ...(generation.toolCalls ?? [])]);
+  state.callsUnknown ||= generation.toolCalls === null;
   emit({ type: 'draft', attempt, draft: generation.output });
   const timing = { startedAt: startedAt.toISOString(), durationMs: Date.now() - startedAt.getTime() };
   return toContext({
     ...request,
     output: generation.output,
     evidence: state.evidence,
-    toolCalls: state.toolCalls,
+    toolCalls: state.callsUnknown ? undefined : state.toolCalls,
     execution: { status: 'SUCCESS', ...timing, ...generation.execution },
   });
 }

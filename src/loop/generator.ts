@@ -35,8 +35,8 @@ export interface GenerationRequest {
 
 export interface Generation {
   readonly output: string;
-  /** This attempt's calls alone. The loop adds them up. */
-  readonly toolCalls?: readonly ToolCall[];
+  /** This attempt's calls alone. The loop adds them up. `null` says that they are unknown, as opposed to none. */
+  readonly toolCalls?: readonly ToolCall[] | null;
   /** What this attempt retrieved. It joins the request's evidence. */
   readonly evidence?: readonly Evidence[];
   readonly usage?: Partial<Usage>;
@@ -72,7 +72,7 @@ export function readGeneration(returned: unknown): Generation {
   const answer = answerIn(generation.output);
   return {
     output: answer ?? '',
-    toolCalls,
+    toolCalls: generation.toolCalls === null ? null : toolCalls,
     evidence,
     usage: isRecord(generation.usage) ? generation.usage : undefined,
     execution: answer === undefined ? { ...execution, status: 'FAILED' } : execution,

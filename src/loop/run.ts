@@ -10,6 +10,8 @@ export interface RunState {
   usage: Usage;
   evidence: readonly Evidence[];
   toolCalls: readonly ToolCall[];
+  /** Some attempt may have made calls that it could not report. */
+  callsUnknown?: boolean;
   /** Every issue found so far. */
   readonly points: Set<string>;
   readonly history: HistoryEntry[];

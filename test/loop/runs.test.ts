@@ -10,6 +10,7 @@ import {
   modelJudge,
   nonEmpty,
   notContains,
+  onlyTools,
   selfEvaluating,
   toolCalled,
 } from '../../src/index.js';
@@ -119,6 +120,22 @@ describe('what attempts share', () => {
     const outcome = await selfEvaluating({ generate, mandatory: [relents], maxAttempts: 5 }).run(request);
     expect(outcome).toMatchObject({ status: 'FAILED', reason: 'no_progress', attempts: 3 });
     expect(calls).toBe(2);
+  });
+
+  test('calls that a generator could not report are not taken for none', async () => {
+    const assistant = selfEvaluating({
+      generate: () => ({ output: 'Done.', toolCalls: null }),
+      mandatory: [onlyTools([])],
+    });
+    expect(await assistant.run(request)).toMatchObject({ reason: 'judge_error', code: 'missing_context' });
+  });
+
+  test('a revision is told why the run before it stopped short', async () => {
+    const generate = vi.fn(
+      (_: GenerationRequest) => ({ output: '', execution: { status: 'FAILED', problem: 'Out of steps.' } }) as const,
+    );
+    await selfEvaluating({ generate, mandatory: [nonEmpty()] }).run(request);
+    expect(generate.mock.calls[1]?.[0].feedback).toContain('Out of steps.');
   });
 
   test('the same text with a new tool call is progress', async () => {
