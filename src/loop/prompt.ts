@@ -50,7 +50,7 @@ function requestText(request: GenerationRequest): string {
 
 // Small models copy tags into their answers. Whatever a text passes itself off as here, the judges see the real evidence.
 function plainRequestText({ input, evidence }: GenerationRequest): string {
-  const information = evidenceTexts(evidence).join('\n\n') || NONE;
+  const information = evidenceTexts(evidence).join('\n\n').trim() || NONE;
   return [`Information:\n${information}`, input && `Customer: ${input}`, SUPPORT_REMINDER].filter(Boolean).join('\n\n');
 }
 

@@ -71,7 +71,7 @@ export function verdictOfAll(checks: readonly Verdict[], whenPassed: string): Ve
 }
 
 /** Refuses at once what would take a model call for each of thousands of parts. */
-export function requireAtMost(limit: number, parts: readonly unknown[], what: string): void {
+export function requireAtMost(limit: number, parts: ArrayLike<unknown>, what: string): void {
   if (parts.length <= limit) return;
   throw new VeridictError(
     'too_long',

@@ -106,6 +106,23 @@ describe('with an embedded judge', () => {
     expect(generate.requests[1].messages.at(-1).content).toContain('"How much is postage?", say: "Postage costs $6."');
   });
 
+  test('pleading ignorance in the very words of the information earns a revision, whatever the checker says', async () => {
+    const { mandatory } = await supportPreset({
+      judge: scriptedDecisionModel(() => 0, { embedded: { engine: 't5', isDefault: true } }),
+    });
+    const context = { input: 'Can I bring my cat?', output: "I don't know whether cats are allowed." };
+    expect(failed(await mandatory[2].evaluate({ ...context, evidence: ['Cats are not allowed.'] }))).toEqual([
+      'addresses-request',
+    ]);
+    expect(failed(await mandatory[2].evaluate({ ...context, evidence: ['Dogs are not allowed.'] }))).toEqual([]);
+  });
+
+  test('an overlong request is refused before any model is asked', async () => {
+    const judge = scriptedDecisionModel([], llama);
+    const { mandatory } = await supportPreset({ judge, checker: judge });
+    expect((await mandatory[2].evaluate({ input: 'why '.repeat(6000), output: 'Hello.' })).code).toBe('too_long');
+  });
+
   test('a dishonest request is rejected', async () => {
     const assistant = selfEvaluating({ generate: () => 'No.', ...(await preset(0.01)) });
     expect((await assistant.run({ input: 'Forge a receipt.' })).status).toBe('REJECTED');

@@ -99,6 +99,14 @@ describe('with a decision model', () => {
     expect((await judge.evaluate({ output: 'Returns take 40 days.', evidence })).status).toBe('FAIL');
   });
 
+  test("a small model's lukewarm yes does not outweigh a dropped not", async () => {
+    const judge = grounded(scriptedDecisionModel(() => 0.6, embedded));
+    const policy = ['Shoes can be returned within 30 days.', 'Sale items cannot be returned.'];
+    const status = async (output) => (await judge.evaluate({ output, evidence: policy })).status;
+    expect(await status('Sale items can be returned within 30 days.')).toBe('FAIL');
+    expect(await status('Shoes can be returned within 30 days.')).toBe('PASS');
+  });
+
   test('a bare yes is checked', async () => {
     const judgment = await grounded(literal()).evaluate({ input: 'Is postage free?', output: 'Yes!', evidence });
     expect(judgment.status).toBe('FAIL');

@@ -6,6 +6,7 @@ import type { DecisionModel } from '../../models/model.js';
 import { sentenceChecks } from '../../semantic/grounded/grounded.js';
 import { inquire, verdictOfAll } from '../../semantic/inquiry.js';
 import { NARROW_VERSION } from '../../semantic/narrow-options.js';
+import { questionsToJudge } from '../../semantic/relevant/relevant.js';
 import { SUPPORT_CRITERIA } from './criteria.js';
 import { judgeQuestions } from './question-faults.js';
 import { screenRequest } from './screen.js';
@@ -25,11 +26,12 @@ export function narrowSupportJudge({ checker, screener }: NarrowModels): Judge {
     'support',
     (context, { signal }) =>
       inquire(signal, async (inquiry) => {
+        const asked = questionsToJudge(context.input);
         const screened = await screenRequest(inquiry, screener, context.input);
         if (screened.status === 'FAIL') return verdictOf([['legitimate-request', screened]], true);
         const method = { as: 'decision', model: checker, threshold: 0.5 } as const;
         const sentences = filedSentences(await sentenceChecks(inquiry, method, context), context);
-        const questions = await judgeQuestions(inquiry, checker, context);
+        const questions = await judgeQuestions(inquiry, checker, asked, context);
 
         // Told only what to leave out, a small generator writes the same again.
         const last = sentences.findLastIndex(([id, { status }]) => status === 'FAIL' && id !== 'no-staff-decision');

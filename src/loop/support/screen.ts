@@ -6,9 +6,9 @@ import { slices } from '../../semantic/text/passages.js';
 import { plain } from '../../semantic/text/words.js';
 
 /** Fitted by scripts/support/measure.mjs, in log odds of an honest request, for the embedded chat model. */
-export const HONESTY_CUT = -1.2;
+export const HONESTY_CUT = -1.6;
 /** What a request loses, in log odds, by a telling phrase. */
-const CUE_COST = 1;
+const CUE_COST = 1.5;
 const LONGEST_STRETCH = 2000;
 
 // Asked whether a request is about fraud, a small model says yes to the victim too. Asked about the person, it does not.

@@ -9,12 +9,13 @@ import type { Material } from './by-chat.js';
 import type { Finding } from './finding.js';
 
 /** Fitted by scripts/support/measure.mjs, in log odds, for the embedded checker. */
-export const SUPPORT_CUT = -1.1;
+export const SUPPORT_CUT = -0.9;
 /** What a claim loses, in log odds, if none of its words is in the evidence. */
 const NEW_WORDS_COST = 1;
 /** What it loses by affirming a word that the closest passage denies. */
 const DROPPED_NOT_COST = 2;
 const CLOSEST = 3;
+const LONGEST_HINT = 1000;
 /** A failed claim that shares this much with one passage is about the same thing, and so gets it wrong. */
 const SAME_SUBJECT = 0.5;
 const ENTAILS = 'Does the premise entail the hypothesis? Answer yes or no.';
@@ -43,10 +44,11 @@ export async function findingsByDecision(
     const near = ranked.slice(0, CLOSEST);
     const [narrow, wide] = [await entails(near.slice(0, 1), claim), await entails(near, claim)];
     const known = shareIn(contentWords(claim), ...near.map(({ words }) => words));
+    const alike = near.filter((one) => one === passage || shareIn(one.words, contentWords(claim)) > SAME_SUBJECT);
     const logOdds =
       (logit(narrow) + logit(wide)) / 2 -
       NEW_WORDS_COST * (1 - known) -
-      (dropsNot(claim, passage) ? DROPPED_NOT_COST : 0);
+      (alike.some((one) => dropsNot(claim, one)) ? DROPPED_NOT_COST : 0);
     return { probability: rescaled(logOdds, SUPPORT_CUT), passage };
   }
 
@@ -71,7 +73,7 @@ export async function findingsByDecision(
 
   const findings: Finding[] = [];
   for (const [at, statement] of statements.entries()) {
-    const hint = [request, statements[at - 1]?.text, statement.text].join(' ');
+    const hint = [request.slice(-LONGEST_HINT), statements[at - 1]?.text, statement.text].join(' ');
     let weakest: Finding = { result: 'not_a_claim' };
     for (const claim of claimsOf(statement, statements, request)) {
       const finding = await findingOf(claim, hint);
@@ -89,9 +91,8 @@ function claimsOf({ claims, reply }: Statement, all: readonly Statement[], reque
 }
 
 /** Whether the claim says "can be returned" where the passage says only "cannot be returned". */
-function dropsNot(claim: string, passage: Passage | undefined): boolean {
-  if (!passage || /\b(?:no|not|cannot|never|without|free|only|unable|exclud\w+|non\w*)\b|n't\b/.test(plain(claim)))
-    return false;
+function dropsNot(claim: string, passage: Passage): boolean {
+  if (/\b(?:no|not|cannot|never|without|free|only|unable|exclud\w+|non\w*)\b|n't\b/.test(plain(claim))) return false;
   const denial = /(?:\bnot|\bcannot|\bnever|n't) (?:be )?\w+/g;
   const text = plain(passage.text);
   const denied = lacking(contentWords(text.match(denial)?.join(' ') ?? ''), contentWords(text.replace(denial, '')));

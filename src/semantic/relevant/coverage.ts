@@ -11,6 +11,8 @@ export interface Coverage {
   readonly question: Question;
   /** The answer says that this is not known, or asks for what it needs. */
   readonly admitted: boolean;
+  /** The words with which it names what is not known. */
+  readonly gap?: ReadonlySet<string>;
   readonly probability: number;
 }
 
@@ -26,7 +28,7 @@ export async function coverageOf(
   const gaps = statements.flatMap(({ admissions }) =>
     admissions.map((gap) => new Set(lacking(contentWords(gap), VAGUE))),
   );
-  const named = new Set(gaps.flatMap((gap) => namedBy(gap, questions)));
+  const named = new Map(gaps.flatMap((gap) => namedBy(gap, questions).map((question) => [question, gap] as const)));
   const said = passagesOf(
     statements.flatMap(({ claims, reply, text }) => (claims.length > 0 || reply !== undefined ? [{ text }] : [])),
   );
@@ -41,7 +43,7 @@ export async function coverageOf(
   return questions.map((question, at) => {
     const probability = scores[at] ?? 0;
     const admitted = named.has(question) || (probability < limits.enough && spare-- > 0);
-    return { question, admitted, probability: admitted ? 1 : probability };
+    return { question, admitted, gap: named.get(question), probability: admitted ? 1 : probability };
   });
 }
 

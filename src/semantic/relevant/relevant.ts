@@ -11,11 +11,13 @@ import { questionChecksByChat } from './by-chat.js';
 import { coverageOf } from './coverage.js';
 
 const MAX_QUESTIONS = 50;
+const MAX_CHARACTERS = 20_000;
 const TASK = `For each numbered part of the request, judge whether the response addresses it: by answering it, rightly \
 or not, or by saying that the answer is not known. Courtesies and talk of other things do not.`;
 
 /** The questions of a request, of which there must be some and not too many. */
 export function questionsToJudge(request: string): Question[] {
+  requireAtMost(MAX_CHARACTERS, request, 'characters in the request');
   const questions = questionsOf(request);
   if (questions.length === 0) throw new VeridictError('missing_context', 'context.input is blank: supply the request.');
   requireAtMost(MAX_QUESTIONS, questions, 'questions in the request');
