@@ -1,0 +1,80 @@
+import { CSV_COLUMNS, csvLine } from './csv.js';
+
+/** The page's only script. It puts text into the page through `textContent` alone. */
+export const SCRIPT = `
+const csvLine = ${csvLine.toString()};
+const CSV_COLUMNS = ${JSON.stringify(CSV_COLUMNS)};
+const PAGE = 50;
+const byId = (id) => document.getElementById(id);
+const rows = JSON.parse(byId('data').textContent);
+const columns = Object.entries({
+  id: 'Row', label: 'Label', status: 'Verdict', score: 'Score', input: 'Input', output: 'Output', reasoning: 'Reasoning',
+}).filter(([key]) => rows.some((row) => row[key] !== undefined));
+const FILTERS = {
+  all: () => true,
+  disagree: (row) => row.label !== undefined && row.label.toUpperCase() !== row.status,
+  falseAccept: (row) => row.label === 'fail' && row.status === 'PASS',
+  falseReject: (row) => row.label === 'pass' && row.status === 'FAIL',
+};
+const collator = new Intl.Collator('en', { numeric: true });
+let matching = rows;
+let order;
+
+function add(parent, tag, className, text) {
+  const element = parent.appendChild(document.createElement(tag));
+  if (className) element.className = className;
+  if (text !== undefined) element.textContent = text;
+  return element;
+}
+
+function showMore() {
+  const body = byId('body');
+  for (const row of matching.slice(body.children.length, body.children.length + PAGE)) {
+    const line = add(body, 'tr');
+    for (const [key] of columns) {
+      const value = row[key] ?? '';
+      const text = typeof value === 'number' ? Number(value.toPrecision(4)) : value;
+      add(add(line, 'td', key), 'div', key === 'status' ? 'pill ' + value : '', text).dir = 'auto';
+    }
+  }
+  byId('more').hidden = body.children.length >= matching.length;
+}
+
+function compare(a, b) {
+  const [first, second] = [a[order.key], b[order.key]];
+  if (first === undefined || second === undefined) return (first === undefined) - (second === undefined);
+  return order.sign * (typeof first === 'number' ? first - second : collator.compare(first, second));
+}
+
+function refresh() {
+  const kind = byId('show').value;
+  const fits = FILTERS[kind] ?? ((row) => row.status === kind);
+  const sought = byId('search').value.trim().toLowerCase();
+  matching = rows.filter(
+    (row) => fits(row) && CSV_COLUMNS.some((key) => String(row[key] ?? '').toLowerCase().includes(sought)),
+  );
+  if (order) matching.sort(compare);
+  byId('count').textContent = matching.length.toLocaleString('en-US') + ' of ' + rows.length.toLocaleString('en-US');
+  byId('body').replaceChildren();
+  showMore();
+}
+
+for (const [key, title] of columns) {
+  const cell = add(byId('head'), 'th', key);
+  add(cell, 'button', '', title).addEventListener('click', () => {
+    order = { key, sign: order?.key === key ? -order.sign : 1 };
+    for (const other of byId('head').children) other.removeAttribute('aria-sort');
+    cell.setAttribute('aria-sort', order.sign > 0 ? 'ascending' : 'descending');
+    refresh();
+  });
+}
+byId('show').addEventListener('change', refresh);
+byId('search').addEventListener('input', refresh);
+byId('more').addEventListener('click', showMore);
+byId('export').addEventListener('click', () => {
+  const lines = matching.map((row) => csvLine(CSV_COLUMNS.map((key) => row[key])));
+  const file = new Blob(['\\ufeff' + CSV_COLUMNS.join(',') + '\\r\\n', ...lines], { type: 'text/csv' });
+  Object.assign(document.createElement('a'), { href: URL.createObjectURL(file), download: 'rows.csv' }).click();
+});
+refresh();
+`;
