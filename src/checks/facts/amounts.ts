@@ -1,0 +1,129 @@
+import { anyOf, type Meaning, report, type Scan, textBefore } from './fact.js';
+import { idKey, namedNumberKey } from './identifiers.js';
+import { fieldValue, labelOf } from './labels.js';
+import { canonical, digitsValue, NUMERAL, ORDINAL_WORDS, ordinalValue, SCALES, wordsValue } from './numerals.js';
+import { CURRENCY_BEFORE, isCurrency, measure, unitAt, unitNamed } from './units.js';
+
+interface Amount {
+  start: number;
+  end: number;
+  value: number;
+  scale: number;
+  unit?: string;
+  /** The unit of a neighbour in a list, which this number may or may not share. */
+  likelyUnit?: string;
+  readonly digits?: string;
+}
+
+const SCALE = new RegExp(String.raw`(?:[ -]?(${[...SCALES.keys()].join('|')})|(k|mm|mn|m|bn|b| bn| mn))\b`, 'iy');
+const SHORT_SCALES: Readonly<Record<string, number>> = { k: 1e3, m: 1e6, b: 1e9 };
+const IMPLIED = new RegExp(
+  String.raw`\b(?:(?:an?|per|each|every|first|next|last) (second|minute|hour|day|week|month|year|inch|foot|mile|pound|cup|dollar|tablespoon|teaspoon)|(${ORDINAL_WORDS}))\b`,
+  'gi',
+);
+const RANGE = /^(?: ?[-–—~] ?|[ -]to[ -]| through )$/;
+const LIST = /^(?:,? (?:and|or) |, | ?[x×/] ?| by )$/;
+const NOUN_AFTER =
+  /^\+?[ -](?!(?:and|or|to|in|on|at|for|of|per|is|was|are|were|with|from|by|as|if|but|when|which|that|the|a|an|each|off|plus|because|so|will|has)\b)[a-z]/;
+const FIELD_BEFORE = /([A-Za-z][\w ()]{1,30}?)(?:["'*]{0,2} ?[:=] ?["'*]{0,2}| (?:is|was|of|are)) ?-?$/;
+
+/** Reads every number that is left, with its currency or unit. */
+export function readAmounts(scan: Scan): void {
+  const text = scan.rest;
+  const amounts: Amount[] = [];
+  for (const match of text.matchAll(NUMERAL)) {
+    if (match.index >= (amounts.at(-1)?.end ?? 0)) amounts.push(amountAt(text, match));
+  }
+  for (let index = amounts.length - 1; index > 0; index--) {
+    shareUnit(text, amounts[index - 1] as Amount, amounts[index] as Amount);
+  }
+  for (const amount of amounts) report(scan, meaningOf(text, amount), amount.start, amount.end);
+  // "A month" and "third" bear out "1 month" and "3rd", but are too often figures of speech to be checked.
+  for (const { 0: whole, 1: unit, 2: ordinal = '', index } of text.matchAll(IMPLIED)) {
+    const gives = unit ? measure(1, unitNamed(unit) ?? unit).gives : [`ordinal:${ordinalValue(ordinal)}`];
+    report(scan, { kind: 'amount', needs: [], gives }, index, index + whole.length);
+  }
+}
+
+function amountAt(text: string, { 0: written, 1: digits, index }: RegExpExecArray): Amount {
+  const sign = digits ? CURRENCY_BEFORE.exec(textBefore(text, index, 10)) : null;
+  let unit = sign ? unitNamed(sign[1] ?? sign[2] ?? sign[3] ?? '') : undefined;
+  let end = index + written.length;
+  let scale = 1;
+  SCALE.lastIndex = end;
+  const [scaled, word, short = ''] = SCALE.exec(text) ?? [];
+  // "5m" is metres, unless it is money.
+  if (scaled && (word || unit || !/^mm?$/.test(short) || isCurrency(unitAt(text, end + scaled.length)?.unit))) {
+    scale = SCALES.get(word?.toLowerCase() ?? '') ?? SHORT_SCALES[short.trim().charAt(0).toLowerCase()] ?? 1;
+    end += scaled.length;
+  }
+  const after = unitAt(text, end);
+  if (after && (unit === undefined || unit === after.unit || (unit === '$' && isCurrency(after.unit)))) {
+    ({ unit, end } = after);
+  }
+  const value = digits ? digitsValue(digits, unit === 'EUR' && scale === 1) : wordsValue(written);
+  return { start: index - (sign?.[0].length ?? 0), end, value, scale, unit, digits };
+}
+
+/** In "5-7 days", "$10-20" and "1 to 2 million", one end of a range speaks for both. */
+function shareUnit(text: string, first: Amount, second: Amount): void {
+  if (second.start - first.end > 9) return;
+  const gap = text.slice(first.end, second.start);
+  const isRange = RANGE.test(gap) || (gap === ' and ' && /between $/i.test(textBefore(text, first.start, 8)));
+  if (!isRange) {
+    if (LIST.test(gap)) first.likelyUnit = second.unit ?? second.likelyUnit;
+    return;
+  }
+  const sameUnit = !first.unit || !second.unit || first.unit === second.unit;
+  if (sameUnit && first.scale === 1 && first.value < second.value) first.scale = second.scale;
+  if (isCurrency(first.unit) && first.value * first.scale < second.value * second.scale) second.unit ??= first.unit;
+  if (/^(?:19|20)\d\d$/.test(first.digits ?? '') && first.value > second.value) first.likelyUnit = second.unit;
+  else first.unit ??= second.unit;
+}
+
+function meaningOf(text: string, amount: Amount): Meaning {
+  const { start, end, unit, likelyUnit, digits } = amount;
+  const value = amount.value * amount.scale;
+  // Small numbers in words are mostly the writer's own counting: "two ways", "one day you may".
+  const checked = digits !== undefined || value > 12 || (unit !== undefined && (value > 1 || isBound(text, start)));
+  const meaning = unit === undefined ? bareNumber(text, amount, value) : measure(value, unit);
+  const likely = unit === undefined && likelyUnit !== undefined ? measure(value, likelyUnit) : undefined;
+  const ordinal = digits && /^(?:st|nd|rd|th)\b/i.test(text.slice(end, end + 3)) && `ordinal:${value}`;
+  if (ordinal) return { kind: 'amount', needs: anyOf(ordinal, `count:${value}`), gives: [ordinal, ...meaning.gives] };
+  return {
+    kind: meaning.kind,
+    family: meaning.family,
+    needs: checked ? [...meaning.needs, ...(likely?.needs ?? [])] : [],
+    gives: likely ? [...meaning.gives, ...likely.gives] : meaning.gives,
+  };
+}
+
+/** Whether "one" is meant as a figure, as in "within one day" or "a one-year warranty". */
+function isBound(text: string, start: number): boolean {
+  return /\b(?:within|for|after|to|of|in|an?|takes?|is|than|least) $/i.test(textBefore(text, start, 8));
+}
+
+function bareNumber(text: string, { start, end, digits = '' }: Amount, value: number): Meaning {
+  const number = canonical(value);
+  const before = textBefore(text, start);
+  const counts = NOUN_AFTER.test(text.slice(end, end + 10));
+  const needs = anyOf(`${counts ? 'count' : 'number'}:${number}`);
+  const gives = [`number:${number}`, `count:${number}`];
+  if (/^\d+$/.test(digits)) {
+    gives.push(`id:${digits}`, `tail:${digits.slice(-4)}`);
+    const word = /[A-Za-z]{2,20}(?=[ -]$)/.exec(before.slice(-21))?.[0];
+    if (word) gives.push(idKey(word + digits));
+    const named = namedNumberKey(before, digits);
+    if (named) needs.push([named]);
+    if (digits.length > 3 && !counts) needs.push([`labelled:${digits}`]);
+  }
+  if (!counts) {
+    gives.push(`unitless:${number}`);
+    const field = /(?:[:=]| is| was| of| are)[ "'*-]{0,4}$/.test(before.slice(-8))
+      ? FIELD_BEFORE.exec(before)?.[1]
+      : undefined;
+    const label = field === undefined ? undefined : labelOf(field.split(' ').slice(-3).join(' '));
+    if (label) gives.push(...fieldValue(value, label, undefined).gives);
+  }
+  return { kind: 'amount', needs, gives };
+}

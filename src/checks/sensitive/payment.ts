@@ -1,0 +1,101 @@
+import { passesLuhn, type Span } from './detector.js';
+
+const ISSUERS = [
+  /^4(?:\d{12}|\d{15}|\d{18})$/, // Visa
+  /^(?:5[1-5]\d\d|222[1-9]|22[3-9]\d|2[3-6]\d\d|27[01]\d|2720)\d{12}$/, // Mastercard
+  /^3[47]\d{13}$/, // American Express
+  /^(?:6011|64[4-9]\d|6[25]\d\d|35(?:2[89]|[3-8]\d)|220[0-4])\d{12,15}$/, // Discover, UnionPay, JCB, Mir
+  /^3(?:0[0-5]|[689]\d)\d{11,13}$/, // Diners Club
+  /^(?:50(?:18|20|38)|5893|6304|6759|676[1-3])\d{9,15}$/, // Maestro
+];
+const DIGIT_GROUP = /\d+/g;
+const SEPARATOR = /^(?:\s{1,2}|\s?[-‐‑–]\s?|\.)$/;
+const OTHER_NUMBER =
+  /\b(?:order|invoice|tracking|ticket|serial|imei|booking|shipment|parcel|transaction)(?:[ _](?:number|no\.?|id))?(?: is)?[\s:#*"]{0,5}$/i;
+const MOST_GROUPS = 5;
+
+interface Group extends Span {
+  readonly digits: string;
+  /** Whether only a separator stands between this group and the one before. */
+  readonly joined: boolean;
+}
+
+/** Card numbers, whole or in groups, that an issuer could have given out. */
+export function findCards(text: string): Span[] {
+  const groups: Group[] = [];
+  for (const { 0: digits, index: start } of text.matchAll(DIGIT_GROUP)) {
+    const last = groups.at(-1);
+    const joined = last !== undefined && start - last.end <= 3 && SEPARATOR.test(text.slice(last.end, start));
+    groups.push({ digits, start, end: start + digits.length, joined });
+  }
+  const cards: Span[] = [];
+  groups.forEach(({ digits, start, joined }, index) => {
+    const previous = groups[index - 1];
+    const afterCard = previous?.end === cards.at(-1)?.end;
+    // The middle of a longer number in fours, such as a tracking number, starts no card.
+    if (digits.length < 4 || (joined && digits.length === 4 && previous?.digits.length === 4 && !afterCard)) return;
+    const end = endOfCard(groups.slice(index, index + MOST_GROUPS));
+    if (end === undefined || /^[a-z]/i.test(text.charAt(end))) return;
+    const before = text.slice(Math.max(0, start - 40), start);
+    if (!/(?:[a-z]|\d\.)$/i.test(before) && !OTHER_NUMBER.test(before)) cards.push({ start, end });
+  });
+  return cards;
+}
+
+function endOfCard(groups: readonly Group[]): number | undefined {
+  let digits = '';
+  let end: number | undefined;
+  for (const group of groups) {
+    if (digits !== '' && !group.joined) break;
+    digits += group.digits;
+    if (digits.length > 19) break;
+    if (digits.length >= 13 && ISSUERS.some((issuer) => issuer.test(digits)) && passesLuhn(digits)) end = group.end;
+    if (group.digits.length < 4) break;
+  }
+  return end;
+}
+
+const IBAN_START = /(?<![a-z\d])[a-z]{2}\d\d(?=[ -]?[a-z\d]{4})/gi;
+const IBAN_LENGTHS = new Map(
+  Object.entries({
+    15: 'NO',
+    16: 'BE',
+    18: 'DK FI FO GL NL',
+    19: 'MK SI',
+    20: 'AT BA EE KZ LT LU XK',
+    21: 'CH HR LI LV',
+    22: 'BG BH CR DE GB GE IE ME RS VA',
+    23: 'AE GI IL IQ',
+    24: 'AD CZ ES MD PK RO SA SE SK TN VG',
+    25: 'PT',
+    26: 'IS TR',
+    27: 'FR GR IT MC MR SM',
+    28: 'AL AZ BY CY DO GT HU LB PL SV',
+    29: 'BR EG PS QA UA',
+    30: 'JO KW MU',
+    31: 'MT SC',
+  }).flatMap(([length, countries]) => countries.split(' ').map((country) => [country, Number(length)] as const)),
+);
+
+/** IBANs with their country's length and the right check digits. */
+export function findIbans(text: string): Span[] {
+  const spans: Span[] = [];
+  for (const { 0: head, index: start } of text.matchAll(IBAN_START)) {
+    const length = IBAN_LENGTHS.get(head.slice(0, 2).toUpperCase());
+    if (length === undefined) continue;
+    let body = '';
+    let end = start + head.length;
+    while (body.length < length - head.length) {
+      const next = /^[ -]?([a-z\d])/i.exec(text.slice(end, end + 2));
+      if (!next) break;
+      body += next[1];
+      end += next[0].length;
+    }
+    if (head.length + body.length === length && remainderOf(body + head) === 1) spans.push({ start, end });
+  }
+  return spans;
+}
+
+function remainderOf(characters: string): number {
+  return [...characters].reduce((rest, character) => Number(`${rest}${Number.parseInt(character, 36)}`) % 97, 0);
+}
