@@ -4,6 +4,7 @@ import { fingerprintOf } from '../core/fingerprint.js';
 import { isRecord, withoutAbsent } from '../core/record.js';
 import { addUsage } from '../core/usage.js';
 import { readFinish } from './finish.js';
+import { firstAlternatives } from './logprobs.js';
 import type { ChatModel, ChatReply, ChatRequest } from './model.js';
 import {
   type FaultSubject,
@@ -23,6 +24,9 @@ export interface AiSdkModel {
   doGenerate(options: never): PromiseLike<unknown>;
 }
 
+// OpenAI's Responses API refuses a lower limit.
+const LEAST_RESPONSES_TOKENS = 16;
+
 /** The chat port over an AI SDK model, without time-outs or retries. */
 export function fromAiSdk(model: AiSdkModel, subject: FaultSubject = { id: idOf(model) }): ChatModel {
   return {
@@ -30,7 +34,11 @@ export function fromAiSdk(model: AiSdkModel, subject: FaultSubject = { id: idOf(
     fingerprint: fingerprintOf('ai-sdk', model.provider, model.modelId, addressOf(model)),
     async chat(request, { signal } = {}) {
       try {
-        return readResult(subject, model, await model.doGenerate(callOf(request, signal) as never));
+        const { topLogprobs } = request;
+        const asking = topLogprobs === undefined ? {} : askingForLogprobs(model, topLogprobs);
+        const result = await model.doGenerate({ ...callOf(request, signal), ...asking } as never);
+        const reply = readResult(subject, model, result);
+        return topLogprobs === undefined ? reply : { ...reply, logprobs: logprobsOf(result) };
       } catch (thrown) {
         throw signal?.aborted ? abortError(signal) : faultOf(subject, thrown);
       }
@@ -38,12 +46,19 @@ export function fromAiSdk(model: AiSdkModel, subject: FaultSubject = { id: idOf(
   };
 }
 
-function idOf({ provider, modelId }: AiSdkModel): string {
-  return `${String(provider).split('.')[0]}:${modelId}`;
+/** What every kind of AI SDK model says of itself. */
+export type AiSdkIdentity = Omit<AiSdkModel, 'doGenerate'>;
+
+export function idOf(model: AiSdkIdentity): string {
+  return `${vendorOf(model)}:${model.modelId}`;
+}
+
+function vendorOf({ provider }: AiSdkIdentity): string {
+  return String(provider).split('.')[0] as string;
 }
 
 // The specification has no field for the server's address, but the SDK's own providers keep it in one of two places.
-function addressOf(model: AiSdkModel): unknown {
+export function addressOf(model: AiSdkIdentity): unknown {
   const { config } = model as { config?: unknown };
   if (!isRecord(config)) return undefined;
   try {
@@ -64,6 +79,23 @@ function callOf({ messages, schema, temperature, maxTokens }: ChatRequest, abort
     maxOutputTokens: maxTokens,
     abortSignal,
   });
+}
+
+// The specification has no logprobs. OpenAI's provider has an option, and the compatible one passes fields through.
+function askingForLogprobs(model: AiSdkModel, count: number): object {
+  const passedThrough = { [vendorOf(model)]: { logprobs: true, top_logprobs: count } };
+  return {
+    providerOptions: { ...passedThrough, openai: { logprobs: count }, azure: { logprobs: count } },
+    ...(String(model.provider).endsWith('.responses') && { maxOutputTokens: LEAST_RESPONSES_TOKENS }),
+  };
+}
+
+function logprobsOf(result: unknown): ChatReply['logprobs'] {
+  const { providerMetadata, response } = result as { providerMetadata?: object; response?: { body?: unknown } };
+  const reported = Object.values(providerMetadata ?? {}).map((metadata) => metadata?.logprobs);
+  const body = response?.body as { choices?: { logprobs?: { content?: unknown } }[] } | undefined;
+  // The Responses API has a list of tokens for each part of the text.
+  return firstAlternatives([reported.find(Array.isArray) ?? body?.choices?.[0]?.logprobs?.content].flat(2));
 }
 
 function readResult(subject: FaultSubject, model: AiSdkModel, result: unknown): ChatReply {
@@ -94,7 +126,7 @@ function total(tokens: unknown): number | undefined {
 }
 
 // The SDK's error is not kept as the cause: it holds the whole request.
-function faultOf(subject: FaultSubject, thrown: unknown): VeridictError {
+export function faultOf(subject: FaultSubject, thrown: unknown): VeridictError {
   if (thrown instanceof VeridictError) return thrown;
   const { statusCode, responseHeaders, responseBody, isRetryable, cause } = isRecord(thrown) ? thrown : {};
   if (cause instanceof VeridictError) return cause;

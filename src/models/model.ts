@@ -20,6 +20,16 @@ export interface ChatRequest {
   readonly maxTokens?: number;
   /** Set when the reply will be a verdict, so that a model can decline text that it is not fit to judge. */
   readonly judging?: boolean;
+  /** Tells samples of one request apart, so that a cache keeps each. It is never sent to a provider. */
+  readonly sample?: number;
+  /** Asks for this many of the likeliest first tokens, as the reply's `logprobs`. */
+  readonly topLogprobs?: number;
+}
+
+export interface TokenLogprob {
+  readonly token: string;
+  /** The natural logarithm of the token's probability. */
+  readonly logprob: number;
 }
 
 export interface ChatReply {
@@ -30,6 +40,8 @@ export interface ChatReply {
   readonly usage: Usage;
   /** The version that answered. */
   readonly model: string;
+  /** The likeliest first tokens, if the request has `topLogprobs` and the model gives them. */
+  readonly logprobs?: readonly TokenLogprob[];
 }
 
 /** Texts by label, in the order in which the model should read them. */

@@ -45,7 +45,7 @@ const MAX_DETAIL = 300;
 const KEY_LIKE =
   /\b(?:sk-|AIza|gsk_|xai-|hf_)[\w*-]{8,}|(?<=\bBearer )[\w.*=+/-]{8,}|(?<=[?&](?:api[-_]?)?key=)[^\s&]+/g;
 const TOO_LONG =
-  /context[ _](?:length|window|size|limit)|(?:prompt|input) is too long|input token count|too many (?:input )?tokens/i;
+  /context[ _](?:length|window|size|limit)|(?:prompt|input) is too long|input token count|too many (?:input )?tokens|max_tokens_exceeded|(?:request|body|payload) (?:is )?too large/i;
 
 /** A provider's words, made fit for a message: one short line without keys or control characters. */
 export function quotable(subject: FaultSubject, text: string): string {

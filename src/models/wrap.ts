@@ -26,7 +26,8 @@ export function wrapModel<M extends Model>(model: M, around: Around): M {
   return wrapped as unknown as M;
 }
 
-function modelTraits(model: Model): ModelTraits {
+/** What a model says of itself, without its ports. */
+export function modelTraits(model: Model): ModelTraits {
   const { id, fingerprint, embedded } = model;
   return withoutAbsent({ id, fingerprint, embedded, close: model.close?.bind(model) });
 }

@@ -2,10 +2,11 @@ import { fingerprintOf } from '../core/fingerprint.js';
 import { isRecord } from '../core/record.js';
 import { addUsage } from '../core/usage.js';
 import { readFinish } from '../models/finish.js';
+import { firstAlternatives } from '../models/logprobs.js';
 import type { ChatModel, ChatReply, ChatRequest, JsonSchema } from '../models/model.js';
-import { httpFault, ProviderError, protocolFault } from '../models/provider-error.js';
+import { ProviderError, protocolFault } from '../models/provider-error.js';
 import { bearer, type Endpoint } from './endpoint.js';
-import type { Transport } from './transport.js';
+import { type Transport, throwIfReported } from './transport.js';
 
 const OTHER_NAME = { max_tokens: 'max_completion_tokens', max_completion_tokens: 'max_tokens' } as const;
 
@@ -24,6 +25,7 @@ export function chatCompletions(endpoint: Endpoint, transport: Transport): ChatM
       temperature: request.temperature,
       [field]: request.maxTokens,
       response_format: request.schema && responseFormat(request.schema),
+      ...(request.topLogprobs !== undefined && { logprobs: true, top_logprobs: request.topLogprobs }),
     };
     return readCompletion(endpoint, await transport.postJson('/chat/completions', body, { headers, signal }));
   }
@@ -66,12 +68,7 @@ function fitsStrictMode(node: unknown): boolean {
 
 function readCompletion(endpoint: Endpoint, body: Record<string, unknown>): ChatReply {
   const choice: unknown = Array.isArray(body.choices) ? body.choices[0] : undefined;
-  // Gateways that have already sent 200 report an upstream fault in the body.
-  const error = body.error ?? (isRecord(choice) ? choice.error : undefined);
-  if (error) {
-    const status = isRecord(error) && Number(error.code) >= 400 && Number(error.code) < 600 ? Number(error.code) : 502;
-    throw httpFault(endpoint, status, {}, JSON.stringify({ error }));
-  }
+  throwIfReported(endpoint, body.error ?? (isRecord(choice) ? choice.error : undefined));
   if (!isRecord(choice)) throw protocolFault(endpoint, 'it has no choices');
   const { content, refusal } = isRecord(choice.message) ? choice.message : {};
   const refused = typeof refusal === 'string' && refusal !== '';
@@ -79,7 +76,9 @@ function readCompletion(endpoint: Endpoint, body: Record<string, unknown>): Chat
   const usage = addUsage({ inputTokens: counts.prompt_tokens, outputTokens: counts.completion_tokens });
   const finish = refused ? 'refusal' : readFinish(endpoint, choice.finish_reason, usage);
   if (finish === 'stop' && !isRecord(choice.message)) throw protocolFault(endpoint, 'it has no message');
+  const logprobs = isRecord(choice.logprobs) && firstAlternatives(choice.logprobs.content);
   return {
+    ...(logprobs && { logprobs }),
     text: refused ? refusal : textOf(endpoint, content),
     finish,
     usage,

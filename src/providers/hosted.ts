@@ -23,5 +23,6 @@ export async function loadHostedModel(name: string, options: EndpointOptions & C
   const endpoint = { ...resolveEndpoint(prefix, model, vendor, options), ...vendor.remedies?.(model) };
   const transport = openTransport(endpoint, options.env ?? process.env);
   const adapter = await vendor.connect(endpoint, transport);
-  return withCallLimits({ ...adapter, close: transport.close }, { ...vendor.limits, ...options });
+  const limited = withCallLimits({ ...adapter, close: transport.close }, { ...vendor.limits, ...options });
+  return vendor.around?.(limited) ?? limited;
 }

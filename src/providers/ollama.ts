@@ -2,6 +2,7 @@ import { fingerprintOf } from '../core/fingerprint.js';
 import { isRecord } from '../core/record.js';
 import { addUsage } from '../core/usage.js';
 import { readFinish } from '../models/finish.js';
+import { firstAlternatives } from '../models/logprobs.js';
 import type { ChatModel } from '../models/model.js';
 import { protocolFault } from '../models/provider-error.js';
 import { bearer, type Endpoint } from './endpoint.js';
@@ -13,7 +14,7 @@ export function ollamaChat(endpoint: Endpoint, transport: Transport): ChatModel 
   return {
     id: endpoint.id,
     fingerprint: fingerprintOf('ollama', endpoint.baseURL.href),
-    async chat({ messages, schema, temperature, maxTokens }, { signal } = {}) {
+    async chat({ messages, schema, temperature, maxTokens, topLogprobs }, { signal } = {}) {
       const request = {
         model: endpoint.model,
         messages: messages.map(({ role, content }) => ({ role, content })),
@@ -22,13 +23,17 @@ export function ollamaChat(endpoint: Endpoint, transport: Transport): ChatModel 
         stream: false,
         truncate: false,
         shift: false,
+        // A model that thinks would spend its first token on that.
+        ...(topLogprobs !== undefined && { logprobs: true, top_logprobs: topLogprobs, think: false }),
       };
       const body = await transport.postJson('/api/chat', request, { headers, signal });
       const text = isRecord(body.message) ? body.message.content : undefined;
       if (typeof text !== 'string') throw protocolFault(endpoint, 'it has no message');
       const counts = body as { prompt_eval_count?: number; eval_count?: number };
       const usage = addUsage({ inputTokens: counts.prompt_eval_count, outputTokens: counts.eval_count });
+      const logprobs = firstAlternatives(body.logprobs);
       return {
+        ...(logprobs && { logprobs }),
         text,
         finish: body.done === false ? 'length' : readFinish(endpoint, body.done_reason, usage),
         usage,

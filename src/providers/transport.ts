@@ -57,6 +57,13 @@ export function openTransport(endpoint: Endpoint, env: Environment): Transport {
   };
 }
 
+/** Gateways that have already sent 200 report an upstream fault in the body's `error`. */
+export function throwIfReported(endpoint: Endpoint, error: unknown): void {
+  if (!error) return;
+  const status = isRecord(error) && Number(error.code) >= 400 && Number(error.code) < 600 ? Number(error.code) : 502;
+  throw httpFault(endpoint, status, {}, JSON.stringify({ error }));
+}
+
 function readBounded(endpoint: Endpoint, body: Dispatcher.ResponseData['body']): Promise<string> {
   return new Promise((resolve, reject) => {
     const chunks: Buffer[] = [];

@@ -1,5 +1,5 @@
-import { isRecord } from '../core/record.js';
-import { type DecisionAnswer, type DecisionModel, type DecisionRequest, ModelError } from '../models/model.js';
+import { readAnswers } from '../models/decisions.js';
+import type { DecisionAnswer, DecisionModel, DecisionRequest } from '../models/model.js';
 import { type Asked, type AskOptions, tallied } from './asked.js';
 
 /**
@@ -14,25 +14,6 @@ export function askDecision(
   return tallied(model.id, options, async (count, signal) => {
     const reply = await model.decide(request, { signal });
     count(reply);
-    return readAnswers(model, request, reply?.answers);
-  });
-}
-
-function readAnswers(model: DecisionModel, { questions }: DecisionRequest, answers: unknown): DecisionAnswer[] {
-  const invalid = (problem: string, code = 'invalid_reply'): ModelError =>
-    new ModelError(code, `The reply of ${model.id} is no verdict: ${problem}. Try another judge model.`);
-  if (!Array.isArray(answers) || !answers.every(isRecord)) throw invalid('it has no list of answers');
-  const byId = new Map(answers.map((answer) => [answer.id, answer]));
-  if (byId.size < answers.length) throw invalid('it answers the same question twice', 'conflicting_verdicts');
-  if (answers.length > questions.length) throw invalid('it answers a question that was not asked');
-
-  return questions.map(({ id }) => {
-    const answer = byId.get(id);
-    if (!answer) throw invalid(`it has no answer to "${id}"`);
-    const { probability, refusal } = answer;
-    if (typeof refusal === 'string') return { id, refusal };
-    if (typeof probability === 'number' && probability >= 0 && probability <= 1) return { id, probability };
-    const shown = typeof probability === 'string' ? JSON.stringify(probability.slice(0, 20)) : String(probability);
-    throw invalid(`its probability for "${id}" is ${shown}, not a number from 0 to 1`);
+    return readAnswers(model.id, request, reply?.answers);
   });
 }

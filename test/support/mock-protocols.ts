@@ -5,6 +5,8 @@ export interface ParsedRequest {
   readonly schema?: { readonly properties?: Record<string, unknown>; readonly [keyword: string]: unknown };
   readonly temperature?: number;
   readonly maxTokens?: number;
+  /** The ids of a decision request's questions. */
+  readonly questions?: readonly string[];
 }
 
 /** A model's reply, before it is put in a vendor's protocol. */
@@ -15,7 +17,13 @@ export interface Completion {
   readonly finish: 'stop' | 'length' | 'refusal';
   readonly usage: { readonly inputTokens: number; readonly outputTokens: number };
   readonly model: string;
+  /** A decision model's probabilities, sent unchecked: one for all questions, or one for each. Default: 0.9. */
+  readonly probabilities?: MockAnswer | readonly MockAnswer[];
+  /** The logprob of each of the likeliest first tokens, sent unchecked. */
+  readonly logprobs?: Readonly<Record<string, unknown>>;
 }
+
+type MockAnswer = number | null | 'refusal' | 'NaN';
 
 // Whatever `JSON.parse` gives: each protocol knows its own shape.
 type Json = ReturnType<typeof JSON.parse>;
@@ -30,6 +38,11 @@ const textOf = (content: string | { text: string }[]) =>
 const system = (content: Json) => (content ? [{ role: 'system', content: textOf(content) }] : []);
 const turns = (messages: Json[] = []) => messages.map(({ role, content }) => ({ role, content: textOf(content) }));
 
+const tokensOf = (logprobs: Completion['logprobs']) => {
+  const likeliest = Object.entries(logprobs ?? {}).map(([token, logprob]) => ({ token, logprob }));
+  return logprobs && [{ token: likeliest[0]?.token ?? '', logprob: -0.1, top_logprobs: likeliest }];
+};
+
 const openai: Protocol = {
   parse: (body) => ({
     model: body.model,
@@ -38,7 +51,7 @@ const openai: Protocol = {
     temperature: body.temperature,
     maxTokens: body.max_tokens ?? body.max_completion_tokens,
   }),
-  render: ({ text, reasoning, finish, usage, model }) => ({
+  render: ({ text, reasoning, finish, usage, model, logprobs }) => ({
     id: 'chatcmpl-mock',
     object: 'chat.completion',
     created: 1,
@@ -47,6 +60,7 @@ const openai: Protocol = {
       {
         index: 0,
         message: { role: 'assistant', content: text, reasoning_content: reasoning },
+        logprobs: logprobs && { content: tokensOf(logprobs) },
         finish_reason: finish === 'refusal' ? 'content_filter' : finish,
       },
     ],
@@ -114,8 +128,9 @@ const ollama: Protocol = {
     temperature: body.options?.temperature,
     maxTokens: body.options?.num_predict,
   }),
-  render: ({ text, reasoning, finish, usage, model }) => ({
+  render: ({ text, reasoning, finish, usage, model, logprobs }) => ({
     model,
+    logprobs: tokensOf(logprobs),
     message: { role: 'assistant', content: text, thinking: reasoning },
     done: true,
     done_reason: finish,
@@ -124,8 +139,49 @@ const ollama: Protocol = {
   }),
 };
 
+function answerAt({ probabilities = 0.9 }: Completion, index: number, type: string, field: string) {
+  const answer = Array.isArray(probabilities) ? probabilities[index] : probabilities;
+  return answer === 'refusal' ? { type: 'refusal' } : { type, [field]: answer };
+}
+
+const decisionReply = ({ model, usage }: Completion, answers: object) => ({
+  model,
+  answers,
+  usage: { input_tokens: usage.inputTokens, output_tokens: usage.outputTokens },
+});
+
+const systemOne: Protocol = {
+  parse: ({ model, state, questions }) => ({
+    model,
+    messages: Object.values<string>(state).map((content) => ({ role: 'user', content })),
+    questions: Object.keys(questions),
+  }),
+  render(completion, { body }) {
+    const answers = Object.keys(body.questions).map((id, index) => [id, answerAt(completion, index, 'noul', 'noul')]);
+    return decisionReply(completion, Object.fromEntries(answers));
+  },
+};
+
+const openaiDecisions: Protocol = {
+  parse: ({ model, input, questions }) => ({
+    model,
+    messages: [{ role: 'user', content: input }],
+    questions: questions.map(({ name }: Json) => name),
+  }),
+  render: (completion, { body }) =>
+    decisionReply(
+      completion,
+      body.questions.map(({ name }: Json, index: number) => ({
+        name,
+        ...answerAt(completion, index, 'predicate', 'probability'),
+      })),
+    ),
+};
+
 /** Any other path is taken for OpenAI's, so that a script can serve it with a body of its own. */
 export function protocolOf(path: string): Protocol {
+  if (path.endsWith('/systemone')) return systemOne;
+  if (path.endsWith('/decisions')) return openaiDecisions;
   if (path.endsWith('/messages')) return anthropic;
   if (path.includes(':generateContent')) return google;
   return path.endsWith('/api/chat') ? ollama : openai;

@@ -76,7 +76,7 @@ export async function mockProvider(script?: MockScript): Promise<MockProvider> {
 }
 
 /**
- * A server on loopback that answers as OpenAI, Anthropic, Google or Ollama, by the request's path. By default a judge
+ * A server on loopback that answers as OpenAI, Anthropic, Google, Ollama or System One, by the request's path. By default a judge
  * is told that all is satisfied, and anyone else "Hello.". Each reply reports 10 tokens read and 5 written.
  */
 export async function startMockProvider(initial?: MockScript): Promise<MockProvider> {
@@ -121,6 +121,8 @@ export async function startMockProvider(initial?: MockScript): Promise<MockProvi
       GOOGLE_GENERATIVE_AI_API_KEY: MOCK_KEY,
       OLLAMA_HOST: origin,
       OLLAMA_API_KEY: MOCK_KEY,
+      SYSTEMONE_BASE_URL: origin,
+      SYSTEMONE_API_KEY: MOCK_KEY,
     },
     requests,
     connections: 0,
@@ -149,6 +151,8 @@ async function send(response: ServerResponse, protocol: Protocol, request: MockR
     finish: reply.finish ?? 'stop',
     usage: reply.usage ?? { inputTokens: 10, outputTokens: 5 },
     model: reply.model ?? `${request.model}-001`,
+    probabilities: reply.probabilities,
+    logprobs: reply.logprobs,
   };
   const error = { error: { type: 'error', message: reply.error ?? 'Scripted fault.' } };
   const body = reply.body ?? (status < 300 ? protocol.render(completion, request) : error);
