@@ -7,12 +7,13 @@ import type { Judge } from '../core/judge.js';
 import { overallStatus, type Score, type Verdict } from '../core/judgment.js';
 import { builtInJudge } from '../core/names.js';
 import { isRecord, withoutAbsent } from '../core/record.js';
-import { isDecisionModel, type Model } from '../models/model.js';
+import { type ChatModel, isDecisionModel, type Model } from '../models/model.js';
 import { type ModelLike, toChatModel, toModel } from '../models/to-model.js';
 import type { Asked, AskOptions } from './asked.js';
 import { chatChecks } from './chat-checks.js';
 import { CRITERIA_PROMPTS, type KeyedCriterion, LATEST_CRITERIA_PROMPT, withKeys } from './criteria-prompts.js';
 import { type Cutoffs, decisionChecks, toCutoffs } from './decision-checks.js';
+import { allowSampling, sampleOf } from './samples.js';
 import { warnIfUnmeasured } from './uncertified-warning.js';
 
 export interface ModelJudgeOptions extends Partial<Cutoffs> {
@@ -31,6 +32,7 @@ export interface ModelJudgeOptions extends Partial<Cutoffs> {
 const OPTIONS = ['criteria', 'threshold', 'failBelow', 'as', 'promptVersion', 'timeout', 'certified'];
 
 interface Method {
+  readonly as: 'chat' | 'decision';
   /** What decides the verdicts, beside the model and the criteria. */
   readonly settings: unknown;
   ask(criteria: readonly KeyedCriterion[], context: Context, call: AskOptions): Promise<Asked<Verdict[]>>;
@@ -49,7 +51,7 @@ export function modelJudge(modelLike: ModelLike, given: ModelJudgeOptions = {}):
   const method = methodOf(model, options);
   const timeoutMs = options.timeout === undefined ? undefined : toMilliseconds(options.timeout);
 
-  return builtInJudge(
+  const judge = builtInJudge(
     'model-judge',
     async (context, { signal }) => {
       const criteria = withKeys(context.criteria ? identifyCriteria([...own, ...context.criteria]) : identified);
@@ -69,6 +71,13 @@ export function modelJudge(modelLike: ModelLike, given: ModelJudgeOptions = {}):
       fingerprint: fingerprintOf('model-judge', model.id, model.fingerprint, method.settings, identified),
     },
   );
+  allowSampling(
+    judge,
+    method.as === 'chat'
+      ? (sampling) => modelJudge(sampleOf(model as ChatModel, sampling), { ...options, criteria: own })
+      : model,
+  );
+  return judge;
 }
 
 function checkOptions(options: ModelJudgeOptions): ModelJudgeOptions {
@@ -87,9 +96,13 @@ function methodOf(model: Model, options: ModelJudgeOptions): Method {
     throw new ConfigError(`There is no promptVersion ${JSON.stringify(promptVersion)}: use one of ${known}.`);
   }
   if (as === 'decision') {
-    if (!isDecisionModel(model)) throw new ConfigError(`${model.id} is no decision model: leave out as: "decision".`);
+    if (!isDecisionModel(model))
+      throw new ConfigError(
+        `${model.id} is no decision model: leave out as: "decision", or pass logprobsModel(model).`,
+      );
     const cutoffs = toCutoffs(options);
     return {
+      as,
       settings: { as, promptVersion, ...cutoffs },
       ask: (criteria, context, call) => decisionChecks(model, prompt.decision(criteria, context), cutoffs, call),
     };
@@ -102,6 +115,7 @@ function methodOf(model: Model, options: ModelJudgeOptions): Method {
   }
   const chatModel = toChatModel(model, 'A judge with as: "chat"');
   return {
+    as,
     settings: { as, promptVersion },
     ask(criteria, context, call) {
       const keys = criteria.map(({ key }) => key);
