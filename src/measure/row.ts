@@ -45,6 +45,8 @@ export interface RunResult {
   readonly reason: Reason;
   /** The tokens and time of each attempt, judging included. */
   readonly attempts: readonly { readonly usage: Usage; readonly durationMs: number }[];
+  /** In an accepted run, the first attempt that passed. Later ones only sought to please the preferred judges. */
+  readonly passedAt?: number;
   /** The accepted text. */
   readonly response?: string;
 }

@@ -1,0 +1,87 @@
+import type { RowResult } from './row.js';
+import { type PairedTest, pairedTest } from './statistics/paired.js';
+
+const MAX_LISTED = 100;
+
+/** What a comparison needs of a row's result. */
+export type ComparedResult = Pick<RowResult, 'id' | 'label' | 'group' | 'status' | 'hash' | 'requestHash'>;
+
+export interface Change {
+  readonly id: string;
+  readonly before: RowResult['status'];
+  readonly after: RowResult['status'];
+  readonly isBetter: boolean;
+}
+
+export interface Comparison extends PairedTest {
+  /** Rows that both results have. */
+  readonly paired: number;
+  readonly added: number;
+  readonly removed: number;
+  /** `noise` unless the paired test is significant. */
+  readonly verdict: 'better' | 'worse' | 'noise';
+  /** The first 100 rows that got worse, then the first 100 that got better. */
+  readonly changes: readonly Change[];
+}
+
+// From the surest sign that two results are of one row to the weakest. An id alone will not do: it may be a position.
+const PAIRINGS: readonly ((result: ComparedResult) => string)[] = [
+  ({ id, hash }) => `${hash} ${id}`,
+  ({ hash }) => hash,
+  ({ id, requestHash }) => `${requestHash} ${id}`,
+  ({ id, label, requestHash }) => (id.startsWith('#') ? `${requestHash} ${label}` : id),
+];
+
+/**
+ * Compares two results row by row, and tests whether the change is more than noise. A labelled row comes out well when
+ * the judge agrees with its label, and any other row when it passes.
+ */
+export function compareResults(baseline: readonly ComparedResult[], results: readonly ComparedResult[]): Comparison {
+  const partners = partnersOf(baseline, results);
+  const pairs = results.flatMap((now) => {
+    const then = partners.get(now);
+    if (!then) return [];
+    // A corrected label holds for the earlier verdict on the same text too.
+    const before = cameOutWell(then.hash === now.hash ? { ...then, label: now.label } : then);
+    return { group: now.group, before, after: cameOutWell(now), earlier: then, now };
+  });
+  const test = pairedTest(pairs);
+  const changes = (isBetter: boolean): Change[] =>
+    pairs
+      .filter(({ before, after }) => before !== after && after === isBetter)
+      .slice(0, MAX_LISTED)
+      .map(({ earlier, now }) => ({ id: now.id, before: earlier.status, after: now.status, isBetter }));
+  return {
+    paired: pairs.length,
+    added: results.length - pairs.length,
+    removed: baseline.length - pairs.length,
+    ...test,
+    verdict: !test.significant ? 'noise' : test.better > test.worse ? 'better' : 'worse',
+    changes: [...changes(false), ...changes(true)],
+  };
+}
+
+function cameOutWell(result: ComparedResult): boolean {
+  return result.status === (result.label === 'fail' ? 'FAIL' : 'PASS');
+}
+
+function partnersOf(
+  baseline: readonly ComparedResult[],
+  results: readonly ComparedResult[],
+): Map<ComparedResult, ComparedResult> {
+  const partners = new Map<ComparedResult, ComparedResult>();
+  const taken = new Set<ComparedResult>();
+  for (const keyOf of PAIRINGS) {
+    const waiting = new Map<string, ComparedResult[]>();
+    for (const then of baseline.toReversed()) {
+      if (!taken.has(then) && waiting.get(keyOf(then))?.push(then) === undefined) waiting.set(keyOf(then), [then]);
+    }
+    for (const now of results) {
+      const then = partners.has(now) ? undefined : waiting.get(keyOf(now))?.pop();
+      if (!then) continue;
+      partners.set(now, then);
+      taken.add(then);
+    }
+  }
+  return partners;
+}

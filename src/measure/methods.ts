@@ -1,0 +1,34 @@
+import { fingerprintOf } from '../core/fingerprint.js';
+import type { Judge } from '../core/judge.js';
+import type { Assistant } from '../loop/self-evaluating.js';
+import { judgeRow, recordedFinding, runRow } from './finding.js';
+import type { Method } from './judge-rows.js';
+
+export function byJudge(judge: Judge): Method {
+  return {
+    // A judge's name is in its findings, though not in its fingerprint.
+    fingerprint: judge.fingerprint && fingerprintOf('judge', judge.name, judge.fingerprint),
+    find: (row, signal) => judgeRow(judge, row, signal),
+  };
+}
+
+export function byLoop(assistant: Assistant<unknown>, fingerprint: string | undefined): Method {
+  return {
+    fingerprint: fingerprint && fingerprintOf('loop', fingerprint),
+    find: (row, signal) => runRow(assistant, row, signal),
+  };
+}
+
+export function byRecordedScore(name: string, threshold = 0.5): Method {
+  return { find: (row) => recordedFinding(row, name, threshold) };
+}
+
+/** Rows at once. An embedded model serves one call at a time, and the wait would count against a row's deadline. */
+export function defaultConcurrency(judges: readonly Judge[], generators: readonly string[] = []): number {
+  const models = [...judges.flatMap((judge) => judge.models ?? []), ...generators];
+  return models.some(isEmbedded) || judges.some(({ cost }) => cost === 'compute') ? 1 : 4;
+}
+
+export function isEmbedded(model: string): boolean {
+  return /^local(?::|$)/.test(model);
+}
