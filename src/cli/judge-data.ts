@@ -1,0 +1,174 @@
+import { accessSync, constants, mkdirSync, rmSync } from 'node:fs';
+import { join, resolve } from 'node:path';
+import { abortError } from '../core/deadline.js';
+import { ConfigError, messageOf, VeridictError } from '../core/errors.js';
+import { fingerprintOf } from '../core/fingerprint.js';
+import type { Judge } from '../core/judge.js';
+import { cacheFolder } from '../local/hub/cache.js';
+import type { DataSet } from '../measure/data/data-set.js';
+import { type JudgeRowsOptions, judgeRows, type Method } from '../measure/judge-rows.js';
+import { byRecordedScore, defaultConcurrency, isEmbedded } from '../measure/methods.js';
+import type { Row, RowResult } from '../measure/row.js';
+import { concurrencyOf, type DataFlags, dataSetOf, thresholdOf } from './data-flags.js';
+import { interruptSignal } from './interrupt.js';
+import { progressBar } from './progress-bar.js';
+import type { RowJudges, RowKind } from './row-judges.js';
+import { say } from './terminal.js';
+
+/** After Ctrl-C, the rows under way are already being paid for, so they may finish. */
+const GRACE_MS = 5000;
+
+export interface JudgeDataOptions {
+  /** Keeps each row's input and output in its result. */
+  readonly keepText?: boolean;
+  /** Whether a row with no output runs the loop. Otherwise it is refused. */
+  readonly runsLoop?: boolean;
+  /** Sees every row before any model is loaded, and may throw. */
+  readonly inspect?: (row: Row) => void;
+  /** Called once the judges are loaded and before any is asked, and may throw. Under `--recorded` there are none. */
+  readonly beforeJudging?: (judges: readonly Judge[], dataSet: DataSet) => void;
+}
+
+export interface JudgedData {
+  readonly dataSet: DataSet;
+  readonly results: readonly RowResult[];
+  /** None under `--recorded`. Two when, with no policy, only some rows have a criterion. */
+  readonly judges: readonly Judge[];
+  /** How many results came from an unfinished earlier run. */
+  readonly resumed: number;
+}
+
+/** Turns DATA and the shared flags into judged rows, with progress and resuming. Ctrl-C throws `cancelled`. */
+export async function judgeData(data: string, flags: DataFlags, options: JudgeDataOptions = {}): Promise<JudgedData> {
+  const { recorded } = flags;
+  const [threshold, wanted] = [thresholdOf(flags), concurrencyOf(flags)];
+  if (recorded !== undefined && (flags.policy ?? flags.model ?? flags.judgeModel ?? flags.criterion) !== undefined) {
+    throw new ConfigError(
+      '--recorded takes the place of a judge: leave out --policy, --model, --judge-model and --criterion.',
+    );
+  }
+  const signal = interruptSignal();
+  const dataSet = await dataSetOf(data, flags, signal);
+  if (dataSet.unread.length > 0 && !flags.quiet)
+    say(`Columns that are not read: ${dataSet.unread.slice(0, 12).join(', ')}.`);
+  const common = { keepText: options.keepText, signal, graceMs: GRACE_MS };
+
+  if (recorded !== undefined) {
+    if (!dataSet.recorded.includes(recorded)) {
+      const remedy =
+        dataSet.recorded.length > 0
+          ? `use one of ${dataSet.recorded.join(', ')}`
+          : `add the column recorded.${recorded}`;
+      throw new ConfigError(`No row of ${dataSet.name} has the recorded score "${recorded}": ${remedy}.`);
+    }
+    if (options.inspect) for await (const row of dataSet) options.inspect(row);
+    options.beforeJudging?.([], dataSet);
+    const method = byRecordedScore(recorded, threshold);
+    return {
+      judges: [],
+      ...(await withProgress(dataSet, flags, { ...common, concurrency: 1, methodFor: () => method })),
+    };
+  }
+
+  const { loadRowJudges, rowKinds } = await import('./row-judges.js');
+  const kindOf = await rowKinds(flags);
+  const loaded = await loadRowJudges(await kindsIn(dataSet, kindOf, options, signal), flags, signal);
+  try {
+    options.beforeJudging?.(loaded.judges, dataSet);
+    const judged = await withProgress(dataSet, flags, {
+      ...common,
+      concurrency: concurrencyFor(loaded, wanted),
+      journal: journalFor(data, loaded, flags),
+      methodFor: (row) => loaded.methods.get(kindOf(row)) as Method,
+    });
+    return { judges: loaded.judges, ...judged };
+  } finally {
+    await loaded.close();
+  }
+}
+
+/** Finds what the rows need, and refuses those that would waste a model's time. */
+async function kindsIn(
+  dataSet: DataSet,
+  kindOf: (row: Row) => RowKind,
+  options: JudgeDataOptions,
+  signal: AbortSignal,
+): Promise<Set<RowKind>> {
+  const kinds = new Set<RowKind>();
+  let labelledRequests = 0;
+  for await (const row of dataSet) {
+    if (signal.aborted) throw abortError(signal);
+    options.inspect?.(row);
+    kinds.add(kindOf(row));
+    if (row.output !== undefined) continue;
+    const hasRequest = row.input?.trim() || row.messages?.length;
+    // A label and an unread column, but no output: most likely that column is the output.
+    if (!options.runsLoop || !hasRequest || (row.label && dataSet.unread.length > 0)) {
+      const instead =
+        !hasRequest && row.recorded
+          ? ', or use --recorded'
+          : options.runsLoop
+            ? ', or run the loop with --column label='
+            : '';
+      throw new ConfigError(
+        `${dataSet.name}: the row ${row.id} has no output to judge: add one, name its column with --column output=NAME${instead}.`,
+      );
+    }
+    if (row.label) labelledRequests++;
+  }
+  if (labelledRequests > 0)
+    say(
+      `Warning: ${labelledRequests} rows have a label and no output. They run the loop, and their labels are not used.`,
+    );
+  return kinds;
+}
+
+function concurrencyFor({ judges, generators }: RowJudges, wanted: number | undefined): number {
+  const models = [...judges.flatMap((judge) => judge.models ?? []), ...generators];
+  if (wanted === undefined || wanted === 1 || models.length === 0 || !models.every(isEmbedded)) {
+    return wanted ?? defaultConcurrency(judges, generators);
+  }
+  say('An embedded model serves one row at a time, so --concurrency has no effect.');
+  return 1;
+}
+
+/** One journal for each data file and judge, so that evaluations side by side leave each other alone. */
+function journalFor(data: string, { methods }: RowJudges, { fresh }: DataFlags): string | undefined {
+  const fingerprints = [...methods.values()].flatMap(({ fingerprint }) => fingerprint ?? []);
+  if (fingerprints.length === 0) return undefined;
+  const folder = join(cacheFolder(process.env), 'eval');
+  const path = join(folder, `${fingerprintOf(resolve(data), fingerprints).slice(0, 24)}.jsonl`);
+  try {
+    mkdirSync(folder, { recursive: true });
+    accessSync(folder, constants.W_OK);
+    if (fresh) rmSync(path, { force: true });
+    return path;
+  } catch (thrown) {
+    say(`Warning: this run cannot be resumed (${messageOf(thrown)}): set VERIDICT_CACHE_DIR.`);
+    return undefined;
+  }
+}
+
+async function withProgress(
+  dataSet: DataSet,
+  { quiet }: DataFlags,
+  options: JudgeRowsOptions,
+): Promise<Omit<JudgedData, 'judges'>> {
+  const bar = quiet ? undefined : progressBar(dataSet.size);
+  let [kept, resumed] = [0, 0];
+  const onResult = (result: RowResult, wasResumed: boolean): void => {
+    if (result.status !== 'ERROR') kept++;
+    if (wasResumed) resumed++;
+    bar?.add(result, wasResumed);
+  };
+  try {
+    const results = await judgeRows(dataSet, { ...options, onResult }).finally(() => bar?.stop());
+    if (resumed > 0)
+      say(`Resumed: ${resumed} of ${dataSet.size} results come from an unfinished run. --fresh judges all rows again.`);
+    return { dataSet, results, resumed };
+  } catch (thrown) {
+    if (!options.signal?.aborted) throw thrown;
+    const next = options.journal ? 'run the same command to resume' : 'only a judge with a fingerprint can be resumed';
+    throw new VeridictError('cancelled', `Stopped after ${kept} of ${dataSet.size} rows: ${next}.`);
+  }
+}
