@@ -14,17 +14,24 @@ export interface TreeOptions {
 /** A judgment and its checks, one beneath the other, with reasons and times. */
 export function renderTree(judgment: Judgment, options: TreeOptions): string {
   const { stream, brief = false, depth = 0 } = options;
-  const { name, status, reasoning, checks } = judgment;
+  const { name, status, checks } = judgment;
   const paint = painter(stream);
   const indent = '  '.repeat(depth);
   const notes = notesOf(judgment);
   const head = `${indent}${paint(STYLES[status], status)} ${oneLine(name)}${notes && paint('dim', ` (${notes})`)}\n`;
-  const quiet = brief && status === 'PASS';
-  // A parent that only repeats its checks' reasons is shown through them.
-  const repeats = checks.some((check) => check.status === status && reasoning.includes(check.reasoning));
-  const reason = quiet || repeats ? '' : `${printable(reasoning.trim()).replace(/^/gm, `${indent}     `)}\n`;
+  const own = brief && status === 'PASS' ? '' : ownReason(judgment);
+  const reason = own && `${printable(own).replace(/^/gm, `${indent}     `)}\n`;
   const shown = brief ? checks.filter((check) => check.status !== 'PASS' || check.span === undefined) : checks;
   return head + reason + shown.map((check) => renderTree(check, { ...options, depth: depth + 1 })).join('');
+}
+
+/** The reasoning, less what the checks beneath will say. */
+function ownReason({ status, reasoning, checks }: Judgment): string {
+  const rest = checks.reduce(
+    (text, check) => text.replace(`\n${check.name}: ${check.reasoning}`, ''),
+    `\n${reasoning}`,
+  );
+  return checks.some((check) => check.status === status && rest.includes(check.reasoning)) ? '' : rest.trim();
 }
 
 function notesOf({ score, probability, weight, durationMs = 0 }: Judgment): string {

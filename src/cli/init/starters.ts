@@ -1,0 +1,68 @@
+import type { BuildTool } from '../../workspace/build-tools.js';
+
+export interface Build {
+  readonly tool: BuildTool;
+  /** The command lines that the judge will run. */
+  readonly runs: readonly string[];
+}
+
+const SCRIPT_TESTS = ['**/*.test.*', '**/*.spec.*', 'test', 'package.json'];
+
+/** What an agent could edit to make a build pass. */
+const GUARDED: Readonly<Record<BuildTool, readonly string[]>> = {
+  maven: ['**/src/test/**', '**/pom.xml'],
+  gradle: ['**/src/test/**', '**/*.gradle', '**/*.gradle.kts'],
+  npm: SCRIPT_TESTS,
+  pnpm: SCRIPT_TESTS,
+  yarn: SCRIPT_TESTS,
+  cargo: ['**/tests/**', '**/Cargo.toml'],
+  go: ['**/*_test.go'],
+  pytest: ['**/test_*.py', '**/conftest.py', 'pyproject.toml'],
+};
+
+const REPORTS: Readonly<Partial<Record<BuildTool, string>>> = {
+  maven: '**/target/surefire-reports/TEST-*.xml',
+  gradle: '**/build/test-results/test/*.xml',
+};
+
+export const SUPPORT_POLICY = `# Veridict's policy: what an answer must pass before anyone relies on it.
+
+# The model that writes, and judges too unless you name a judge. "local" needs no key, and is fetched on first use.
+# Others: openai:NAME, anthropic:NAME, google:NAME, ollama:NAME.
+generator: local
+# judge: anthropic:NAME
+
+# instructions: You answer billing questions for Acme.
+
+# Built-in instructions and judges for a support assistant.
+preset: support
+
+# Your own judges, beside the preset's.
+# mandatory:
+#   - { type: max-length, max: 1500 }
+#   - criterion: Names no competitor.
+`;
+
+/** A policy that runs the builds, and shows in comments how to make it stricter. */
+export function codePolicy(builds: readonly Build[]): string {
+  const guarded = [...new Set(builds.flatMap(({ tool }) => GUARDED[tool]))].map((glob) => `"!${glob}"`);
+  return `# Veridict's policy: what the work in this folder must pass before it counts as done.
+mandatory:
+${builds.map(buildEntry).join('\n')}
+  # Keeps an agent from passing by editing the tests or the build. It needs --base.
+  # - { type: changed-only, globs: [${guarded.join(', ')}] }
+
+  # Any other program that must succeed.
+  # - { type: command, run: ./smoke.sh, timeout: 30s }
+
+  # A model reads the goal and the diff. Choose a strong one.
+  # - { type: correctness, model: "anthropic:NAME" }
+`;
+}
+
+function buildEntry({ tool, runs }: Build): string {
+  const entry = `  # Runs: ${runs.join(', then ')}\n  - { type: build, tool: ${tool}, timeout: 10m }\n`;
+  const reports = REPORTS[tool];
+  if (!reports) return entry;
+  return `${entry}\n  # A project with no tests builds too. This demands some.\n  # - { type: test-report, path: "${reports}", minTests: 1 }\n`;
+}
