@@ -1,0 +1,75 @@
+import { existsSync, readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { loadPolicy } from '../../src/policy/load.js';
+import { runCli } from '../support/cli.js';
+import { mockProvider } from '../support/mock-provider.js';
+import { hasGit, projectRepository } from '../support/project-folder.js';
+import { scratchFolder } from '../support/scratch.js';
+import { requireToolchain } from '../support/toolchains.js';
+
+const NPM_PROJECT = { 'package.json': '{"scripts":{"test":"node check.js"}}', 'check.js': 'process.exit(1)' };
+const policyIn = (folder: string) => readFileSync(join(folder, 'veridict.yaml'), 'utf8');
+
+test("an npm project's policy follows its tests", async (context) => {
+  requireToolchain(context, 'npm');
+  const cwd = scratchFolder(NPM_PROJECT);
+  expect((await runCli(['init'], { cwd })).stdout).toContain('npm run test');
+  expect((await runCli(['judge'], { cwd })).status).toBe(1);
+  writeFileSync(join(cwd, 'check.js'), '');
+  expect((await runCli(['judge'], { cwd })).status).toBe(0);
+});
+
+test.skipIf(!hasGit).each([
+  ['pom.xml', 'tool: maven'],
+  ['build.gradle.kts', 'tool: gradle'],
+  ['Cargo.toml', 'tool: cargo'],
+  ['go.mod', 'tool: go'],
+  ['pyproject.toml', 'tool: pytest'],
+  ['notes.txt', 'preset: support'],
+])('the policy for %s has "%s", and loads with its suggestions switched on too', async (marker, expected) => {
+  const { workspace, at, write, commit } = projectRepository({ [marker]: '' });
+  expect((await runCli(['init'], { cwd: workspace })).status).toBe(0);
+  expect(policyIn(workspace)).toContain(expected);
+  await loadPolicy(at('veridict.yaml'));
+  write({ 'veridict.yaml': policyIn(workspace).replace(/# (?= *- |[a-z]+:)/g, '') });
+  await loadPolicy(at('veridict.yaml'), { workspace, base: commit() });
+});
+
+test('a package with no scripts gets the support preset, which answers', async () => {
+  const cwd = scratchFolder({ 'package.json': '{}' });
+  const { stdout, stderr } = await runCli(['init'], { cwd });
+  expect(stderr).toMatch(/no build to check/);
+  expect(stdout).toMatch(/ ask "/);
+  const { env } = await mockProvider();
+  expect((await runCli(['ask', 'Hi', '--model', 'openai:m'], { cwd, env })).status).toBe(0);
+});
+
+test.skipIf(!hasGit)('the hook settings are JSON that pins the base when a session starts', async () => {
+  const { stdout } = await runCli(['init'], { cwd: projectRepository(NPM_PROJECT).workspace });
+  const { hooks } = JSON.parse(/^\{.*^\}/ms.exec(stdout)?.[0] ?? '');
+  expect(hooks.Stop[0].hooks).toEqual([
+    { type: 'command', command: expect.stringMatching(/main\.js'? hook --base HEAD --timeout 14m$/), timeout: 900 },
+  ]);
+  expect(hooks.SessionStart).toEqual(hooks.Stop);
+});
+
+test('several build tools need a choice', async () => {
+  const cwd = scratchFolder({ 'pom.xml': '', 'go.mod': '' });
+  expect(await runCli(['init'], { cwd })).toMatchObject({
+    status: 2,
+    stderr: expect.stringMatching(/--tool.*maven, go/),
+  });
+  await runCli(['init', '--tool', 'go', '--tool', 'maven'], { cwd });
+  expect(policyIn(cwd)).toMatch(/tool: go.*tool: maven/s);
+});
+
+test.each(['veridict.yaml', 'veridict.yml', 'veridict.json'])('%s is never replaced without --force', async (name) => {
+  const cwd = scratchFolder({ [name]: 'mine' });
+  const kept = () => readFileSync(join(cwd, name), 'utf8') === 'mine';
+  expect((await runCli(['init'], { cwd })).status).toBe(2);
+  expect(kept()).toBe(true);
+  await runCli(['init', '--force'], { cwd });
+  expect(kept()).toBe(name === 'veridict.json');
+  expect(existsSync(join(cwd, 'veridict.yaml'))).toBe(name === 'veridict.yaml');
+});
