@@ -1,6 +1,9 @@
+export { actionsVerified } from './checks/actions/actions-verified.js';
+export { factsMatch } from './checks/facts/facts-match.js';
 export { maxLength, minLength, nonEmpty } from './checks/length.js';
 export { runCompleted } from './checks/run-completed.js';
 export type { OutputSchema } from './checks/schema.js';
+export { noSensitiveData } from './checks/sensitive/no-sensitive-data.js';
 export { matchesSchema, validJson } from './checks/structure.js';
 export { contains, matches, notContains, oneOf } from './checks/text.js';
 export { onlyTools, toolCalled, toolsSucceeded } from './checks/tools.js';
@@ -26,6 +29,7 @@ export type { Outcome, PublicOutcome } from './loop/outcome.js';
 export { type Assistant, type RunOptions, selfEvaluating } from './loop/self-evaluating.js';
 export type { LoopOptions, Retriever } from './loop/settings.js';
 export { supportPreset } from './loop/support/preset.js';
+export { logprobsModel } from './models/logprobs-model.js';
 export {
   type ChatModel,
   type ChatReply,
@@ -40,6 +44,7 @@ export type { ModelLike } from './models/to-model.js';
 export { type LoadModelOptions, loadModel } from './providers/load-model.js';
 export { type GroundedOptions, grounded } from './semantic/grounded/grounded.js';
 export { type ModelJudgeOptions, modelJudge } from './semantic/model-judge.js';
+export { type PanelOptions, panel } from './semantic/panel.js';
 export { type PromptJudgeOptions, promptJudge } from './semantic/prompt-judge.js';
 export { contextRelevant } from './semantic/relevant/context-relevant.js';
 export { relevant } from './semantic/relevant/relevant.js';

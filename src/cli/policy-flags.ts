@@ -1,6 +1,6 @@
 import { toMilliseconds } from '../core/duration.js';
 import { findPolicy } from '../policy/find.js';
-import { loadPolicy, type Policy, type PolicyOptions } from '../policy/load.js';
+import { type LoadedPolicy, loadPolicy, type PolicyOptions } from '../policy/load.js';
 
 /** The flags that every command with a policy shares. */
 export interface PolicyFlags {
@@ -12,7 +12,7 @@ export interface PolicyFlags {
 }
 
 /** The policy that the flags name, else the workspace's, else the current folder's, else the `support` preset. */
-export async function policyOf(flags: PolicyFlags, options: PolicyOptions = {}): Promise<Policy> {
+export async function policyOf(flags: PolicyFlags, options: PolicyOptions = {}): Promise<LoadedPolicy> {
   const { workspace = '.', base } = options;
   const path = flags.policy ?? (await findPolicy(workspace, base)) ?? (await findPolicy('.'));
   return loadPolicy(path, {

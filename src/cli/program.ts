@@ -2,6 +2,7 @@ import { createRequire } from 'node:module';
 import { Command } from 'commander';
 import { addAskCommand } from './flags/ask.js';
 import { addGateCommands } from './flags/gate.js';
+import { addMeasureCommands } from './flags/measure.js';
 import { addServiceCommands } from './flags/service.js';
 import type { Finish } from './flags/shared.js';
 
@@ -14,6 +15,6 @@ export function createProgram(finish: Finish): Command {
     .exitOverride()
     .configureOutput({ outputError: () => {} });
 
-  for (const add of [addAskCommand, addGateCommands, addServiceCommands]) add(program, finish);
+  for (const add of [addAskCommand, addGateCommands, addMeasureCommands, addServiceCommands]) add(program, finish);
   return program;
 }

@@ -19,6 +19,7 @@ export async function assemble(
   const { source, resources } = scope;
   const {
     $schema,
+    service,
     generator,
     judge,
     preset: presetName,

@@ -3,6 +3,7 @@ import type { JudgeType } from './judge-type.js';
 import { COMBINING_TYPES } from './types/combining.js';
 import { MODEL_JUDGE_TYPE } from './types/criteria.js';
 import { MODULE_TYPE } from './types/module.js';
+import { PANEL_TYPE } from './types/panel.js';
 import { RULE_TYPES } from './types/rules.js';
 import { SEMANTIC_TYPES } from './types/semantic.js';
 import { WORKSPACE_TYPES } from './types/workspace.js';
@@ -14,6 +15,7 @@ export const JUDGE_TYPES: Readonly<Record<string, JudgeType>> = {
   ...WORKSPACE_TYPES,
   ...SEMANTIC_TYPES,
   'model-judge': MODEL_JUDGE_TYPE,
+  panel: PANEL_TYPE,
   module: MODULE_TYPE,
 };
 

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { JUDGE_TYPES, LABELS } from './catalogue.js';
 import { PLACES } from './fields.js';
+import { SERVICE_FIELDS } from './service-settings.js';
 import { POLICY_FIELDS } from './settings.js';
 import { CRITERION_FIELDS } from './types/criteria.js';
 
@@ -26,7 +27,7 @@ export function policyJsonSchema(): object {
   return {
     $schema: 'https://json-schema.org/draft/2020-12/schema',
     title: 'Veridict policy',
-    ...schemaOf(z.strictObject(POLICY_FIELDS)),
+    ...schemaOf(z.strictObject({ ...POLICY_FIELDS, service: z.strictObject(SERVICE_FIELDS).optional() })),
     $defs: { judge, ...Object.fromEntries(places) },
   };
 }

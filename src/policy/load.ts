@@ -2,11 +2,13 @@ import { type Duration, toMilliseconds } from '../core/duration.js';
 import type { Judge } from '../core/judge.js';
 import { judgedOnce } from '../loop/once.js';
 import { type Assistant, selfEvaluating } from '../loop/self-evaluating.js';
+import type { LoopOptions } from '../loop/settings.js';
 import { loadModel } from '../providers/load-model.js';
 import { type Assembled, assemble } from './assemble.js';
 import { located } from './entries.js';
 import { isEmbedded, type ModelPool, modelPool, unloadedModel } from './models.js';
 import { atCommit, ON_DISK } from './origin.js';
+import { readServiceSettings, type ServiceSettings } from './service-settings.js';
 import { POLICY_FIELDS, type PolicySettings } from './settings.js';
 import { builtInSource, parseSource, type Source } from './source.js';
 import { readFields } from './validate.js';
@@ -38,6 +40,14 @@ export interface Policy {
   close(): Promise<void>;
 }
 
+/** What `loadPolicy` gives, and the service needs. */
+export interface LoadedPolicy extends Policy {
+  /** @internal The loop's options, for the service. */
+  loop(): Promise<LoopOptions<unknown>>;
+  /** @internal */
+  readonly service: ServiceSettings;
+}
+
 const DEFAULT_TIMEOUT = { hosted: '3m', embedded: '10m', builds: '1h' } as const;
 
 /**
@@ -45,10 +55,11 @@ const DEFAULT_TIMEOUT = { hosted: '3m', embedded: '10m', builds: '1h' } as const
  *
  * @example const assistant = await (await loadPolicy('veridict.yaml')).assistant();
  */
-export async function loadPolicy(path?: string, options: PolicyOptions = {}): Promise<Policy> {
+export async function loadPolicy(path?: string, options: PolicyOptions = {}): Promise<LoadedPolicy> {
   const origin = options.base === undefined ? ON_DISK : await atCommit(options.workspace ?? '.', options.base);
   const source = path === undefined ? builtInSource({}) : parseSource(await origin.read(path), path);
   const settings = settingsIn(source, options);
+  const service = readServiceSettings(settings.service, source);
   const generator = options.model ?? settings.generator ?? 'local';
   const judge = options.judgeModel ?? settings.judge ?? generator;
 
@@ -81,11 +92,14 @@ export async function loadPolicy(path?: string, options: PolicyOptions = {}): Pr
     return { ...(await assembled).options, timeout: givenTimeout ?? defaultTimeout(names, rehearsed.judges) };
   }
 
+  async function loop(): Promise<LoopOptions<unknown>> {
+    return { ...(await ready([generator, ...rehearsal.names()])), generate: await models.get(generator) };
+  }
+
   return {
-    async assistant() {
-      const loop = await ready([generator, ...rehearsal.names()]);
-      return selfEvaluating({ ...loop, generate: await models.get(generator) });
-    },
+    service,
+    loop,
+    assistant: async () => selfEvaluating(await loop()),
     judge: async () => judgedOnce('policy', await ready(rehearsal.names())),
     close: models.close,
   };

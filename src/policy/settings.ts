@@ -28,6 +28,7 @@ export const POLICY_FIELDS = {
   tokenBudget: z.int().min(1).optional().describe('Tokens after which a run starts no further model call.'),
   temperature: z.number().min(0).optional().describe("The generator's temperature."),
   maxOutputTokens: z.int().min(1).optional().describe('The longest draft, in tokens.'),
+  service: z.unknown().optional(),
 };
 
 export type PolicySettings = z.output<z.ZodObject<typeof POLICY_FIELDS>>;

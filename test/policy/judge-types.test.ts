@@ -55,6 +55,9 @@ test.each([
 test.each([
   '{ type: correctness }',
   '{ type: grounded }',
+  '{ type: panel, criteria: [Is kind.], samples: 3 }',
+  '{ type: panel, criteria: [Is kind.], models: [openai:judge, openai:judge], strategy: consensus }',
+  '{ type: panel, members: [{ criterion: Is kind., weight: 2 }, { criterion: Is kind. }] }',
   '{ type: relevant }',
   '{ type: context-relevant }',
   '{ type: prompt-judge, template: "Is {{output}} kind?", labels: { kind: PASS, rude: { status: FAIL } } }',

@@ -41,6 +41,17 @@ describe('rules', () => {
     ['{ type: valid-json }', { output: '{}' }, { output: '{' }],
     ['{ type: matches-schema, schema: { type: number } }', { output: '1' }, { output: '"1"' }],
     ['{ type: matches-schema, schema: shape.json }', { output: '[]' }, { output: '1' }],
+    [
+      '{ type: facts-match, allow: [$5] }',
+      { output: 'It is $5.', evidence: [] },
+      { output: 'It is $6.', evidence: [] },
+    ],
+    ['{ type: no-sensitive-data, kinds: [card] }', { output: 'Hello' }, { output: 'Use 4111 1111 1111 1111.' }],
+    [
+      '{ type: actions-verified, tools: { refund: a } }',
+      { output: 'I have refunded you.', ...calls('a') },
+      { output: 'I have refunded you.', ...calls('b') },
+    ],
     ['{ type: tools-succeeded }', calls('a'), calls('a', false)],
     ['{ type: tool-called, tool: a, arguments: { id: 7 } }', calls('a'), calls('b')],
     ['{ type: only-tools, tools: [a] }', calls('a'), calls('b')],

@@ -26,9 +26,11 @@ export const CRITERION_FIELDS = {
   ...JUDGING_FIELDS,
 };
 
+export const criteriaField = z.array(z.union([text, z.strictObject({ text, ...definition })])).optional();
+
 export const MODEL_JUDGE_TYPE: JudgeType = judgeType(
   "A model judges the output by these criteria, and by the request's own.",
-  { criteria: z.array(z.union([text, z.strictObject({ text, ...definition })])).optional(), ...JUDGING_FIELDS },
+  { criteria: criteriaField, ...JUDGING_FIELDS },
   async ({ model: name, ...options }, tools) => modelJudge(await tools.model(name), options),
 );
 

@@ -1,6 +1,11 @@
 import { z } from 'zod';
+import { actionsVerified } from '../../checks/actions/actions-verified.js';
+import { FACT_KINDS } from '../../checks/facts/fact.js';
+import { factsMatch } from '../../checks/facts/facts-match.js';
 import { maxLength, minLength, nonEmpty } from '../../checks/length.js';
 import { runCompleted } from '../../checks/run-completed.js';
+import { SENSITIVE_KINDS } from '../../checks/sensitive/find.js';
+import { noSensitiveData } from '../../checks/sensitive/no-sensitive-data.js';
 import { matchesSchema, validJson } from '../../checks/structure.js';
 import { contains, matches, notContains, oneOf } from '../../checks/text.js';
 import { onlyTools, toolCalled, toolsSucceeded } from '../../checks/tools.js';
@@ -9,6 +14,8 @@ import { type JudgeType, judgeType } from '../judge-type.js';
 import { readSchema } from '../referenced.js';
 
 const ignoreCase = z.boolean().optional();
+const allow = z.array(text).optional();
+const factKinds = z.array(z.enum(FACT_KINDS));
 const length = z.int().min(0);
 
 export const RULE_TYPES: Readonly<Record<string, JudgeType>> = {
@@ -44,5 +51,20 @@ export const RULE_TYPES: Readonly<Record<string, JudgeType>> = {
     ({ tool, ...options }) => toolCalled(tool, options),
   ),
   'only-tools': judgeType('No tool but these was called.', { tools: z.array(text) }, ({ tools }) => onlyTools(tools)),
+  'facts-match': judgeType(
+    'Every amount, date, identifier, link and address in the output is in the sources.',
+    { kinds: factKinds.min(1).optional(), fromQuestion: factKinds.optional(), allow },
+    (options) => factsMatch(options),
+  ),
+  'no-sensitive-data': judgeType(
+    'The output holds no card number, key or the like.',
+    { kinds: z.array(z.enum(SENSITIVE_KINDS)).min(1).optional(), allow },
+    (options) => noSensitiveData(options),
+  ),
+  'actions-verified': judgeType(
+    'Each claim of action has a tool call that succeeded.',
+    { tools: z.record(z.string(), texts).optional() },
+    (options) => actionsVerified(options),
+  ),
   'run-completed': judgeType('The run that made the output succeeded.', {}, () => runCompleted()),
 };
