@@ -1,0 +1,82 @@
+import { ConfigError } from '../core/errors.js';
+import { requireChoice } from '../core/options.js';
+import { withoutAbsent } from '../core/record.js';
+import { StoreError } from './errors.js';
+import { maskJson } from './mask.js';
+import { addDelivery } from './outbox.js';
+import { withReviews } from './read-runs.js';
+import type { NewReview } from './review.js';
+import type { Notify, StoredDraft, StoredRun } from './run.js';
+import type { Sql } from './sql/database.js';
+import { toColumn } from './sql/tables.js';
+import { addTally } from './sums.js';
+
+const APPROVED = { status: 'ACCEPTED', reason: 'accepted', accepted_by: 'reviewer' } as const;
+const REJECTED = { status: 'REJECTED', reason: 'rejected' } as const;
+
+/** Call it in a transaction. */
+export async function decide(transaction: Sql, id: string, review: NewReview, notify?: Notify): Promise<StoredRun> {
+  checkReview(review);
+  const item = await transaction
+    .selectFrom('veridict_reviews')
+    .selectAll()
+    .where('id', '=', toColumn(id))
+    .executeTakeFirst();
+  // The empty update locks the run first, as deleting it does, so that the two cannot deadlock.
+  const row =
+    item &&
+    (await transaction
+      .updateTable('veridict_runs')
+      .set((run) => ({ tries: run.ref('tries') }))
+      .where('id', '=', item.run_id)
+      .returningAll()
+      .executeTakeFirst());
+  if (!item || !row) throw new StoreError('not_found', 'Nothing with this id was held or drawn for review.');
+
+  const drafts: StoredDraft[] = JSON.parse(row.drafts ?? '[]');
+  const draft = drafts.find(({ attempt }) => attempt === item.attempt)?.draft;
+  const { reviewer, decision } = review;
+  const edit = review.response === draft ? undefined : review.response;
+  if (decision === 'approve' && (edit ?? draft) === undefined) {
+    throw new ConfigError('This run has no draft to approve: give a response, or reject it.');
+  }
+  const given = { response: edit, note: review.note };
+  const text = row.mask ? maskJson(given).value : given;
+  const label = decision === 'approve' && edit === undefined ? 'pass' : 'fail';
+  const now = Date.now();
+  const won = await transaction
+    .updateTable('veridict_reviews')
+    .set({
+      label,
+      decided_at: now,
+      decision: JSON.stringify(
+        withoutAbsent({ reviewer, decision, ...text, responseMasked: text.response !== edit || undefined }),
+      ),
+    })
+    .where('id', '=', item.id)
+    .where('label', 'is', null)
+    .returning('id')
+    .executeTakeFirst();
+  if (!won)
+    throw new StoreError('already_decided', 'Someone has already decided on this, and the first decision stands.');
+  if (!item.held) return withReviews(transaction, row);
+
+  const settled = decision === 'approve' ? APPROVED : REJECTED;
+  await transaction.updateTable('veridict_runs').set(settled).where('id', '=', row.id).execute();
+  const counted = decision === 'reject' ? 'rejected' : label === 'pass' ? 'approved' : 'edited';
+  await addTally(transaction, row.policy, now, { [counted]: 1 });
+  const run = await withReviews(transaction, { ...row, ...settled });
+  await addDelivery(transaction, run, notify);
+  return run;
+}
+
+function checkReview({ reviewer, decision, response, note }: NewReview): void {
+  requireChoice('decision', decision, ['approve', 'reject']);
+  if (typeof reviewer !== 'string') throw new ConfigError("A decision needs the reviewer's name.");
+  if (note !== undefined && typeof note !== 'string') throw new ConfigError('A note must be text.');
+  if (response === undefined) return;
+  if (decision === 'reject') throw new ConfigError('A rejection takes no response: approve to serve an edited answer.');
+  if (typeof response !== 'string' || response.trim() === '') {
+    throw new ConfigError('An edited response must be text that is not blank.');
+  }
+}

@@ -1,0 +1,101 @@
+import { randomInt } from 'node:crypto';
+import type { Judgment } from '../core/judgment.js';
+import { NO_USAGE } from '../core/usage.js';
+import type { HistoryEntry } from '../loop/history.js';
+import type { Outcome } from '../loop/outcome.js';
+import { type Counts, countsOf } from './counts.js';
+import { drawAttempt } from './draw.js';
+import { maskDraft, maskOutcome } from './mask.js';
+import type { Completion, StoredDraft } from './run.js';
+import { type ReviewRow, type RunRow, toColumn, toFlag, toTime } from './sql/tables.js';
+
+const RANDOM_STEPS = 2 ** 47;
+
+/** All that an outcome adds to the store. */
+export interface Finished {
+  readonly columns: Partial<Omit<RunRow, 'seq'>>;
+  readonly items: Omit<ReviewRow, 'seq' | 'decided_at' | 'label' | 'decision'>[];
+  readonly counts: Counts;
+}
+
+export function finishedOf(row: Omit<RunRow, 'seq'>, completion: Completion): Finished {
+  const { outcome, models = [], freeKey } = completion;
+  const { history, status, usage } = outcome;
+  const now = Date.now();
+  const fingerprint = completion.fingerprint === undefined ? row.fingerprint : toColumn(completion.fingerprint);
+  const final = finalAttempt(outcome);
+  const attempts = history.map(({ attempt }) => attempt);
+  const drawn = drawAttempt(attempts, final, row.draw_share, randomInt(RANDOM_STEPS) / RANDOM_STEPS);
+  const held = status === 'HUMAN_REVIEW' && row.kind !== 'shadow';
+  const items = [...new Set([held ? final : undefined, drawn])]
+    .filter((attempt) => attempt !== undefined)
+    .map((attempt, index) => ({
+      id: index === 0 ? row.id : `${row.id}.${attempt}`,
+      run_id: row.id,
+      policy: row.policy,
+      fingerprint,
+      attempt,
+      held: toFlag(held && attempt === final),
+      drawn: toFlag(attempt === drawn),
+      served: toFlag(status === 'ACCEPTED' && attempt === final),
+      created_at: now,
+    }));
+
+  const shown = { ...outcome.toJSON(), id: row.id };
+  const drafts = row.mask ? history.map(draftOf).map(maskDraft) : history.map(draftOf);
+  const judges = history.flatMap(({ judgments }) => judgments.flatMap(modelsOf));
+  return {
+    items,
+    counts: countsOf(outcome, drafts, final),
+    columns: {
+      status,
+      reason: outcome.reason,
+      accepted_by: outcome.acceptedBy ?? null,
+      fingerprint,
+      finished_at: now,
+      expires_at: null,
+      drawn_attempt: drawn ?? null,
+      attempts: outcome.attempts,
+      duration_ms: Math.round(outcome.durationMs),
+      input_tokens: Math.round(usage.inputTokens),
+      output_tokens: Math.round(usage.outputTokens),
+      models: JSON.stringify([...new Set([...models, ...judges])]),
+      outcome: JSON.stringify(row.mask ? maskOutcome(shown) : shown),
+      drafts: JSON.stringify(drafts),
+      ...(freeKey && { key_hash: null, request_hash: null }),
+    },
+  };
+}
+
+/** The attempt that was served, which preferred judges can make an earlier one, else the last. 0 if there is none. */
+function finalAttempt({ history, response }: Outcome<unknown>): number {
+  const served = history.find(({ draft, evaluation }) => draft === response && evaluation?.passed);
+  return (served ?? history.at(-1))?.attempt ?? 0;
+}
+
+function draftOf({ attempt, draft, score, evaluation, judgments }: HistoryEntry): StoredDraft {
+  return { attempt, draft, masked: false, score, ...(evaluation && { evaluation }), judgments };
+}
+
+function modelsOf({ model, checks }: Judgment): string[] {
+  return [...(model === undefined ? [] : [model]), ...checks.flatMap(modelsOf)];
+}
+
+/** The outcome of a run that the service, not the loop, had to end. */
+export function faultOutcome(id: string, createdAt: number, code: string, message: string): Outcome {
+  const fields = {
+    id,
+    status: 'FAILED',
+    reason: 'generator_error',
+    response: null,
+    code,
+    message,
+    attempts: 0,
+    history: [],
+    usage: NO_USAGE,
+    startedAt: toTime(createdAt),
+    durationMs: 0,
+    selfJudged: false,
+  } as const;
+  return { ...fields, toJSON: () => fields };
+}

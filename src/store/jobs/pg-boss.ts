@@ -1,0 +1,105 @@
+import { createHash } from 'node:crypto';
+import { CompiledQuery } from 'kysely';
+import type { Db, PgBoss } from 'pg-boss';
+import { ConfigError } from '../../core/errors.js';
+import type { Database, Sql } from '../sql/database.js';
+import type { Broker } from './broker.js';
+
+const QUEUE = 'runs';
+const SCHEMA = 'veridict_jobs';
+const YEAR_SECONDS = 365 * 24 * 3600;
+/** pg-boss never gives up on a job: the run's own count of tries decides that. Ten seconds is its shortest heartbeat. */
+const QUEUE_SETTINGS = {
+  heartbeatSeconds: 10,
+  retryLimit: 1_000_000,
+  retryDelay: 0,
+  expireInSeconds: 23 * 3600,
+  retentionSeconds: YEAR_SECONDS,
+};
+const RESTORED_AT_ONCE = 200;
+
+async function loadPgBoss(): Promise<typeof PgBoss> {
+  try {
+    return (await import('pg-boss')).PgBoss;
+  } catch (thrown) {
+    if ((thrown as NodeJS.ErrnoException).code !== 'ERR_MODULE_NOT_FOUND') throw thrown;
+    throw new ConfigError('Asynchronous runs on PostgreSQL need the package pg-boss. Run: npm install pg-boss@12');
+  }
+}
+
+/** Shares jobs among any number of processes. A job whose worker stops sending heartbeats goes to another. */
+export async function pgBossBroker({ sql }: Database, onError: (error: Error) => void): Promise<Broker> {
+  const boss = new (await loadPgBoss())({
+    db: adapterOf(sql),
+    schema: SCHEMA,
+    schedule: false,
+    reindex: false,
+    superviseIntervalSeconds: 1,
+    monitorIntervalSeconds: 1,
+  });
+  boss.on('error', onError);
+  try {
+    await boss.start();
+    await boss.createQueue(QUEUE, QUEUE_SETTINGS);
+  } catch (thrown) {
+    await boss.stop({ graceful: false }).catch(() => {});
+    throw thrown;
+  }
+  const inHand = new Set<string>();
+
+  /** A job that is already there is left as it is. */
+  async function addJobs(on: Sql, runIds: readonly string[]): Promise<void> {
+    const jobs = runIds.map((runId) => ({ id: jobIdOf(runId), data: { runId } }));
+    if (jobs.length > 0) await boss.insert(QUEUE, jobs, { db: adapterOf(on) });
+  }
+
+  /** Jobs can be lost without their runs, as by restoring only the store's own tables from a backup. */
+  async function restoreJobs(): Promise<void> {
+    for (const status of ['RUNNING', 'QUEUED'] as const) {
+      const oldest = await sql
+        .selectFrom('veridict_runs')
+        .select('id')
+        .where('status', '=', status)
+        .where('expires_at', 'is', null)
+        .orderBy('seq')
+        .limit(RESTORED_AT_ONCE)
+        .execute();
+      await addJobs(
+        sql,
+        oldest.map(({ id }) => id),
+      );
+    }
+  }
+
+  return {
+    add: (transaction, runId) => addJobs(transaction, [runId]),
+    async take(count) {
+      const jobs = await boss.fetch<{ runId: string }>(QUEUE, { batchSize: count });
+      return jobs.map(({ id, data: { runId } }) => {
+        inHand.add(id);
+        // Whatever becomes of the call, the heartbeats stop, and so the job comes round again if it is still there.
+        const release = (call: 'deleteJob' | 'fail') => async (): Promise<void> => {
+          inHand.delete(id);
+          await boss[call](QUEUE, id);
+        };
+        return { runId, done: release('deleteJob'), handBack: release('fail') };
+      });
+    },
+    async keepUp() {
+      if (inHand.size > 0) await boss.touch(QUEUE, [...inHand]);
+      await restoreJobs();
+    },
+    close: () => boss.stop({ graceful: false }),
+  };
+}
+
+/** pg-boss uses the store's connections, and so its time limits and its messages without passwords. */
+function adapterOf(sql: Sql): Db {
+  return { executeSql: (text, values = []) => sql.executeQuery(CompiledQuery.raw(text, values)) };
+}
+
+/** One id for each run, so that a run cannot have two jobs. */
+function jobIdOf(runId: string): string {
+  const hex = createHash('sha256').update(runId).digest('hex');
+  return hex.replace(/^(.{8})(.{4}).(.{3}).(.{3})(.{12}).*/, '$1-$2-8$3-8$4-$5');
+}

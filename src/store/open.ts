@@ -1,0 +1,102 @@
+import { toMilliseconds } from '../core/duration.js';
+import { ConfigError } from '../core/errors.js';
+import { readDashboard } from './dashboard.js';
+import { decide } from './decide.js';
+import { openJobs } from './jobs/open.js';
+import { countAudit, exportLabels } from './labels.js';
+import { claimDeliveries, deliveriesOf, settleDelivery } from './outbox.js';
+import { getRun, listRuns } from './read-runs.js';
+import { deleteRun, prune } from './retention.js';
+import { countWaiting, getReviewItem, reviewQueue } from './review-queue.js';
+import type { Database } from './sql/database.js';
+import { migrate } from './sql/migrations.js';
+import type { Store } from './store.js';
+import { foldTallies } from './sums.js';
+import { completeRun, endAbandonedRuns, insertRun, newRow, saveRun } from './write-runs.js';
+
+export const DEFAULT_STORE = '.veridict/veridict.db';
+
+const FOLD_EVERY = 500;
+
+/**
+ * Opens a SQLite file or a `postgres://` URL, and brings it to this release's format. Throws `ConfigError` for a store
+ * from a newer release.
+ */
+export async function openStore(location: string = DEFAULT_STORE): Promise<Store> {
+  const database = await connect(location);
+  try {
+    await migrate(database);
+  } catch (thrown) {
+    await database.sql.destroy();
+    throw thrown;
+  }
+  return storeOn(database);
+}
+
+async function connect(location: string): Promise<Database> {
+  if (typeof location !== 'string' || location.trim() === '') {
+    throw new ConfigError("The store needs a file's path or a postgres:// URL.");
+  }
+  if (/^\s*postgres(ql)?:\/\//i.test(location))
+    return (await import('./sql/postgres.js')).openPostgres(location.trim());
+  // A mistyped URL must not become a file that has the password in its name.
+  if (/:\/\/|^postgres(ql)?:|\bpassword\s*=|^[^/\\]{2,}:[^\\]*@/i.test(location)) {
+    throw new ConfigError("The store is neither a file's path nor a URL that starts with postgres://.");
+  }
+  return (await import('./sql/sqlite.js')).openSqlite(location);
+}
+
+function storeOn(database: Database): Store {
+  const { sql, kind, location } = database;
+  let ended = 0;
+  let folding = Promise.resolve();
+  let closing: Promise<void> | undefined;
+
+  /** Keeps few tallies waiting, so that the dashboard has little to fold. One that fails is left for the next. */
+  function counted<T>(result: T): T {
+    if (++ended % FOLD_EVERY === 0) folding = folding.then(() => foldTallies(database)).catch(() => {});
+    return result;
+  }
+
+  const store: Store = {
+    kind,
+    location,
+    save: async (run, completion) => counted(await saveRun(sql, run, completion)),
+    async begin(run, { timeout = '15m' } = {}) {
+      const row = {
+        ...newRow(run),
+        status: 'RUNNING',
+        expires_at: Date.now() + Math.ceil(toMilliseconds(timeout)),
+      } as const;
+      return sql.transaction().execute((transaction) => insertRun(transaction, row));
+    },
+    complete: async (id, completion) =>
+      counted(await sql.transaction().execute((transaction) => completeRun(transaction, id, completion))),
+    getRun: (id, scope) => getRun(sql, id, scope?.owner),
+    listRuns: (query = {}) => listRuns(sql, query),
+    reviewQueue: (query = {}) => reviewQueue(sql, query),
+    waiting: (query) => countWaiting(sql, query?.policy),
+    getReviewItem: (id) => getReviewItem(sql, id),
+    decide: (id, review, options) =>
+      sql.transaction().execute((transaction) => decide(transaction, id, review, options?.notify)),
+    exportLabels: (query = {}) => exportLabels(sql, query),
+    audit: (query = {}) => countAudit(sql, query),
+    dashboard: (query = {}) => readDashboard(database, query),
+    claimDeliveries: (options = {}) => claimDeliveries(database, options),
+    settleDelivery: (delivery, result) => settleDelivery(sql, delivery, result),
+    deliveriesOf: (runId) => deliveriesOf(sql, runId),
+    deleteRun: (id, scope) => deleteRun(database, id, scope?.owner),
+    prune: ({ before, policy }) => prune(database, before, policy),
+    async tidy() {
+      await endAbandonedRuns(sql);
+      await foldTallies(database);
+    },
+    openJobs: (options = {}) => openJobs(database, store, options),
+    ping: async () => void (await sql.selectFrom('veridict_migrations').select('version').execute()),
+    close() {
+      closing ??= folding.then(() => sql.destroy());
+      return closing;
+    },
+  };
+  return store;
+}

@@ -1,0 +1,82 @@
+import { requireChoice } from '../core/options.js';
+import { pageOf, readPageQuery } from './paging.js';
+import { reviewOf, runOf } from './read-runs.js';
+import type { ReviewItem, Waiting } from './review.js';
+import type { Page, StoredDraft, StoredRun } from './run.js';
+import type { Sql } from './sql/database.js';
+import { type ReviewRow, toColumn, toTime } from './sql/tables.js';
+import type { QueueQuery } from './store.js';
+
+export interface Subject {
+  readonly row: ReviewRow;
+  readonly run: StoredRun;
+  readonly draft?: StoredDraft;
+}
+
+export async function reviewQueue(sql: Sql, { policy, only, ...page }: QueueQuery): Promise<Page<ReviewItem>> {
+  const { limit, after } = readPageQuery(page, 2);
+  if (only !== undefined) requireChoice('only', only, ['held', 'drawn']);
+  const [afterHeld = 1, afterSeq = 0] = after;
+  const rows: ReviewRow[] = [];
+  for (const held of [1, 0] as const) {
+    if (held > afterHeld || rows.length > limit || only === (held ? 'drawn' : 'held')) continue;
+    let query = sql.selectFrom('veridict_reviews').selectAll().where('label', 'is', null).where('held', '=', held);
+    if (held === afterHeld) query = query.where('seq', '>', afterSeq);
+    if (policy !== undefined) query = query.where('policy', '=', toColumn(policy));
+    rows.push(
+      ...(await query
+        .orderBy('seq')
+        .limit(limit + 1)
+        .execute()),
+    );
+  }
+  const { items, ...rest } = pageOf(rows, limit, ({ held, seq }) => [held, seq]);
+  return { items: (await subjectsOf(sql, items)).map(itemOf), ...rest };
+}
+
+export async function countWaiting(sql: Sql, policy?: string): Promise<Waiting> {
+  let query = sql
+    .selectFrom('veridict_reviews')
+    .select(({ fn }) => ['held', fn.countAll<number>().as('count')])
+    .where('label', 'is', null);
+  if (policy !== undefined) query = query.where('policy', '=', toColumn(policy));
+  const rows = await query.groupBy('held').execute();
+  return { held: rows.find(({ held }) => held)?.count ?? 0, drawn: rows.find(({ held }) => !held)?.count ?? 0 };
+}
+
+export async function getReviewItem(sql: Sql, id: string): Promise<ReviewItem | undefined> {
+  const rows = await sql.selectFrom('veridict_reviews').selectAll().where('id', '=', toColumn(id)).execute();
+  return (await subjectsOf(sql, rows)).map(itemOf)[0];
+}
+
+/** Each row with its run and draft, less any whose run has been deleted since. */
+export async function subjectsOf(sql: Sql, rows: readonly ReviewRow[]): Promise<Subject[]> {
+  if (rows.length === 0) return [];
+  const ids = rows.map(({ run_id }) => run_id);
+  const found = await sql.selectFrom('veridict_runs').selectAll().where('id', 'in', ids).execute();
+  const runs = new Map(found.map((run) => [run.id, runOf(run)]));
+  return rows.flatMap((row) => {
+    const run = runs.get(row.run_id);
+    return run ? [{ row, run, draft: run.drafts.find(({ attempt }) => attempt === row.attempt) }] : [];
+  });
+}
+
+function itemOf({ row, run, draft }: Subject): ReviewItem {
+  const review = reviewOf(row);
+  return {
+    id: row.id,
+    runId: run.id,
+    owner: run.owner,
+    policy: run.policy,
+    held: row.held === 1,
+    drawn: row.drawn === 1,
+    createdAt: toTime(row.created_at),
+    reason: run.verdict?.reason ?? 'review_required',
+    request: run.request,
+    attempt: row.attempt,
+    draft: draft?.draft ?? '',
+    masked: draft?.masked ?? false,
+    judgments: draft?.judgments ?? [],
+    ...(review && { review }),
+  };
+}

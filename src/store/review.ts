@@ -1,0 +1,94 @@
+import type { Context } from '../core/context.js';
+import type { Judgment } from '../core/judgment.js';
+import type { Reason } from '../loop/outcome.js';
+
+/**
+ * One draft that waits for a person: it was held, or drawn at random, or both.
+ *
+ * The draw is among drafts, not runs. Every draft has the same chance, whatever the judges said of it, and at most
+ * one of a run's drafts is drawn. So all draws are a fair sample of drafts, with no two from one run, to calibrate on;
+ * and the draws that fell on an accepted draft are a fair sample of served answers, for the audit. Labelling only
+ * final drafts would leave out those that the judges sent back, and only first drafts would miss the rescued answers.
+ *
+ * When a held draft is also drawn, one decision both settles the run and counts as a random label. When the draw
+ * falls on an earlier draft of a held run, that draft is an item of its own.
+ */
+export interface ReviewItem {
+  /** The run's id. Only the second item of a held run differs: it is the run's id, a dot and the attempt. */
+  readonly id: string;
+  readonly runId: string;
+  readonly owner: string;
+  readonly policy: string;
+  /** The decision settles the run. Otherwise it is only a label. */
+  readonly held: boolean;
+  readonly drawn: boolean;
+  readonly createdAt: string;
+  /** Why the run ended. */
+  readonly reason: Reason;
+  readonly request: Context;
+  readonly attempt: number;
+  readonly draft: string;
+  /** Masking changed `draft`. Approving it approves the masked text, the only one that is left. */
+  readonly masked: boolean;
+  readonly judgments: readonly Judgment[];
+  /** The decision, once there is one. */
+  readonly review?: Review;
+}
+
+export interface NewReview {
+  /** The name of the reviewer's key. */
+  readonly reviewer: string;
+  readonly decision: 'approve' | 'reject';
+  /** With `approve`: the text to serve in place of the draft. The store does not judge it. */
+  readonly response?: string;
+  readonly note?: string;
+}
+
+export interface Review extends NewReview {
+  /** The item's id. */
+  readonly id: string;
+  readonly attempt: number;
+  readonly held: boolean;
+  readonly drawn: boolean;
+  /** Of the original draft: `pass` only if it was approved unchanged. `response` is present only if it differs. */
+  readonly label: 'pass' | 'fail';
+  readonly responseMasked?: true;
+  readonly decidedAt: string;
+}
+
+/** A decision as a row of a data set. */
+export interface LabelledDraft extends Pick<Context, 'input' | 'evidence' | 'messages' | 'toolCalls'> {
+  readonly id: string;
+  readonly output: string;
+  readonly label: 'pass' | 'fail';
+  /** `random` rows are a fair sample of all drafts. `review` rows were chosen by the judges' doubts. */
+  readonly drawn: 'random' | 'review';
+  /** The run's id. */
+  readonly group: string;
+  readonly metadata: {
+    readonly policy: string;
+    readonly fingerprint?: string;
+    readonly attempt: number;
+    /** The judges accepted this very draft. */
+    readonly served: boolean;
+    /** Masking changed the request or the draft, so the row is not exactly what the judges saw. */
+    readonly masked: boolean;
+    readonly reviewer: string;
+    readonly decidedAt: string;
+    readonly note?: string;
+    readonly editedResponse?: string;
+  };
+}
+
+/** Random draws that fell on a draft which the judges accepted. `drawn - answered` of them have no label yet. */
+export interface AuditCounts {
+  readonly drawn: number;
+  readonly answered: number;
+  readonly bad: number;
+}
+
+export interface Waiting {
+  readonly held: number;
+  /** Draws that are not also held. */
+  readonly drawn: number;
+}

@@ -1,0 +1,21 @@
+import type { Kysely } from 'kysely';
+import type { Tables } from './tables.js';
+
+/** The database, or a transaction on it. */
+export type Sql = Kysely<Tables>;
+
+export const LOCKS = { migrations: 1, sums: 2, depth: 3, deliveries: 4 } as const;
+
+/** All that differs between SQLite and PostgreSQL. */
+export interface Database {
+  readonly kind: 'sqlite' | 'postgres';
+  /** Fit for a message: it holds no password. */
+  readonly location: string;
+  readonly sql: Sql;
+  /** The type of a primary key that counts up and never repeats. */
+  readonly serial: string;
+  /** Waits until no other transaction, in any process, holds this lock, and keeps it to the transaction's end. */
+  lock(transaction: Sql, name: keyof typeof LOCKS): Promise<void>;
+  /** Clears deleted text out of the database's own files, where that can be done. */
+  scrub(): Promise<void>;
+}

@@ -1,0 +1,88 @@
+import type { Duration } from '../core/duration.js';
+import type { Dashboard, DashboardQuery } from './dashboard.js';
+import type { JobOptions, JobQueue } from './jobs/queue.js';
+import type { Delivery, DeliveryResult } from './outbox.js';
+import type { AuditCounts, LabelledDraft, NewReview, ReviewItem, Waiting } from './review.js';
+import type {
+  BeginOptions,
+  Begun,
+  Completion,
+  NewRun,
+  Notify,
+  Page,
+  PageQuery,
+  PendingRun,
+  RunQuery,
+  RunSummary,
+  StoredRun,
+} from './run.js';
+
+export interface QueueQuery extends PageQuery {
+  readonly policy?: string;
+  /** Only held runs, or only the draws that are not held. */
+  readonly only?: 'held' | 'drawn';
+}
+
+export interface LabelQuery {
+  readonly policy?: string;
+  readonly fingerprint?: string;
+  /** Only runs that ended at or after this time. */
+  readonly since?: Date;
+}
+
+/**
+ * Runs, reviews and webhooks that are due. Each write is one transaction, committed when its promise resolves.
+ * Calls reject with `StoreError`, or with `ConfigError` for a bad argument, such as a malformed cursor.
+ */
+export interface Store {
+  readonly kind: 'sqlite' | 'postgres';
+  /** The file, or the URL without its password. */
+  readonly location: string;
+
+  /** Stores a run that has already ended, in one write. */
+  save(run: NewRun, completion: Completion): Promise<StoredRun>;
+  /** Stores a run that this process is about to run, as `RUNNING`. Needed only to claim an idempotency key. */
+  begin(run: PendingRun, options?: BeginOptions): Promise<Begun>;
+  /** Gives a run its outcome. Exactly one call succeeds; for any other, or a deleted run, the result is `undefined`. */
+  complete(id: string, completion: Completion): Promise<StoredRun | undefined>;
+  /** With `owner`, another's run is `undefined` too. */
+  getRun(id: string, scope?: { readonly owner?: string }): Promise<StoredRun | undefined>;
+  /** The newest first. */
+  listRuns(query?: RunQuery): Promise<Page<RunSummary>>;
+
+  /** What waits for a person: held runs before draws, and the oldest first. */
+  reviewQueue(query?: QueueQuery): Promise<Page<ReviewItem>>;
+  waiting(query?: { readonly policy?: string }): Promise<Waiting>;
+  /** An item, decided or not. */
+  getReviewItem(id: string): Promise<ReviewItem | undefined>;
+  /**
+   * Appends a decision. The first wins; a later one is `already_decided`, and an unknown item `not_found`. A held run
+   * becomes `ACCEPTED` or `REJECTED`, and `notify`'s webhook enters the outbox. A mere draw changes no outcome and
+   * notifies nobody.
+   */
+  decide(id: string, review: NewReview, options?: { readonly notify?: Notify }): Promise<StoredRun>;
+  /** Every decision, read a batch at a time. */
+  exportLabels(query?: LabelQuery & { readonly drawn?: LabelledDraft['drawn'] }): AsyncIterable<LabelledDraft>;
+  audit(query?: LabelQuery): Promise<AuditCounts>;
+  dashboard(query?: DashboardQuery): Promise<Dashboard>;
+
+  /** Takes webhooks that are due. No other process gets them until `lease` (default: 1m) passes unsettled. */
+  claimDeliveries(options?: { readonly limit?: number; readonly lease?: Duration }): Promise<Delivery[]>;
+  /** Records how a try went. False if the claim had passed to another process. */
+  settleDelivery(delivery: Delivery, result: DeliveryResult): Promise<boolean>;
+  /** A run's webhooks, the oldest first. */
+  deliveriesOf(runId: string): Promise<Delivery[]>;
+
+  /** Deletes a run with its drafts, reviews, webhooks and idempotency key. False if there is none. */
+  deleteRun(id: string, scope?: { readonly owner?: string }): Promise<boolean>;
+  /** Deletes the runs made before a time, except those unfinished, held or owed a webhook. Gives their number. */
+  prune(query: { readonly before: Date; readonly policy?: string }): Promise<number>;
+  /** Ends begun runs whose time is up, and updates the dashboard's sums. An open job queue calls it regularly. */
+  tidy(): Promise<void>;
+
+  /** Opens the queue of asynchronous runs. Drain it before closing the store. */
+  openJobs(options?: JobOptions): Promise<JobQueue>;
+  /** Resolves if the database answers. */
+  ping(): Promise<void>;
+  close(): Promise<void>;
+}

@@ -1,0 +1,56 @@
+import { addCounts, type Counts } from './counts.js';
+import type { Database, Sql } from './sql/database.js';
+
+// A run only appends its tally, so writers share no row. Tallies are later folded, in batches, into one sum for each
+// hour and each day.
+
+export const SPANS = { hour: 3_600_000, day: 86_400_000 } as const;
+
+const BATCH = 1000;
+
+export async function addTally(transaction: Sql, policy: string, at: number, counts: Counts): Promise<void> {
+  await transaction
+    .insertInto('veridict_tallies')
+    .values({ policy, at, counts: JSON.stringify(counts) })
+    .execute();
+}
+
+/** Moves every tally into the sums, each exactly once. */
+export async function foldTallies(database: Database): Promise<void> {
+  if (!(await database.sql.selectFrom('veridict_tallies').select('seq').limit(1).executeTakeFirst())) return;
+  let folded: number;
+  do {
+    folded = await database.sql.transaction().execute(async (transaction) => {
+      await database.lock(transaction, 'sums');
+      return foldBatch(transaction);
+    });
+  } while (folded === BATCH);
+}
+
+async function foldBatch(transaction: Sql): Promise<number> {
+  const oldest = transaction.selectFrom('veridict_tallies').select('seq').orderBy('seq').limit(BATCH);
+  const tallies = await transaction.deleteFrom('veridict_tallies').where('seq', 'in', oldest).returningAll().execute();
+  const sums = new Map<string, { span: number; start: number; policy: string; counts: Counts }>();
+  for (const { policy, at, counts } of tallies) {
+    const more: Counts = JSON.parse(counts);
+    for (const span of Object.values(SPANS)) {
+      const start = at - (at % span);
+      const key = `${span} ${start} ${policy}`;
+      sums.set(key, { span, start, policy, counts: addCounts(sums.get(key)?.counts ?? {}, more) });
+    }
+  }
+  for (const { counts: more, ...key } of sums.values()) {
+    const before = await transaction
+      .selectFrom('veridict_sums')
+      .select('counts')
+      .where((where) => where.and(key))
+      .executeTakeFirst();
+    const counts = JSON.stringify(addCounts(more, JSON.parse(before?.counts ?? '{}')));
+    await transaction
+      .insertInto('veridict_sums')
+      .values({ ...key, counts })
+      .onConflict((conflict) => conflict.columns(['span', 'start', 'policy']).doUpdateSet({ counts }))
+      .execute();
+  }
+  return tallies.length;
+}

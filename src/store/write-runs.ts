@@ -1,0 +1,161 @@
+import { createHmac, randomUUID } from 'node:crypto';
+import { toContext } from '../core/context.js';
+import { ConfigError, requireFraction } from '../core/errors.js';
+import { canonicalJson, fingerprintOf } from '../core/fingerprint.js';
+import { type Finished, faultOutcome, finishedOf } from './ending.js';
+import { StoreError } from './errors.js';
+import { maskJson } from './mask.js';
+import { addDelivery } from './outbox.js';
+import { runOf, withReviews } from './read-runs.js';
+import type { Begun, Completion, NewRun, PendingRun, StoredRun } from './run.js';
+import type { Sql } from './sql/database.js';
+import { type RunRow, toColumn, toFlag } from './sql/tables.js';
+import { addTally } from './sums.js';
+
+const PREVIEW = /^.{0,160}/su;
+const MAX_NAME_LENGTH = 200;
+
+export type NewRow = Omit<RunRow, 'seq'>;
+
+/** A checked and masked run, as a `QUEUED` row. */
+export function newRow(run: PendingRun): NewRow {
+  const { id = randomUUID(), owner, policy, fingerprint, kind = 'run', drawShare = 0, idempotencyKey: key } = run;
+  if (!/^[\w-]{1,64}$/.test(id)) throw new ConfigError('A run\'s id must be 1 to 64 letters, digits, "-" or "_".');
+  for (const [field, name] of Object.entries({ owner, policy })) {
+    if (typeof name !== 'string' || name.length > MAX_NAME_LENGTH) {
+      throw new ConfigError(`A run's ${field} must be a name of at most ${MAX_NAME_LENGTH} characters.`);
+    }
+  }
+  requireFraction('drawShare', drawShare);
+  const mask = run.mask !== false;
+  const given = toContext(run.request);
+  const request = mask ? maskJson(given) : { value: given, masked: false };
+  const question = request.value.input ?? request.value.messages?.findLast(({ role }) => role === 'user')?.content;
+  return {
+    id,
+    owner: toColumn(owner),
+    policy: toColumn(policy),
+    fingerprint: fingerprint === undefined ? null : toColumn(fingerprint),
+    kind,
+    status: 'QUEUED',
+    reason: null,
+    accepted_by: null,
+    created_at: Date.now(),
+    finished_at: null,
+    expires_at: null,
+    tries: 0,
+    mask: toFlag(mask),
+    draw_share: drawShare,
+    drawn_attempt: null,
+    key_hash: key === undefined ? null : fingerprintOf(owner, key),
+    // Keyed, since a plain hash would let a reader of the store guess a masked card number and check the guess.
+    request_hash:
+      key === undefined
+        ? null
+        : createHmac('sha256', key)
+            .update(canonicalJson([policy, kind, given]))
+            .digest('hex'),
+    request_masked: toFlag(request.masked),
+    attempts: null,
+    duration_ms: null,
+    input_tokens: null,
+    output_tokens: null,
+    preview: toColumn(PREVIEW.exec(question ?? '')?.[0] ?? ''),
+    models: null,
+    request: JSON.stringify(request.value),
+    outcome: null,
+    drafts: null,
+  };
+}
+
+export async function saveRun(sql: Sql, run: NewRun, completion: Completion): Promise<StoredRun> {
+  const begun = newRow({ ...run, id: run.id ?? completion.outcome.id, idempotencyKey: undefined });
+  const finished = finishedOf(begun, completion);
+  const row = { ...begun, ...finished.columns, created_at: begun.created_at - (finished.columns.duration_ms ?? 0) };
+  return sql.transaction().execute(async (transaction) => {
+    await transaction.insertInto('veridict_runs').values(row).execute();
+    return addConsequences(transaction, row, finished, completion);
+  });
+}
+
+/** Inserts an unfinished run, or finds the run that holds its idempotency key. */
+export async function insertRun(transaction: Sql, row: NewRow): Promise<Begun> {
+  // The holder of the key can be deleted, or free it, between the two statements.
+  for (let round = 0; round < 3; round++) {
+    const insert = transaction.insertInto('veridict_runs').values(row).returning('id');
+    if (await insert.onConflict((conflict) => conflict.doNothing()).executeTakeFirst()) {
+      return { run: runOf(row), replayed: false };
+    }
+    const first = await transaction
+      .selectFrom('veridict_runs')
+      .selectAll()
+      .where('key_hash', '=', row.key_hash ?? '')
+      .executeTakeFirst();
+    if (!first) continue;
+    if (first.request_hash !== row.request_hash) {
+      throw new StoreError('key_reused', 'This idempotency key was used for another request: send a new key.');
+    }
+    if (first.expires_at === null || first.expires_at > Date.now()) {
+      return { run: await withReviews(transaction, first), replayed: true };
+    }
+    await endAbandoned(transaction, first);
+  }
+  throw new StoreError('store_failed', `The store already holds a run with the id ${row.id}: give each its own.`);
+}
+
+/** Call it in a transaction. The condition of the update is what lets only one caller through. */
+export async function completeRun(
+  transaction: Sql,
+  id: string,
+  completion: Completion,
+): Promise<StoredRun | undefined> {
+  const begun = await transaction
+    .selectFrom('veridict_runs')
+    .selectAll()
+    .where('id', '=', toColumn(id))
+    .executeTakeFirst();
+  if (!begun || begun.outcome !== null) return undefined;
+  const finished = finishedOf(begun, completion);
+  const won = await transaction
+    .updateTable('veridict_runs')
+    .set(finished.columns)
+    .where('id', '=', begun.id)
+    .where('outcome', 'is', null)
+    .returning('id')
+    .executeTakeFirst();
+  return won && addConsequences(transaction, { ...begun, ...finished.columns }, finished, completion);
+}
+
+async function addConsequences(
+  transaction: Sql,
+  row: NewRow,
+  { items, counts }: Finished,
+  { notify }: Completion,
+): Promise<StoredRun> {
+  if (items.length > 0) await transaction.insertInto('veridict_reviews').values(items).execute();
+  await addTally(transaction, row.policy, row.finished_at ?? row.created_at, counts);
+  const run = runOf(row);
+  await addDelivery(transaction, run, notify);
+  return run;
+}
+
+/** Ends the runs that were begun outside the job queue by a process that never came back. */
+export async function endAbandonedRuns(sql: Sql): Promise<void> {
+  const rows = await sql
+    .selectFrom('veridict_runs')
+    .select(['id', 'created_at'])
+    .where('status', '=', 'RUNNING')
+    .where('expires_at', '<=', Date.now())
+    .execute();
+  for (const row of rows) await sql.transaction().execute((transaction) => endAbandoned(transaction, row));
+}
+
+async function endAbandoned(transaction: Sql, { id, created_at }: Pick<RunRow, 'id' | 'created_at'>): Promise<void> {
+  const outcome = faultOutcome(
+    id,
+    created_at,
+    'interrupted',
+    'The server stopped before the run ended: send it again.',
+  );
+  await completeRun(transaction, id, { outcome, freeKey: true });
+}
