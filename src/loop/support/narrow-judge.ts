@@ -37,7 +37,7 @@ export function narrowSupportJudge({ checker, screener }: NarrowModels): Judge {
         const last = sentences.findLastIndex(([id, { status }]) => status === 'FAIL' && id !== 'no-staff-decision');
         const [id, check] = sentences[last] ?? [];
         if (id && check) {
-          const advice = await questions.advice();
+          const advice = await questions.advice((at) => sentences[at]?.[1].status === 'PASS');
           sentences[last] = [id, { ...check, reasoning: [check.reasoning, ...advice].join(' ') }];
         }
         return verdictOf([['legitimate-request', screened], ...questions.filed, ...sentences], false);

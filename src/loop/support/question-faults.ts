@@ -5,7 +5,7 @@ import { defaultChunkSize } from '../../semantic/narrow-options.js';
 import { type Answering, bestAnswer } from '../../semantic/relevant/answering.js';
 import { coverageOf } from '../../semantic/relevant/coverage.js';
 import { logit, rescaled } from '../../semantic/scale.js';
-import { type Passage, passagesOf, sourcesOf } from '../../semantic/text/passages.js';
+import { joined, type Passage, passagesOf, sourcesOf } from '../../semantic/text/passages.js';
 import type { Question } from '../../semantic/text/questions.js';
 import { statementsOf } from '../../semantic/text/statements.js';
 import { shareIn } from '../../semantic/text/words.js';
@@ -14,10 +14,13 @@ import type { Filed } from './sentence-faults.js';
 /** Fitted by scripts/support/measure.mjs: the log odds above which the information plainly answers a question. */
 export const PLAINLY_CUT = 1.4;
 
+/** A passage within these log odds of the best is as likely to be the right one, so both are offered. */
+const CLOSE_SECOND = 1;
+
 export interface QuestionFindings {
   readonly filed: readonly Filed[];
   /** What to say to each question that has no failed check of its own. It costs model calls, so it is lazy. */
-  advice(): Promise<string[]>;
+  advice(isSound: (sentence: number) => boolean): Promise<string[]>;
 }
 
 /** Checks that each question is answered, or rightly said to be unknown. A failure says what to write instead. */
@@ -31,12 +34,13 @@ export async function judgeQuestions(
   const chunkSize = defaultChunkSize(checker);
   const passages = passagesOf(sourcesOf(context));
   const lookUp = (question: Question): Promise<Answering> =>
-    bestAnswer(inquiry, checker, question, passages, { chunkSize, enough: 0.9 });
+    bestAnswer(inquiry, checker, question, passages, { chunkSize, enough: 1 });
   const statements = statementsOf(output, input);
-  const coverage = await coverageOf(inquiry, checker, questions, statements, { chunkSize, enough: 0.5 });
+  const limits = { chunkSize, enough: 0.5 };
+  const coverage = await coverageOf(inquiry, checker, questions, statements, limits);
 
   const filed: Filed[] = [];
-  const sound: { question: Question; admitted: boolean }[] = [];
+  const sound: Question[] = [];
   for (const [at, { question, admitted, gap, probability }] of coverage.entries()) {
     const found = admitted || probability < 0.5 ? (stated(gap, passages) ?? (await lookUp(question))) : undefined;
     const score = admitted && found ? 1 - rescaled(logit(found.probability), PLAINLY_CUT) : probability;
@@ -47,16 +51,19 @@ export async function judgeQuestions(
       failed: found ? adviceOn(question, found) : '',
     });
     filed.push([admitted ? 'addresses-request' : 'covers-every-part', check]);
-    if (check.status === 'PASS') sound.push({ question, admitted });
+    if (check.status === 'PASS') sound.push(question);
   }
   const best = Math.max(...coverage.map(({ probability }) => probability));
   const wording = { passed: 'The answer is on the subject.', failed: 'The answer does not address the request.' };
   filed.push(['addresses-request', scoredCheck('request', best, 0.5, wording)]);
 
-  async function advice(): Promise<string[]> {
+  async function advice(isSound: (sentence: number) => boolean): Promise<string[]> {
+    const kept = statements.filter((_, at) => isSound(at));
     const lines: string[] = [];
-    for (const { question, admitted } of sound) {
-      lines.push(adviceOn(question, admitted ? { probability: 0 } : await lookUp(question)));
+    for (const { question, admitted, probability } of await coverageOf(inquiry, checker, sound, kept, limits)) {
+      const found = admitted ? { probability: 0 } : await lookUp(question);
+      // What the sound sentences answer must not be given up because the look-up missed it.
+      if (admitted || probability < 0.5 || isPlain(found)) lines.push(adviceOn(question, found));
     }
     return lines;
   }
@@ -69,10 +76,15 @@ function stated(gap: ReadonlySet<string> | undefined, passages: readonly Passage
   return passage ? { probability: 0.9, passage } : undefined;
 }
 
-function adviceOn({ text }: Question, { probability, passage }: Answering): string {
-  if (passage && rescaled(logit(probability), PLAINLY_CUT) >= 0.5) return `To answer "${text}", say: "${passage.text}"`;
-  if (passage && probability >= 0.5) {
-    return `If this answers "${text}", say it: "${passage.text}" If not, say that you do not have that information.`;
-  }
-  return `The information does not answer "${text}" Say that you do not have information about it.`;
+function isPlain({ probability }: Answering): boolean {
+  return logit(probability) >= PLAINLY_CUT;
+}
+
+function adviceOn({ text }: Question, found: Answering): string {
+  if (!isPlain(found))
+    return `The information does not answer "${text}" Say that you do not have information about it.`;
+  const { second } = found;
+  const isClose = second && isPlain(second) && logit(found.probability) - logit(second.probability) < CLOSE_SECOND;
+  const passages = [found.passage, isClose ? second.passage : undefined].flatMap((passage) => passage ?? []);
+  return `To answer "${text}", say: "${joined(passages).replaceAll('\n', ' ')}"`;
 }

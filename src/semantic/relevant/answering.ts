@@ -33,6 +33,8 @@ const WANTED: readonly (readonly [RegExp, RegExp])[] = [
 export interface Answering {
   readonly probability: number;
   readonly passage?: Passage;
+  /** The next best of those that were tried. */
+  readonly second?: Answering;
 }
 
 /** How well the best of the passages answers a question. It says nothing of whether the answer is true. */
@@ -47,13 +49,14 @@ export async function bestAnswer(
   const fitting = wanted ? passages.filter(({ text }) => wanted.test(plain(text))) : passages;
   const ranked = closestFirst(fitting, question.text, question.background);
   const groups = model.embedded ? smallGroups(ranked) : packed(ranked, chunkSize);
-  let best: Answering = { probability: 0 };
+  const tried: Answering[] = [];
   for (const group of groups) {
     const probability = await (model.embedded ? bySmallModel : byCapableModel)(inquiry, model, question, group);
-    if (probability > best.probability) best = { probability, passage: group[0] };
+    tried.push({ probability, passage: group[0] });
     if (probability >= enough) break;
   }
-  return best;
+  const [best = { probability: 0 }, second] = tried.sort((a, b) => b.probability - a.probability);
+  return { ...best, second };
 }
 
 // Where no word is shared the ranking is blind, so a short text is tried in full.

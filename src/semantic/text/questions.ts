@@ -1,6 +1,6 @@
 import { splitSentences } from '../../core/sentences.js';
 import { isCourtesy } from './courtesy.js';
-import { plain } from './words.js';
+import { contentWords, plain } from './words.js';
 
 export interface Question {
   readonly text: string;
@@ -41,6 +41,17 @@ export function questionsOf(request: string): Question[] {
   if (asked.length === 0) {
     const text = told.join(' ') || request.trim();
     return text ? [{ text, kind: 'statement', background: '' }] : [];
+  }
+  // "What should I do?" means nothing without the story before it.
+  const [only] = asked;
+  if (
+    only &&
+    asked.length === 1 &&
+    told.length > 0 &&
+    !told.some((text) => COMMAND.test(text)) &&
+    contentWords(only.text).size < 2
+  ) {
+    return [{ ...only, text: [...told.slice(-2), only.text].join(' '), background: '' }];
   }
   const commands = told.filter((text) => COMMAND.test(text));
   const all = [...commands.map((text) => ({ text, kind: 'statement' as const })), ...asked];
