@@ -1,25 +1,38 @@
 import { stoppedShort } from '../checks/run-completed.js';
+import type { OnFail } from '../core/criterion.js';
 import { fingerprintOf } from '../core/fingerprint.js';
 import { COSTS, defineJudge, type Judge } from '../core/judge.js';
 import { overallStatus, unitScore, usageOf, type Verdict } from '../core/judgment.js';
+import type { Requirement } from './gate.js';
 import { type Ruling, withStatus } from './ruling.js';
 import { completionGates, type LoopOptions, mandatoryGates } from './settings.js';
 import { askInTiers } from './tiers.js';
+
+type Options = Omit<LoopOptions<unknown>, 'generate'>;
+
+/** The code of a failure that spared the dearer judges. Its score says nothing of them, so no threshold may pass it. */
+export const CUT_SHORT = 'cut_short';
+
+const madeFrom = new WeakMap<Judge, Options>();
 
 /**
  * A loop's mandatory judges as one judge, for text that already exists. They are asked cheapest first, as in the
  * loop. The score is the lowest of theirs.
  */
-export function judgedOnce(name: string, options: Omit<LoopOptions<unknown>, 'generate'>): Judge {
+export function judgedOnce(name: string, options: Options): Judge {
   const { shortCircuit = true, timeout } = options;
   const gates = mandatoryGates(options);
   const completion = completionGates();
   const fingerprints = gates.map(({ judge }) => judge?.fingerprint);
-  return defineJudge(
+  // No threshold overrules a marked failure, so the marks are part of what a certificate measures.
+  const marks = (options.mandatory ?? []).map((entry) => placed(entry).onFail ?? 'retry');
+  const once = defineJudge(
     name,
     async (context, { signal }) => {
       const asked = stoppedShort(context.execution) ? completion : gates;
-      return verdictOf((await askInTiers(asked, context, { signal, shortCircuit })).rulings);
+      const { rulings } = await askInTiers(asked, context, { signal, shortCircuit });
+      const verdict = verdictOf(rulings);
+      return verdict.status === 'FAIL' && rulings.length < asked.length ? { ...verdict, code: CUT_SHORT } : verdict;
     },
     {
       timeout,
@@ -27,9 +40,21 @@ export function judgedOnce(name: string, options: Omit<LoopOptions<unknown>, 'ge
       models: [...new Set(gates.flatMap(({ judge }) => judge?.models ?? []))],
       fingerprint: fingerprints.includes(undefined)
         ? undefined
-        : fingerprintOf('mandatory', fingerprints, shortCircuit),
+        : fingerprintOf('mandatory', fingerprints, marks, shortCircuit),
     },
   );
+  madeFrom.set(once, options);
+  return once;
+}
+
+/** The options of which `judgedOnce` made this judge, if it did. */
+export function loopOptionsOf(judge: Judge): Options | undefined {
+  return madeFrom.get(judge);
+}
+
+/** A mandatory judge in its long form. */
+export function placed(entry: Requirement): { readonly judge: Judge; readonly onFail?: OnFail } {
+  return 'judge' in entry ? entry : { judge: entry };
 }
 
 function verdictOf(rulings: readonly Ruling[]): Verdict {

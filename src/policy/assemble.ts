@@ -4,6 +4,7 @@ import type { Evaluator } from '../loop/evaluator.js';
 import { gatesOf } from '../loop/gate.js';
 import type { LoopOptions, Retriever } from '../loop/settings.js';
 import { supportPreset } from '../loop/support/preset.js';
+import { measured } from './certificate.js';
 import { buildList, located, type Scope } from './entries.js';
 import { importFunction, readSchema } from './referenced.js';
 import type { PolicySettings } from './settings.js';
@@ -20,6 +21,7 @@ export async function assemble(
   const {
     $schema,
     service,
+    certificate,
     generator,
     judge,
     preset: presetName,
@@ -30,6 +32,7 @@ export async function assemble(
     retrieve,
     ...plain
   } = settings;
+  const covered = certificate === undefined ? scope : { source, resources: measured(resources) };
   const usesPreset = presetName !== undefined || (mandatory ?? schema ?? evaluator) === undefined;
   const preset = usesPreset
     ? await supportPreset({
@@ -39,7 +42,7 @@ export async function assemble(
     : undefined;
   const required = [
     ...(preset?.mandatory ?? []),
-    ...(await buildList(mandatory ?? [], 'mandatory', 'mandatory', scope)),
+    ...(await buildList(mandatory ?? [], 'mandatory', 'mandatory', covered)),
   ];
   const wished = (await buildList(preferred ?? [], 'preferred', 'plain', scope)).map((entry) => entry.judge);
   const gates = [

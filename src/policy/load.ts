@@ -5,6 +5,7 @@ import { type Assistant, selfEvaluating } from '../loop/self-evaluating.js';
 import type { LoopOptions } from '../loop/settings.js';
 import { loadModel } from '../providers/load-model.js';
 import { type Assembled, assemble } from './assemble.js';
+import { readCertificate, underCertificate } from './certificate.js';
 import { located } from './entries.js';
 import { isEmbedded, type ModelPool, modelPool, unloadedModel } from './models.js';
 import { atCommit, ON_DISK } from './origin.js';
@@ -26,6 +27,8 @@ export interface PolicyOptions {
   readonly base?: string;
   /** The folder whose repository holds `base`. Default: the current one. */
   readonly workspace?: string;
+  /** Gives the judges as they are without the policy's certificate, as calibrating them needs. */
+  readonly ignoreCertificate?: boolean;
   /** Stops the fetching and loading of models. */
   readonly signal?: AbortSignal;
 }
@@ -76,6 +79,10 @@ export async function loadPolicy(path?: string, options: PolicyOptions = {}): Pr
   const rehearsal = modelPool(unloadedModel);
   const rehearsed = await assembleWith(rehearsal);
   await located(source, [], () => judgedOnce('policy', rehearsed.options));
+  const named = options.ignoreCertificate ? undefined : settings.certificate;
+  const certificate =
+    named &&
+    (await located(source, ['certificate'], async () => readCertificate(await origin.locate(path ?? '.', named))));
   const givenTimeout = options.timeout ?? settings.timeout;
   if (givenTimeout !== undefined) toMilliseconds(givenTimeout);
 
@@ -83,13 +90,20 @@ export async function loadPolicy(path?: string, options: PolicyOptions = {}): Pr
   const models = modelPool((name) =>
     loadModel(name, { signal: options.signal, timeout: isEmbedded(name) ? undefined : givenTimeout }),
   );
-  let assembled: ReturnType<typeof assemble> | undefined;
+  // Only a loaded model has a fingerprint, so the rehearsal cannot tell whether the certificate still holds.
+  async function assembleLoaded(): Promise<Assembled> {
+    const { options: plain } = await assembleWith(models);
+    return certificate
+      ? located(source, ['certificate'], () => underCertificate(plain, certificate, path ?? '.'))
+      : plain;
+  }
+  let assembled: Promise<Assembled> | undefined;
   async function ready(names: readonly string[]): Promise<Assembled> {
     // Hosted models first: a missing key should not wait for a download.
     const inOrder = names.toSorted((a, b) => Number(isEmbedded(a)) - Number(isEmbedded(b)));
     for (const name of inOrder) await models.get(name);
-    assembled ??= assembleWith(models);
-    return { ...(await assembled).options, timeout: givenTimeout ?? defaultTimeout(names, rehearsed.judges) };
+    assembled ??= assembleLoaded();
+    return { ...(await assembled), timeout: givenTimeout ?? defaultTimeout(names, rehearsed.judges) };
   }
 
   async function loop(): Promise<LoopOptions<unknown>> {

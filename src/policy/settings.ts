@@ -18,6 +18,9 @@ export const POLICY_FIELDS = {
     .describe('The draft must be JSON of this shape, and the outcome has its parsed `value`.'),
   evaluator: text.optional().describe('A module whose default export evaluates a draft.'),
   retrieve: text.optional().describe('A module whose default export fetches evidence.'),
+  certificate: text
+    .optional()
+    .describe('A file that `veridict calibrate` wrote. The mandatory judges run at its threshold.'),
   maxAttempts: z.int().min(1).max(100).optional().describe('Default: 3.'),
   shortCircuit: z.boolean().optional().describe('false asks the model judges even after a rule has failed.'),
   onJudgeError: z
