@@ -3,7 +3,7 @@ import { type Fact, holds, wordsOf } from '../facts/fact.js';
 import { canonical } from '../facts/numerals.js';
 import { visitFields } from '../facts/structured.js';
 import type { Claim } from './claims.js';
-import { allows, namedBy, type Particulars, particularsOf } from './particulars.js';
+import { allows, namedBy, type Particulars, particularsOf, sortOf } from './particulars.js';
 import { actionsOfTool } from './tools.js';
 import { PAST_FORMS, TOOL_VERBS, thingsIn } from './vocabulary.js';
 
@@ -82,13 +82,24 @@ export function isOfKind(deed: Deed, { action, target }: Claim): boolean {
 /** The amount or identifier in the claim that none of these calls was made for, if there is one. */
 export function unmatchedFact(claim: Claim, deeds: readonly Deed[]): Fact | undefined {
   const { amount, names } = namedBy(claim);
-  const isFor = (name: Fact) => (deed: Deed) => allows([deed.asked, deed.answered], name);
+  const isFor = (name: Fact) => (deed: Deed) => couldBeFor(deed, name, names);
   const stray = names.find((name) => !deeds.some(isFor(name)));
   if (stray || !amount) return stray;
   const fitting = deeds.filter((deed) => names.length === 0 || names.some((name) => isFor(name)(deed)));
   // A result may also hold a balance or the first price, so the arguments decide where they name a sum.
   const sums = fitting.map(({ asked, answered }) => (asked.sorts.has('money') ? asked : answered));
   return sums.some((sum) => allows([sum], amount)) || holds(amount, totalsOf(sums)) ? undefined : amount;
+}
+
+/** A call is for another thing if its arguments name one, or it names something that looks just like this. */
+function couldBeFor({ asked, answered }: Deed, name: Fact, names: readonly Fact[]): boolean {
+  const has = (fact: Fact): boolean => holds(fact, asked.keys) || holds(fact, answered.keys);
+  if (has(name)) return true;
+  const key = name.needs[0]?.[0] ?? '';
+  const isLike = (other: string): boolean => other.length === key.length && other.startsWith(key.slice(0, 3));
+  if ([...asked.keys, ...answered.keys].some(isLike)) return false;
+  // Beside a name that fits, an identifier of another shape is a detail, such as the item in an order.
+  return !asked.sorts.has(sortOf(name)) || (name.kind === 'identifier' && names.some(has));
 }
 
 /** The keys of the total of several calls that each moved one sum. */

@@ -4,7 +4,7 @@ import { holds, wordsOf } from '../facts/fact.js';
 import { type Field, type Owner, scanField, visitFields } from '../facts/structured.js';
 import type { Claim } from './claims.js';
 import { allows, namedBy, noParticulars, note, type Particulars, particularsOf, sortOf } from './particulars.js';
-import { actionOfNoun, LIGHT_PAST, thingsIn } from './vocabulary.js';
+import { actionOfNoun, LIGHT_PAST, thingsIn, type Verbs } from './vocabulary.js';
 
 /** A source's own statement that something has happened. */
 export interface Report {
@@ -12,9 +12,9 @@ export interface Report {
   readonly things: readonly string[];
   /** What it is about: its own sentence or record first, then those around it. */
   readonly about: readonly Particulars[];
+  /** Every record has a date of creation, which bears out history but no news. */
+  readonly isOrigin?: boolean;
 }
-
-type Verbs = ReadonlyMap<string, string>;
 
 const NOT_AN_EVENT =
   /\b(?:not|never|no|cannot|if|unless|once|when|until|after|before|will|would|can|could|may|must|should|be|being|are|within|usually|pending|failed|declined|denied|rejected)\b|n['’]t\b|\?/i;
@@ -38,13 +38,14 @@ export function reportsIn({ evidence, toolCalls = [] }: Context, verbs: Verbs): 
       if (typeof field.value === 'string' && /\s/.test(field.value)) {
         for (const { text } of splitSentences(field.value)) {
           const words = wordsOf(text);
-          const actions = NOT_AN_EVENT.test(text.replace(/\bMay\b|\bNo\./g, '')) ? [] : actionsIn(words, verbs);
+          const actions = isEvent(text) ? actionsIn(words, verbs) : [];
           if (actions.length > 0)
             reports.push({ actions, things: thingsIn(words), about: [particularsOf(text), ...around()] });
         }
       }
       const actions = actionsIn(wordsOfField(field, source.name), verbs);
-      if (actions.length > 0) reports.push({ actions, things: [], about: around() });
+      if (actions.length > 0)
+        reports.push({ actions, things: [], about: around(), isOrigin: /^created/i.test(field.name) });
     });
   }
   return reports;
@@ -57,6 +58,7 @@ export function isReported(claim: Claim, reports: readonly Report[]): boolean {
   const fitting = reports.filter(
     (report) =>
       report.actions.includes(claim.action) &&
+      (claim.isHistory || !report.isOrigin) &&
       (things.length === 0 || report.things.length === 0 || things.some((thing) => report.things.includes(thing))),
   );
   const facts = amount ? [amount, ...names] : names;
@@ -68,6 +70,14 @@ export function isReported(claim: Claim, reports: readonly Report[]): boolean {
     }),
   );
   return fitting.length > 0 && isBorneOut;
+}
+
+/** "A refund is issued to the original card" and "Cancelled orders get credit" are policies. */
+function isEvent(sentence: string): boolean {
+  if (NOT_AN_EVENT.test(sentence.replace(/\bMay\b|\bNo\./g, ''))) return false;
+  if (/\b(?:was|were|been|now|successfully|status)\b/i.test(sentence)) return true;
+  const isGeneral = /\b(?:is|gets?|each|every|any)\b|ed [a-z]{2,20}s\b/i.test(sentence);
+  return !isGeneral || /#\d|[A-Z]-?\d|\d{4}/.test(sentence);
 }
 
 function lineOf(owner: Owner): Owner[] {
@@ -83,7 +93,7 @@ function wordsOfField({ name, value, owner }: Field, tool: string): string[] {
   const state = typeof value === 'string' && /^[a-z_-]{1,40}$/i.test(value) ? wordsOf(value) : [];
   if (NOT_AN_EVENT.test([...key, ...state].join(' ')) || /^(?:scheduled|expected|estimated)$/.test(key[0] ?? ''))
     return [];
-  if (key[0] === 'created') return ['booked', 'created', 'account'];
+  if (key[0] === 'created') return ['booked', 'created', 'account', 'ticket'];
   if (!/^(?:status|state|)$/.test(key.at(-1) ?? '')) return key;
   const subject = key.length > 1 ? key : wordsOf(owner.name.slice(0, 80) || tool);
   const isFinished = state.some((word) => FINISHED.test(word) || LIGHT_PAST.has(word));

@@ -1,5 +1,8 @@
 import { bySpelling } from '../facts/fact.js';
 
+/** Each verb's action. */
+export type Verbs = ReadonlyMap<string, string>;
+
 /** For each action: the past forms that claim it, the words of a tool that does it, and the nouns that name it. */
 const ACTIONS: Readonly<Record<string, readonly [past: string, tool: string, nouns?: string]>> = {
   refund: ['refunded reimbursed repaid', 'refund reimburse', 'refund reimbursement money'],

@@ -1,8 +1,8 @@
 import { anyOf, type Meaning, report, type Scan, textBefore } from './fact.js';
-import { idKey, namedNumberKey } from './identifiers.js';
+import { idKey, namedNumberKey, nameKey } from './identifiers.js';
 import { fieldValue, labelOf } from './labels.js';
 import { canonical, digitsValue, NUMERAL, ORDINAL_WORDS, ordinalValue, SCALES, wordsValue } from './numerals.js';
-import { CURRENCY_BEFORE, isCurrency, measure, unitAt, unitNamed } from './units.js';
+import { areSameMeasure, CURRENCY_BEFORE, isCurrency, measure, periodAt, unitAt, unitNamed } from './units.js';
 
 interface Amount {
   start: number;
@@ -12,6 +12,9 @@ interface Amount {
   unit?: string;
   /** The unit of a neighbour in a list, which this number may or may not share. */
   likelyUnit?: string;
+  bound?: Meaning['bound'];
+  /** Whether it only restates the amount before it in another unit. */
+  isConversion?: boolean;
   readonly digits?: string;
 }
 
@@ -69,6 +72,7 @@ function amountAt(text: string, { 0: written, 1: digits, index }: RegExpExecArra
 function shareUnit(text: string, first: Amount, second: Amount): void {
   if (second.start - first.end > 9) return;
   const gap = text.slice(first.end, second.start);
+  second.isConversion = /^(?: ?\((?:about |~)?| or |\/)$/.test(gap) && areSameMeasure(first, second);
   const isRange = RANGE.test(gap) || (gap === ' and ' && /between $/i.test(textBefore(text, first.start, 8)));
   if (!isRange) {
     if (LIST.test(gap)) first.likelyUnit = second.unit ?? second.likelyUnit;
@@ -79,6 +83,8 @@ function shareUnit(text: string, first: Amount, second: Amount): void {
   if (isCurrency(first.unit) && first.value * first.scale < second.value * second.scale) second.unit ??= first.unit;
   if (/^(?:19|20)\d\d$/.test(first.digits ?? '') && first.value > second.value) first.likelyUnit = second.unit;
   else first.unit ??= second.unit;
+  // "From $20 to $15" is a change and no range.
+  if (first.unit && (first.value < second.value || !/[a-z]/.test(gap))) [first.bound, second.bound] = ['low', 'high'];
 }
 
 function meaningOf(text: string, amount: Amount): Meaning {
@@ -93,7 +99,9 @@ function meaningOf(text: string, amount: Amount): Meaning {
   return {
     kind: meaning.kind,
     family: meaning.family,
-    needs: checked ? [...meaning.needs, ...(likely?.needs ?? [])] : [],
+    bound: amount.bound,
+    per: isCurrency(unit) ? periodAt(text, end) : undefined,
+    needs: checked && !amount.isConversion ? [...meaning.needs, ...(likely?.needs ?? [])] : [],
     gives: likely ? [...meaning.gives, ...likely.gives] : meaning.gives,
   };
 }
@@ -112,10 +120,11 @@ function bareNumber(text: string, { start, end, digits = '' }: Amount, value: nu
   if (/^\d+$/.test(digits)) {
     gives.push(`id:${digits}`, `tail:${digits.slice(-4)}`);
     const word = /[A-Za-z]{2,20}(?=[ -]$)/.exec(before.slice(-21))?.[0];
-    if (word) gives.push(idKey(word + digits));
+    if (word) gives.push(idKey(word + digits), nameKey(word, digits));
     const named = namedNumberKey(before, digits);
     if (named) needs.push([named]);
-    if (digits.length > 3 && !counts) needs.push([`labelled:${digits}`]);
+    // A number that the user gave as an identifier may come back without its label.
+    if (digits.length > 3 && !counts) needs.push([nameKey('', digits)]);
   }
   if (!counts) {
     gives.push(`unitless:${number}`);
@@ -125,5 +134,5 @@ function bareNumber(text: string, { start, end, digits = '' }: Amount, value: nu
     const label = field === undefined ? undefined : labelOf(field.split(' ').slice(-3).join(' '));
     if (label) gives.push(...fieldValue(value, label, undefined).gives);
   }
-  return { kind: 'amount', needs, gives };
+  return { kind: 'amount', family: counts ? 'count' : undefined, needs, gives };
 }

@@ -24,7 +24,7 @@ const MONTH_FIRST = new RegExp(
 const MONTH_ALONE = new RegExp(String.raw`\b${MONTH}(?:(?:,| of)? ${YEAR})?`, 'gi');
 const SLASHED = new RegExp(String.raw`${ALONE}(\d\d?)/(\d\d?|20\d\d)(?![\w/])`, 'g');
 const TIME =
-  /(?<![\w$€£:]|\d[.,])(?:(\d\d?)(?:[:.]([0-5]\d))?(?= ?(?:[-–]|to) ?(\d\d?)(?::\d\d)? ?([ap])\.?m\b)|(\d\d?)(?:[:.]([0-5]\d))?(?::\d\d)? ?([ap])(?:m\b|\.m\b\.?)|(\d\d?):([0-5]\d)(?::\d\d(?:\.\d{1,9})?(?:[+-]\d\d:\d\d)?)?Z?(?!\d))/gi;
+  /(?<![\w$€£]|\d[.,:])(?:(\d\d?)(?:[:.]([0-5]\d))?(?= ?(?:[-–]|to) ?(\d\d?)(?::\d\d)? ?([ap])\.?m\b)|(\d\d?)(?:[:.]([0-5]\d))?(?::\d\d)? ?([ap])(?:m\b|\.m\b\.?)|(\d\d?):([0-5]\d)(?::\d\d(?:\.\d{1,9})?(?:[+-]\d\d:\d\d)?)?Z?(?!\d))/gi;
 const WEEKDAYS = 'sun mon tue wed thu fri sat'.split(' ');
 const WEEKDAY =
   '(?:(?:[Ss]un|[Mm]on|[Tt]ues|[Ww]ednes|[Tt]hurs|[Ff]ri|[Ss]atur)days?|Sun|Mon|Tues?|Wed|Thu|Thurs|Fri|Sat)';

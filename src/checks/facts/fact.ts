@@ -10,9 +10,15 @@ export interface Meaning {
   readonly gives: readonly string[];
   /** Facts of one family could stand in each other's place, as two prices could. */
   readonly family?: string;
+  /** Which end of a range it is. The top of one range does not bear out the bottom of another. */
+  readonly bound?: 'low' | 'high';
+  /** The period of a price: $49 a month does not bear out $49 a year. */
+  readonly per?: string;
 }
 
 export interface Fact extends Meaning {
+  /** The whole text that it stands in. */
+  readonly source: string;
   readonly text: string;
   readonly start: number;
   readonly end: number;
@@ -48,8 +54,14 @@ export function take(scan: Scan, pattern: RegExp, read: (match: RegExpExecArray)
   if (from > 0) scan.rest = rest + scan.rest.slice(from);
 }
 
-export function report(scan: Scan, { kind, needs, gives, family }: Meaning, start: number, end: number): void {
-  scan.found({ kind, needs, gives, family, start, end, text: scan.source.slice(start, end) });
+export function report(
+  scan: Scan,
+  { kind, needs, gives, family, bound, per }: Meaning,
+  start: number,
+  end: number,
+): void {
+  const { source } = scan;
+  scan.found({ kind, needs, gives, family, bound, per, source, start, end, text: source.slice(start, end) });
 }
 
 /** The needs of a fact for which any one of these keys will do. */

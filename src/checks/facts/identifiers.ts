@@ -14,7 +14,7 @@ const ENDING = /^(?:st|nd|rd|th|s|k|m|b|bn|mn|x|million|billion|[a-z]{4,})?$/i;
 
 /** The key of an identifier, which ignores case and separators. */
 export function idKey(text: string): string {
-  return `id:${text.toUpperCase().replace(/[-_ ]/g, '')}`;
+  return `id:${text.toUpperCase().replace(/[-_ ]|^V(?=\d+\.)/g, '')}`;
 }
 
 /** Takes codes that mix letters and digits, and numbers that name a thing and measure nothing. */
@@ -38,7 +38,7 @@ export function takeIdentifiers(scan: Scan): void {
 
 /** What an identifier gives: itself, its number without the prefix, and its last four digits. */
 export function identifier(token: string): Meaning {
-  const gives = [idKey(token)];
+  const gives = [idKey(token), idKey(token).replace('id', 'name')];
   const number = /^[a-z_-]{1,30}(\d{3,})$/i.exec(token)?.[1];
   if (number) gives.push(`id:${number}`);
   if (/\d{4}$/.test(token.slice(-4))) gives.push(`tail:${token.slice(-4)}`);
@@ -67,5 +67,9 @@ function readDigits(digits: string, before: string, text: string, end: number): 
 /** The key of a name with a number, such as "Windows 10", which a question may supply like any identifier. */
 export function namedNumberKey(before: string, digits: string): string | undefined {
   const name = NAME.exec(before)?.[1];
-  return name && idKey(name + digits);
+  return name && nameKey(name, digits);
+}
+
+export function nameKey(name: string, digits: string): string {
+  return `name:${name.toUpperCase()}${digits}`;
 }

@@ -57,7 +57,7 @@ export function scanField({ name, value, owner, label }: Field, found: (fact: Fa
   if (typeof value !== 'string' && typeof value !== 'number' && typeof value !== 'bigint') return;
   const text = String(value);
   const give = ({ kind, needs, gives, family }: Meaning): void =>
-    found({ kind, needs, gives, family, text, start: 0, end: text.length });
+    found({ kind, needs, gives, family, source: text, text, start: 0, end: text.length });
   const isId = /^[\w-]{1,64}$/.test(text) && NAMES_A_THING.test(wordsOf(name.slice(-80)).at(-1) ?? '');
   if (isId) give(identifier(text));
   if (!/^-?\d{1,15}(?:\.\d{1,20})?$/.test(text)) scanFacts(text, found);

@@ -74,8 +74,25 @@ const CONVERSIONS: Readonly<Record<string, readonly [unit: string, factor: numbe
   km: ['m', 1000],
   l: ['ml', 1000],
 };
+const METRIC: Readonly<Record<string, readonly [base: string, factor: number, offset?: number]>> = {
+  '°C': ['°C', 1],
+  '°F': ['°C', 5 / 9, -32],
+  mm: ['m', 0.001],
+  cm: ['m', 0.01],
+  m: ['m', 1],
+  km: ['m', 1000],
+  inch: ['m', 0.0254],
+  foot: ['m', 0.3048],
+  mile: ['m', 1609.344],
+  g: ['g', 1],
+  kg: ['g', 1000],
+  oz: ['g', 28.35],
+  lb: ['g', 453.6],
+  pound: ['g', 453.6],
+};
 const UNIT =
-  /[*_]{0,2}\+?[ -]?[*_]{0,2}(?:(business|working|calendar|more|additional|extra|full|consecutive|fluid|us|u\.s\.|canadian|australian)[ -])?(per cent\b|pounds? sterling\b|(?:[°º]|deg(?:rees?)?\b) ?(?:fahrenheit|celsius|[fc])\b|[%$€£¥₹₩¢°º℉℃″]|[a-zµ]{1,12}(?![a-z]))/iy;
+  /[*_]{0,2}\+?[ -]?[*_]{0,2}(?:(business|working|calendar|more|additional|extra|full|consecutive|fluid|square|sq\.?|cubic|us|u\.s\.|canadian|australian)[ -])?(per cent\b|pounds? sterling\b|(?:[°º]|deg(?:rees?)?\b) ?(?:fahrenheit|celsius|[fc])\b|[%$€£¥₹₩¢°º℉℃″]|[a-zµ]{1,12}(?![a-z]))/iy;
+const PERIOD = /^(?: ?\/ ?| (?:per|an?|each|every) )([a-z]+)|^ (hour|dai|week|month|year|annual)ly/;
 const NATIONS: Readonly<Record<string, string>> = { us: 'USD', 'u.s.': 'USD', canadian: 'CAD', australian: 'AUD' };
 
 /** A currency's sign or code at the end of the text before a number. */
@@ -106,6 +123,7 @@ export function unitAt(text: string, index: number): { unit: string; end: number
   let unit = unitNamed(name);
   if (unit === '$') unit = NATIONS[modifier] ?? unit;
   if (/^(?:business|working)$/.test(modifier) && (unit === 'day' || unit === 'hour')) unit = `business ${unit}`;
+  if (unit && /^(?:sq|cubic)/.test(modifier)) unit = `${modifier.slice(0, 2)} ${unit}`;
   return unit === undefined ? undefined : { unit, end };
 }
 
@@ -145,4 +163,20 @@ export function measure(value: number, unit: string): Meaning {
   const isTime = TIME_UNITS.has(unit) || unit.startsWith('business');
   const loose = isTime || unit === '%' ? keys('field') : keys('field', 'unitless');
   return meaning(isTime ? 'duration' : base, [key, ...loose], [key]);
+}
+
+/** Whether two measures in different units agree, within rounding, as in "350°F (175°C)". */
+export function areSameMeasure(...pair: readonly { readonly value: number; readonly unit?: string }[]): boolean {
+  const [first, second] = pair.map(({ value, unit = '' }) => {
+    const [base, factor, offset = 0] = METRIC[unit] ?? [];
+    return base && factor ? { unit, base, value: (value + offset) * factor } : undefined;
+  });
+  if (!first || !second || first.base !== second.base || first.unit === second.unit) return false;
+  return Math.abs(first.value - second.value) <= Math.max(first.value * 0.04, first.base === '°C' ? 1 : 0);
+}
+
+/** The period after a price, as in "$49/mo", "$49 a month" or "$49 monthly". */
+export function periodAt(text: string, index: number): string | undefined {
+  const [, noun, adverb = ''] = PERIOD.exec(text.slice(index, index + 16)) ?? [];
+  return TIME_UNITS.get(noun ?? adverb.replace('annual', 'year').replace('dai', 'day'));
 }
