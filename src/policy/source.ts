@@ -30,7 +30,7 @@ export function parseSource(text: string, file: string): Source {
   // A warning is an unknown tag, whose text would be dropped.
   const problem = document.errors[0] ?? document.warnings[0];
   if (problem) {
-    const remedy = REMEDIES[problem.code] ?? (/^\s*\{/.test(text) ? 'check the commas, quotes and brackets' : QUOTE_IT);
+    const remedy = REMEDIES[problem.code] ?? remedyFor(text);
     throw errorAt(problem.pos[0], `${problem.message.split(/[;\n]/)[0]}: ${remedy}.`);
   }
   visit(document, {
@@ -51,6 +51,13 @@ export function parseSource(text: string, file: string): Source {
     throw errorAt(0, `${messageOf(thrown).split('\n')[0]}: check the aliases, and quote text that starts with "*".`);
   }
   return { value, error: (path, message) => errorAt(offsetOf(document, path), message) };
+}
+
+function remedyFor(text: string): string {
+  if (/^```/m.test(text)) return 'remove the ``` lines around it';
+  if (/^\s*\/[/*]/m.test(text)) return 'write comments with #, since JSON has none';
+  if (/:\u00a0|^ *\u00a0/m.test(text)) return 'replace the non-breaking spaces by plain ones';
+  return /^\s*\{/.test(text) ? 'check the commas, quotes and brackets' : QUOTE_IT;
 }
 
 /** A policy that stands in no file. */

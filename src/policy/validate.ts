@@ -15,7 +15,7 @@ const KINDS: Readonly<Record<string, string>> = {
 
 /** The valid word that a mistyped one most resembles. */
 export function nearest(word: string, valid: readonly string[]): string {
-  const plain = (text: string): string => text.slice(0, 100).toLowerCase().replace(/[-_ ]/g, '');
+  const plain = (text: string): string => text.slice(0, 100).normalize('NFKC').toLowerCase().replace(/[-_ ]/g, '');
   const typed = plain(word);
   const gap = (candidate: string): number => {
     const other = plain(candidate);
@@ -60,7 +60,8 @@ function describe(issue: z.core.$ZodIssue): string {
   switch (issue.code) {
     case 'invalid_type': {
       const kind = KINDS[issue.expected] ?? issue.expected;
-      if (input == null) return `is missing: give it ${kind}`;
+      if (input === null) return `has no value: give it ${kind}`;
+      if (input === undefined) return `is missing: give it ${kind}`;
       return `must be ${kind}, not ${given}${issue.expected === 'string' && !Array.isArray(input) ? ': put it in quotes' : ''}`;
     }
     case 'invalid_value':
