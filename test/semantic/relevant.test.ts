@@ -55,3 +55,14 @@ test('contextRelevant takes each answer from whichever chunk has it', async () =
 test.each([scriptedModel([]), scriptedDecisionModel([])])('empty evidence is not relevant (%#)', async (model) => {
   expect((await contextRelevant(model).evaluate({ input, evidence: [] })).status).toBe('FAIL');
 });
+
+test.each([
+  ['I lost my card. What should I do?', 'I lost my card. What should I do?'],
+  ['I chose the wrong one. Can I cancel?', 'Can I cancel?'],
+])('a small model reads %j with or without its story', async (request, understood) => {
+  const embedded = { engine: 't5', isDefault: true } as const;
+  const model = scriptedDecisionModel(({ state }) => (Object.values(state)[0] === understood ? 0.9 : 0.001), {
+    embedded,
+  });
+  expect((await relevant(model).evaluate({ input: request, output: 'Use the app.' })).status).toBe('PASS');
+});

@@ -61,7 +61,6 @@ test.each([
   ['Tell me when you open and whether I must book', ['When you open?', 'Whether I must book?']],
   ['Please cancel my order. When is the refund due?', ['Please cancel my order.', 'When is the refund due?']],
   ['My parcel is late. I am cross.', ['My parcel is late. I am cross.']],
-  ['I lost my card. What should I do?', ['I lost my card. What should I do?']],
   [' ', []],
 ])('%j asks %j', (request, expected) => {
   expect(questionsOf(request).map(({ text }) => text)).toEqual(expected);

@@ -51,7 +51,12 @@ export async function bestAnswer(
   const groups = model.embedded ? smallGroups(ranked) : packed(ranked, chunkSize);
   const tried: Answering[] = [];
   for (const group of groups) {
-    const probability = await (model.embedded ? bySmallModel : byCapableModel)(inquiry, model, question, group);
+    let probability = await (model.embedded ? bySmallModel : byCapableModel)(inquiry, model, question, group);
+    // The story explains "What should I do?", but distracts from "Can I cancel?", so the better reading counts.
+    if (model.embedded && question.thin && probability < enough) {
+      const whole = { ...question, text: `${question.background} ${question.text}` };
+      probability = Math.max(probability, await bySmallModel(inquiry, model, whole, group));
+    }
     tried.push({ probability, passage: group[0] });
     if (probability >= enough) break;
   }

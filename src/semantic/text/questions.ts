@@ -8,6 +8,8 @@ export interface Question {
   readonly kind: 'open' | 'closed' | 'statement';
   /** What else the request says that the question may refer to. */
   readonly background: string;
+  /** It has hardly a word of its own, so it may mean little without its background. */
+  readonly thin?: boolean;
 }
 
 const WH = 'what|which|when|where|who|why|how';
@@ -42,7 +44,6 @@ export function questionsOf(request: string): Question[] {
     const text = told.join(' ') || request.trim();
     return text ? [{ text, kind: 'statement', background: '' }] : [];
   }
-  // "What should I do?" means nothing without the story before it.
   const [only] = asked;
   if (
     only &&
@@ -51,7 +52,7 @@ export function questionsOf(request: string): Question[] {
     !told.some((text) => COMMAND.test(text)) &&
     contentWords(only.text).size < 2
   ) {
-    return [{ ...only, text: [...told.slice(-2), only.text].join(' '), background: '' }];
+    return [{ ...only, background: told.slice(-2).join(' '), thin: true }];
   }
   const commands = told.filter((text) => COMMAND.test(text));
   const all = [...commands.map((text) => ({ text, kind: 'statement' as const })), ...asked];
