@@ -9,6 +9,7 @@ import {
   calibrate as calibrateJudge,
   requireLimits,
 } from '../measure/calibration/calibrate.js';
+import { USUAL_CUT } from '../measure/calibration/certificate.js';
 import type { Limits } from '../measure/calibration/conclude.js';
 import { requireSample } from '../measure/calibration/sample.js';
 import type { DataSet } from '../measure/data/data-set.js';
@@ -40,7 +41,11 @@ export async function calibrate(data: string, flags: CalibrateFlags): Promise<Ex
 
   if (certificate) await writeOutput(out, [`${JSON.stringify(certificate, null, 2)}\n`]);
   if (report !== undefined) {
-    const shown = { title: basename(dataSet.name), judge: recorded ?? flags.policy, threshold };
+    const shown = {
+      title: basename(dataSet.name),
+      judge: recorded ?? flags.policy,
+      threshold: certified ? threshold : USUAL_CUT,
+    };
     await writeOutput(report, [htmlReport(results, { ...shown, calibration: { ...calibration, ...limits } })]);
   }
   for (const warning of warnings) say(`Warning: ${warning}`);

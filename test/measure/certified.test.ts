@@ -15,6 +15,7 @@ import {
 } from '../../src/index.js';
 import { judgedOnce } from '../../src/loop/once.js';
 import { certified, certifiedRequirements, mostLenient } from '../../src/measure/calibration/certified.js';
+import { panel } from '../../src/semantic/panel.js';
 import { scriptedDecisionModel } from '../../src/testing/scripted-model.js';
 
 const terms = (threshold, failBelow = threshold, more = {}) => ({
@@ -146,6 +147,7 @@ describe('any policy under any certificate', () => {
   );
   const joins = [
     (a) => not(a),
+    (a) => panel([a, named(a, 'twin')], { strategy: average() }),
     (a, b) => allOf(a, b),
     (a, b) => jury({ members: [a, b], strategy: average() }),
     (a, b) => jury({ members: [{ judge: a, required: true }, b], strategy: minimum() }),

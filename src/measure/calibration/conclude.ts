@@ -124,7 +124,7 @@ function whyNoThreshold(
   }
   return (
     `No threshold that accepts a pass row keeps within ${goal}: the strictest accepts ${counted(count)} of ${counted(of)} ` +
-    `fail rows, a bound of ${percentage(bound)}. Improve the judge, or raise the limit. ${fresh}`
+    `fail rows, a bound of ${percentage(bound)}. Improve the judge, or raise the limit.${count <= 2 ? ` ${fresh}` : ''}`
   );
 }
 

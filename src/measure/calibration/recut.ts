@@ -33,7 +33,8 @@ export function recut(judgment: Judgment, cutoffs: Cutoffs, marked = false): Jud
     causes.length > 0
       ? causes.map((check) => `"${check.name}": ${check.reasoning}`).join(' ')
       : explained(judgment, score, cutoffs.threshold);
-  const common = { ...judgment, reasoning, checks, code: undefined, score: undefined };
+  const code = status === judgment.status ? judgment.code : undefined;
+  const common = { ...judgment, reasoning, checks, code, score: undefined };
   if (status === 'ERROR') return { ...common, status, probability: undefined };
   if (status === 'ABSTAIN') return { ...common, status, probability: byScore === 'PASS' ? undefined : score };
   return { ...common, status, score: { kind: 'numerical', value: score, min: 0, max: 1 } };

@@ -24,8 +24,8 @@ export function chart({ id, title, caption, axes, points, mark, limit }: Chart):
   const [across, up] = mark.at;
   const described = `${mark.label}: ${axes[0]} ${percentage(across)}, ${axes[1]} ${percentage(up)}`;
   // The label goes to the diagonal's side of a rising line, where the line is not.
-  const onLeft = across > 0.62 || (up < across && across > 0.35);
-  const labelY = y(up) + ((onLeft && up < 0.9) || up < 0.12 ? -11 : 19);
+  const onLeft = across > 0.7 || (up < across && across > 0.35);
+  const labelY = y(up) + ((onLeft && up < 0.9) || up < 0.12 ? -11 : 22);
   const limitIsLow = limit !== undefined && limit < 0.9;
   return html`<section class="card" id="${id}"><h2>${title}</h2>
 <svg viewBox="0 0 360 286" role="img" aria-label="${title}. ${described}">
@@ -44,6 +44,6 @@ ${
 }
 <polyline class="line" points="${points.map(([a, b]) => `${x(a)},${y(b)}`).join(' ')}"/>
 <circle class="mark" cx="${x(across)}" cy="${y(up)}" r="5.5"><title>${described}</title></circle>
-<text class="marked" x="${x(across) + (onLeft ? -8 : 9)}" y="${labelY}" text-anchor="${onLeft ? 'end' : 'start'}">${mark.label}</text>
+<text class="marked" x="${x(across) + (onLeft ? -9 : 8)}" y="${labelY}" text-anchor="${onLeft ? 'end' : 'start'}">${mark.label}</text>
 </svg><p class="note">${caption}</p></section>`;
 }
