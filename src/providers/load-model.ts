@@ -4,12 +4,23 @@ import { ConfigError } from '../core/errors.js';
 import { withoutAbsent } from '../core/record.js';
 import type { LocalModelOptions } from '../local/load.js';
 import type { CallLimits } from '../models/call-limits.js';
+import { type CallListenerOptions, requireListener, withCallListener } from '../models/call-listener.js';
 import type { ChatModel, DecisionModel, Model } from '../models/model.js';
+import { markHosted } from '../models/recording/addresses.js';
+import { type RecordingOptions, recordingSettings } from '../models/recording/settings.js';
 import { withTimeout } from '../models/timeout.js';
 import type { EndpointOptions } from './endpoint.js';
+import { loadRecorded } from './recordings.js';
 
 /** One set of options serves any name: those that do not apply to its kind of model are ignored. */
-export interface LoadModelOptions extends EndpointOptions, CallLimits, Omit<LocalModelOptions, 'env'> {}
+export interface LoadModelOptions
+  extends EndpointOptions,
+    CallLimits,
+    CallListenerOptions,
+    Omit<LocalModelOptions, 'env'> {
+  /** Records calls in a folder and replays them. The model itself is then loaded only for a call that is missing. */
+  readonly recordings?: RecordingOptions;
+}
 
 type HostedChatName = `${'openai' | 'anthropic' | 'google' | 'ollama'}:${string}`;
 
@@ -29,15 +40,45 @@ export async function loadModel(given: string, givenOptions: LoadModelOptions = 
   const name = given.trim();
   const options = withoutAbsent(givenOptions);
   if (options.signal?.aborted) throw abortError(options.signal);
-  if (name === 'local' || name.startsWith('local:')) return loadEmbedded(name, options);
-  const { loadHostedModel } = await import('./hosted.js');
-  return loadHostedModel(name, options);
+  // Checked first, so that a slip does not come to light only after a long download.
+  if (options.timeout !== undefined) toMilliseconds(options.timeout);
+  requireListener(options);
+  const { recordings, onCall, prices } = options;
+  const model = await (recordings === undefined
+    ? loadLive(name, options)
+    : loadWithRecordings(name, recordings, options));
+  return onCall ? withCallListener(model, { onCall, prices }) : model;
 }
 
-async function loadEmbedded(name: string, options: LoadModelOptions): Promise<Model> {
-  // Checked first, so that a slip does not come to light only after a long download.
-  const timeoutMs = options.timeout === undefined ? undefined : toMilliseconds(options.timeout);
+function isEmbedded(name: string): boolean {
+  return name === 'local' || name.startsWith('local:');
+}
+
+async function loadLive(name: string, options: LoadModelOptions): Promise<Model> {
+  if (!isEmbedded(name)) {
+    const { loadHostedModel } = await import('./hosted.js');
+    return markHosted(await loadHostedModel(name, options));
+  }
   const { loadLocalModel } = await import('../local/load.js');
   const model = await loadLocalModel(name, options);
-  return timeoutMs === undefined ? model : withTimeout(model, timeoutMs);
+  return options.timeout === undefined ? model : withTimeout(model, toMilliseconds(options.timeout));
+}
+
+async function loadWithRecordings(id: string, recordings: RecordingOptions, options: LoadModelOptions): Promise<Model> {
+  const settings = recordingSettings(recordings, options.env);
+  const revision = isEmbedded(id) ? await knownRevision(id, options) : undefined;
+  return loadRecorded(
+    { id, revision, signal: options.signal, load: (signal) => loadLive(id, { ...options, signal }) },
+    settings,
+  );
+}
+
+/** Which weights a name stands for today: a release can move a default, and a file can be trained again. */
+async function knownRevision(name: string, { env, signal, onProgress }: LoadModelOptions): Promise<string | undefined> {
+  const { parseModelName } = await import('../local/hub/names.js');
+  // A file that is not on this machine can still be replayed. A wrong name is reported when the model is loaded.
+  const source = await parseModelName(name).catch(() => undefined);
+  if (!source || source.kind === 'hub') return source?.pinned?.commit;
+  const { prepareModel } = await import('../local/prepare.js');
+  return (await prepareModel(name, { env, signal, onProgress })).version;
 }

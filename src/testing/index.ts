@@ -1,3 +1,6 @@
+export { assertThat, type TextAssertion } from './assert-that.js';
+export { JudgeError } from './judge-error.js';
+export { type MatcherContext, matchers, type VeridictMatchers } from './matchers.js';
 export {
   type ScriptedChatReply,
   type ScriptedDecisionReply,

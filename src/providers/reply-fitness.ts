@@ -1,0 +1,37 @@
+import { compileJsonSchema } from '../checks/json-schema.js';
+import { isRecord } from '../core/record.js';
+import type { ChatReply, ChatRequest, DecisionReply, DecisionRequest } from '../models/model.js';
+import { withoutReasoning } from '../models/reasoning.js';
+import type { Call, Reply } from '../models/recording/call-file.js';
+import type { Fitness } from '../models/recording/recorder.js';
+import { askDecision } from '../semantic/ask-decision.js';
+import { readReply } from '../semantic/read-reply.js';
+
+/** Whether a reply may be recorded. One that a judge cannot use would make its error permanent. */
+export async function assessReply(call: Call, reply: Reply): Promise<Fitness> {
+  return call.kind === 'chat'
+    ? assessChat(call.request, reply as ChatReply)
+    : assessDecision(call.request, reply as DecisionReply);
+}
+
+async function assessDecision(request: DecisionRequest, reply: DecisionReply): Promise<Fitness> {
+  const { value: answers } = await askDecision({ id: 'reply', decide: async () => reply }, request);
+  return answers?.every((answer) => 'probability' in answer) ? 'fit' : 'unfit';
+}
+
+function assessChat({ judging, schema, messages }: ChatRequest, reply: ChatReply): Fitness {
+  const isVerdict = judging && schema;
+  if (reply?.finish === 'refusal') return 'unfit';
+  if (!isRecord(reply) || typeof reply.text !== 'string' || reply.finish !== 'stop')
+    return isVerdict ? 'ask_again' : 'unfit';
+  // A draft that breaks its schema is still the model's whole answer, and the loop's next request depends on it.
+  if (!isVerdict) return withoutReasoning(reply.text)?.trim() ? 'fit' : 'unfit';
+
+  const validate = (value: unknown): void => {
+    const [problem] = compileJsonSchema(schema)(value);
+    if (problem) throw new Error(problem);
+  };
+  const reading = readReply(reply.text, { schema, validate, judged: messages.at(-1)?.content ?? '' });
+  if ('value' in reading) return 'fit';
+  return reading.code === 'invalid_reply' || reading.code === 'truncated' ? 'ask_again' : 'unfit';
+}
