@@ -2,7 +2,7 @@ import { expect } from 'vitest';
 import { matchers, type VeridictMatchers } from './matchers.js';
 
 declare module 'vitest' {
-  interface Assertion<T> extends VeridictMatchers {}
+  interface Matchers<T> extends VeridictMatchers {}
 }
 
 expect.extend(matchers);
