@@ -2,6 +2,7 @@ import { ConfigError, messageOf, VeridictError } from '../core/errors.js';
 import { requireKnownOptions } from '../core/options.js';
 import { withoutAbsent } from '../core/record.js';
 import { addUsage, type Usage } from '../core/usage.js';
+import type { AiSdkModel } from './ai-sdk.js';
 import type { ChatModel, Model } from './model.js';
 import { ProviderError } from './provider-error.js';
 import { toMarkedModel } from './recording/addresses.js';
@@ -40,7 +41,11 @@ export interface CallListenerOptions {
 }
 
 /** The kind of model that wrapping `M` gives: the same ports, without `M`'s other fields. */
-export type Wrapped<M> = M extends Model ? Pick<M, Extract<keyof M, keyof Model | 'chat' | 'decide'>> : ChatModel;
+export type Wrapped<M> = M extends Model
+  ? Pick<M, Extract<keyof M, keyof Model | 'chat' | 'decide'>>
+  : M extends AiSdkModel
+    ? ChatModel
+    : Model;
 
 /**
  * A model that reports each call's version, tokens, latency and cost.

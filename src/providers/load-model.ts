@@ -23,6 +23,8 @@ export interface LoadModelOptions
 }
 
 type HostedChatName = `${'openai' | 'anthropic' | 'google' | 'ollama'}:${string}`;
+type DecisionName =
+  'local:checker' | `${'systemone' | 'openai-decisions' | 'openai-logprobs' | 'ollama-logprobs'}:${string}`;
 
 /**
  * A model from its name: `openai:NAME`, `anthropic:NAME`, `google:NAME`, `ollama:NAME`, `local`, `local:checker` or
@@ -33,7 +35,7 @@ type HostedChatName = `${'openai' | 'anthropic' | 'google' | 'ollama'}:${string}
  */
 export function loadModel(name: HostedChatName, options?: LoadModelOptions): Promise<ChatModel>;
 export function loadModel(name: 'local', options?: LoadModelOptions): Promise<ChatModel & DecisionModel>;
-export function loadModel(name: 'local:checker', options?: LoadModelOptions): Promise<DecisionModel>;
+export function loadModel(name: DecisionName, options?: LoadModelOptions): Promise<DecisionModel>;
 export function loadModel(name: string, options?: LoadModelOptions): Promise<Model>;
 export async function loadModel(given: string, givenOptions: LoadModelOptions = {}): Promise<Model> {
   if (typeof given !== 'string') throw new ConfigError('loadModel needs a name, such as "local" or "openai:NAME".');

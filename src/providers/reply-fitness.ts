@@ -1,21 +1,26 @@
 import { compileJsonSchema } from '../checks/json-schema.js';
 import { isRecord } from '../core/record.js';
-import type { ChatReply, ChatRequest, DecisionReply, DecisionRequest } from '../models/model.js';
+import { byLogprobs } from '../models/logprobs.js';
+import type { ChatReply, ChatRequest, DecisionModel, DecisionReply, DecisionRequest } from '../models/model.js';
 import { withoutReasoning } from '../models/reasoning.js';
 import type { Call, Reply } from '../models/recording/call-file.js';
 import type { Fitness } from '../models/recording/recorder.js';
 import { askDecision } from '../semantic/ask-decision.js';
 import { readReply } from '../semantic/read-reply.js';
 
+const ANY_QUESTION: DecisionRequest = { state: {}, questions: [{ id: 'q', text: 'Is it so?' }] };
+
 /** Whether a reply may be recorded. One that a judge cannot use would make its error permanent. */
 export async function assessReply(call: Call, reply: Reply): Promise<Fitness> {
-  return call.kind === 'chat'
-    ? assessChat(call.request, reply as ChatReply)
-    : assessDecision(call.request, reply as DecisionReply);
+  if (call.kind === 'decision')
+    return assessDecision({ id: 'reply', decide: async () => reply as DecisionReply }, call.request);
+  if (!call.request.topLogprobs) return assessChat(call.request, reply as ChatReply);
+  // One token was asked for, so this reply is whole though it was cut off. Its logprobs are the answer.
+  return assessDecision(byLogprobs({ id: 'reply', chat: async () => reply as ChatReply }), ANY_QUESTION);
 }
 
-async function assessDecision(request: DecisionRequest, reply: DecisionReply): Promise<Fitness> {
-  const { value: answers } = await askDecision({ id: 'reply', decide: async () => reply }, request);
+async function assessDecision(replying: DecisionModel, request: DecisionRequest): Promise<Fitness> {
+  const { value: answers } = await askDecision(replying, request);
   return answers?.every((answer) => 'probability' in answer) ? 'fit' : 'unfit';
 }
 

@@ -1,19 +1,22 @@
 import { execFile } from 'node:child_process';
-import { cpSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { cpSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { promisify } from 'node:util';
 import { createOpenAICompatible } from '@ai-sdk/openai-compatible';
 import { afterEach, describe, expect, test, vi } from 'vitest';
 import { withCallListener } from '../../src/models/call-listener.js';
+import { logprobsModel } from '../../src/models/logprobs-model.js';
 import { withoutFolders } from '../../src/models/recording/files.js';
 import { recordingSettings } from '../../src/models/recording/settings.js';
 import { loadModel } from '../../src/providers/load-model.js';
 import { loadRecorded, withRecordings } from '../../src/providers/recordings.js';
 import { modelJudge } from '../../src/semantic/model-judge.js';
+import { panel } from '../../src/semantic/panel.js';
 import { scriptedDecisionModel, scriptedModel } from '../../src/testing/index.js';
 import { MOCK_KEY, mockProvider, verdictText } from '../support/mock-provider.js';
 import { scratchFolder } from '../support/scratch.js';
+import { tinyT5 } from '../support/tiny-models.js';
 
 const CONTEXT = { input: 'When?', output: 'In 14 days.', evidence: ['14 days.'], criteria: ['Names a limit.'] };
 const HELLO = { messages: [{ role: 'user', content: 'Hello' }] } as const;
@@ -96,6 +99,19 @@ describe('a named model', () => {
     await expect(open(folder, load, 'replay', 'r2')).rejects.toThrow('present weights');
     await (await open(folder, load, 'auto', 'r2')).decide(QUESTION);
     expect(retrained.requests).toHaveLength(1);
+  });
+
+  test('on disk replays where its files are absent, and misses once they change', async () => {
+    const [folder, weights, env] = [scratchFolder(), scratchFolder(tinyT5()), { VERIDICT_CACHE_DIR: scratchFolder() }];
+    const load = (mode) => loadModel(`local:${weights}`, { env, onProgress() {}, recordings: { folder, mode } });
+    const request = { state: { a: 'it rains' }, questions: [{ id: 'q', text: 'is it wet' }] };
+    const live = await load('auto');
+    const reply = await live.decide(request).finally(live.close);
+    expect(JSON.stringify(filesIn(folder))).not.toContain(weights);
+    writeFileSync(join(weights, 'config.json'), tinyT5({ relative_attention_max_distance: 300 })['config.json']);
+    await expect(load('replay')).rejects.toThrow('present weights');
+    rmSync(weights, { recursive: true });
+    expect(await (await load('replay')).decide(request)).toEqual(reply);
   });
 
   test.each([
@@ -192,7 +208,39 @@ describe('what is never recorded', () => {
   );
 });
 
+describe('decisions from logprobs', () => {
+  test('replay with the same probability, and a reply that lacks them is not recorded', async () => {
+    const logprobs = { Yes: Math.log(0.6), No: Math.log(0.2) };
+    const [{ baseURL }, folder] = [
+      await mockProvider(['Yes', { text: 'Yes', finish: 'length', logprobs }]),
+      scratchFolder(),
+    ];
+    const decide = (mode) =>
+      logprobsModel(withRecordings(createOpenAICompatible({ name: 'acme', baseURL })('m'), { folder, mode })).decide(
+        QUESTION,
+      );
+    await expect(decide('auto')).rejects.toMatchObject({ code: 'no_probabilities' });
+    expect(filesIn(folder)).toEqual({});
+    for (const mode of ['auto', 'replay']) expect((await decide(mode)).answers[0].probability).toBeCloseTo(0.75);
+  });
+});
+
 describe('samples', () => {
+  test('a panel of five samples makes five calls, and casts the same five votes on replay', async () => {
+    const folder = scratchFolder();
+    const model = scriptedModel((_, { index }) => ({
+      results: index % 2 ? 'NOT_SATISFIED' : 'SATISFIED',
+      reasoning: `${index}`,
+    }));
+    const votes = async (from) =>
+      (await panel([modelJudge(from)], { samples: 5 }).evaluate(CONTEXT)).checks[0].checks.map(
+        ({ status, reasoning }) => `${status} ${reasoning}`,
+      );
+    const live = await votes(withRecordings(model, { folder }));
+    expect([model.requests.length, new Set(live).size]).toEqual([5, 5]);
+    expect(await votes(replayOf(folder))).toEqual(live);
+  });
+
   test('five numbered samples are five calls, and the same five on replay, in any order and any number of times', async () => {
     const [folder, model] = [scratchFolder(), counting()];
     const draw = (from, order) => Promise.all(order.map((sample) => from.chat({ ...HELLO, temperature: 1, sample })));

@@ -11,6 +11,7 @@ import { cascade } from '../../src/jury/cascade.js';
 import { jury } from '../../src/jury/jury.js';
 import { allOf, not } from '../../src/jury/logic.js';
 import { modelJudge } from '../../src/semantic/model-judge.js';
+import { panel } from '../../src/semantic/panel.js';
 import { assertThat, JudgeError, scriptedDecisionModel, scriptedModel } from '../../src/testing/index.js';
 
 const saying = (results, options?) =>
@@ -142,6 +143,7 @@ describe('one verdict a criterion', () => {
       'in the tier that decided',
       cascade([{ judge: saying('NOT_SURE'), stopOn: 'verdict' }, { judge: saying('SATISFIED') }]),
     ],
+    ["in a panel's vote", panel([saying('SATISFIED'), saying('NOT_SATISFIED'), saying('SATISFIED')])],
     [
       'above the votes on it',
       own('PASS', ([a]) => [{ ...answer(a), checks: [answer(a), answer(a), answer(a, 'FAIL')] }]),

@@ -23,15 +23,7 @@ export function callKey({ kind, request }: Call, weights: string | undefined): s
 
 /** A call's file. The request is there for people to read: only the file's name is used to find it. */
 export function toStored({ kind, request }: Call, reply: Reply): Stored {
-  const answer =
-    kind === 'chat'
-      ? { text: inLines((reply as ChatReply).text) }
-      : {
-          answers: (reply as DecisionReply).answers.map((one) => ({
-            id: one.id,
-            probability: 'probability' in one && one.probability,
-          })),
-        };
+  const answer = kind === 'chat' ? chatFields(reply as ChatReply) : decisionFields(reply as DecisionReply);
   const version = typeof reply.model === 'string' ? withoutFolders(reply.model) : undefined;
   return {
     kind,
@@ -46,9 +38,22 @@ export function replyOf(kind: Call['kind'], { reply, model }: Stored): Reply | u
   const common = { usage: addUsage(reply.usage as Usage), model: String(reply.version ?? model) };
   if (kind === 'decision') return Array.isArray(reply.answers) ? { answers: reply.answers, ...common } : undefined;
   const lines = [reply.text].flat();
-  return lines.every((line) => typeof line === 'string')
-    ? { text: lines.join('\n'), finish: 'stop', ...common }
-    : undefined;
+  if (!lines.every((line) => typeof line === 'string')) return undefined;
+  const chat = { text: lines.join('\n'), finish: reply.finish === 'length' ? 'length' : 'stop', ...common } as const;
+  if (!Array.isArray(reply.logprobs)) return chat;
+  // JSON writes the logprob of an impossible token as null.
+  const logprobs = reply.logprobs.map((entry) =>
+    entry?.logprob === null ? { ...entry, logprob: Number.NEGATIVE_INFINITY } : entry,
+  );
+  return { ...chat, logprobs };
+}
+
+function chatFields({ text, finish, logprobs }: ChatReply): Stored {
+  return { text: inLines(text), finish: finish === 'stop' ? undefined : finish, logprobs };
+}
+
+function decisionFields({ answers }: DecisionReply): Stored {
+  return { answers: answers.map((one) => ({ id: one.id, probability: 'probability' in one && one.probability })) };
 }
 
 // A text of several lines becomes a list of them, so that a diff shows the line that changed.

@@ -1,5 +1,5 @@
 import { abortError } from '../../core/deadline.js';
-import type { CallOptions } from '../model.js';
+import type { CallOptions, ChatRequest } from '../model.js';
 import { type Call, callKey, type Reply, replyOf, toStored } from './call-file.js';
 import type { Shelf } from './files.js';
 import { secondTries } from './second-tries.js';
@@ -36,7 +36,7 @@ export function recorder({ shelf, mode, weights, ask, assess }: RecorderOptions)
   /** A request that is left to chance gets another file each time, unless it numbers its own samples. */
   function takeKey(call: Call): string {
     const key = callKey(call, weights);
-    const { temperature = 0, sample } = call.request as { temperature?: number; sample?: unknown };
+    const { temperature = 0, sample } = call.request as Partial<ChatRequest>;
     if (!(temperature > 0) || sample != null) return key;
     let turn = 1;
     while (taken.has(`${key}-${turn}`)) turn++;
