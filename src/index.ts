@@ -29,6 +29,7 @@ export type { Outcome, PublicOutcome } from './loop/outcome.js';
 export { type Assistant, type RunOptions, selfEvaluating } from './loop/self-evaluating.js';
 export type { LoopOptions, Retriever } from './loop/settings.js';
 export { supportPreset } from './loop/support/preset.js';
+export { type ModelCall, withCallListener } from './models/call-listener.js';
 export { logprobsModel } from './models/logprobs-model.js';
 export {
   type ChatModel,

@@ -1,4 +1,5 @@
 import { createRequire } from 'node:module';
+import { isRegExp } from 'node:util/types';
 import { ConfigError, messageOf } from '../core/errors.js';
 import { shorten } from './wording.js';
 
@@ -28,12 +29,12 @@ const OUTSIDE_CLASS: Readonly<Record<string, string>> = {
 
 /** Compiles a pattern in JavaScript's syntax. `flags` add to a RegExp's own. Throws `ConfigError` if it is invalid. */
 export function compilePattern(pattern: string | RegExp, flags = ''): Pattern {
-  const source: unknown = pattern instanceof RegExp ? pattern.source : pattern;
+  const source: unknown = isRegExp(pattern) ? pattern.source : pattern;
   if (typeof source !== 'string') throw new ConfigError('A pattern must be a string or a RegExp.');
   if (source.length > MAX_PATTERN_LENGTH) {
     throw new ConfigError(`A pattern may have up to ${MAX_PATTERN_LENGTH} characters, not ${source.length}: split it.`);
   }
-  const allFlags = `${pattern instanceof RegExp ? pattern.flags : ''}${flags}`;
+  const allFlags = `${isRegExp(pattern) ? pattern.flags : ''}${flags}`;
   if (!/^[imsugd]*$/.test(allFlags)) {
     throw new ConfigError(`The flags "${allFlags}" are not supported: use i, m or s (g, u and d change nothing).`);
   }
