@@ -69,3 +69,10 @@ for (const set of ['summedits-sales', 'ragtruth-qa']) {
     console.log(`| ${[set, half, ...rates].join(' | ')} |`);
   }
 }
+
+for (const set of ['summedits-sales', 'ragtruth-qa']) {
+  const times = [];
+  for (const row of readRows(set)) times.push((await evaluate(row, row.output)).durationMs);
+  times.sort((a, b) => a - b);
+  console.log(`${set}: ${times[times.length >> 1]} ms a row at the median`);
+}
