@@ -2,6 +2,7 @@ import { basename } from 'node:path';
 import { compareResults } from '../measure/baseline.js';
 import { csvLines } from '../measure/report/csv.js';
 import { readBaseline, resultFile } from '../measure/result-file.js';
+import type { Row } from '../measure/row.js';
 import { summarize } from '../measure/summary.js';
 import { type DataFlags, thresholdOf } from './data-flags.js';
 import { type GateFlags, gatesOf } from './eval-gates.js';
@@ -27,7 +28,12 @@ export async function evalCommand(data: string, flags: EvalFlags): Promise<ExitS
   const earlier = flags.baseline === undefined ? undefined : await readBaseline(flags.baseline);
 
   const keepText = (report ?? csv) !== undefined;
-  const { dataSet, results, judges, resumed } = await judgeData(data, flags, { keepText, runsLoop: true });
+  let hasCriteria = false;
+  const inspect = ({ criterion }: Row): void => {
+    hasCriteria ||= criterion !== undefined;
+  };
+  const options = { keepText, runsLoop: true, ...(recorded === undefined && { inspect }) };
+  const { dataSet, results, judges, resumed } = await judgeData(data, flags, options);
   const summary = summarize(results);
   const baseline = earlier && compareResults(earlier, results);
   const gates = ruleOn(summary, baseline);
@@ -49,6 +55,9 @@ export async function evalCommand(data: string, flags: EvalFlags): Promise<ExitS
     results.some(({ score = 0 }) => score < 0 || score > 1)
   ) {
     say('Warning: some scores lie outside 0..1, and the threshold is 0.5: set it with --threshold.');
+  }
+  if (hasCriteria && summary.criteria.length === 0 && summary.counts.PASS > 0) {
+    say("Warning: no judge ruled on the rows' criteria: add `type: model-judge` to the policy if one should.");
   }
 
   if (out !== undefined) await writeOutput(out, resultFile(result, results));

@@ -6,9 +6,11 @@ import { fingerprintOf } from '../core/fingerprint.js';
 import type { Judge } from '../core/judge.js';
 import { cacheFolder } from '../local/hub/cache.js';
 import type { DataSet } from '../measure/data/data-set.js';
+import { findName } from '../measure/finding.js';
 import { type JudgeRowsOptions, judgeRows, type Method } from '../measure/judge-rows.js';
 import { byRecordedScore, defaultConcurrency, isEmbedded } from '../measure/methods.js';
 import type { Row, RowResult } from '../measure/row.js';
+import { VENDORS } from '../providers/vendors.js';
 import { concurrencyOf, type DataFlags, dataSetOf, thresholdOf } from './data-flags.js';
 import { interruptSignal } from './interrupt.js';
 import { progressBar } from './progress-bar.js';
@@ -17,6 +19,7 @@ import { say } from './terminal.js';
 
 /** After Ctrl-C, the rows under way are already being paid for, so they may finish. */
 const GRACE_MS = 5000;
+const HOSTED_CALLS = 32;
 
 export interface JudgeDataOptions {
   /** Keeps each row's input and output in its result. */
@@ -54,7 +57,7 @@ export async function judgeData(data: string, flags: DataFlags, options: JudgeDa
   const common = { keepText: options.keepText, signal, graceMs: GRACE_MS };
 
   if (recorded !== undefined) {
-    if (!dataSet.recorded.includes(recorded)) {
+    if (findName(dataSet.recorded, recorded) === undefined) {
       const remedy =
         dataSet.recorded.length > 0
           ? `use one of ${dataSet.recorded.join(', ')}`
@@ -123,13 +126,16 @@ async function kindsIn(
   return kinds;
 }
 
+/** Never more rows than a model serves at once, since a wait in its queue would count against the row's deadline. */
 function concurrencyFor({ judges, generators }: RowJudges, wanted: number | undefined): number {
-  const models = [...judges.flatMap((judge) => judge.models ?? []), ...generators];
-  if (wanted === undefined || wanted === 1 || models.length === 0 || !models.every(isEmbedded)) {
-    return wanted ?? defaultConcurrency(judges, generators);
+  let rows = wanted ?? defaultConcurrency(judges, generators);
+  for (const model of [...judges.flatMap((judge) => judge.models ?? []), ...generators]) {
+    const most = isEmbedded(model) ? 1 : (VENDORS[model.split(':')[0] ?? '']?.limits?.concurrency ?? HOSTED_CALLS);
+    if (rows <= most) continue;
+    say(`--concurrency is lowered to ${most}, as ${model} serves no more at once.`);
+    rows = most;
   }
-  say('An embedded model serves one row at a time, so --concurrency has no effect.');
-  return 1;
+  return rows;
 }
 
 /** One journal for each data file and judge, so that evaluations side by side leave each other alone. */

@@ -38,7 +38,8 @@ export async function judgeRow(judge: Judge, row: Row, signal: AbortSignal): Pro
 
 /** Takes another judge's score in place of a judgment. */
 export function recordedFinding({ recorded = {} }: Row, name: string, threshold: number): Finding {
-  const score = Object.hasOwn(recorded, name) ? recorded[name] : undefined;
+  const key = findName(Object.keys(recorded), name);
+  const score = key === undefined ? undefined : recorded[key];
   if (score === undefined) return errorFinding('missing_score', `The row has no recorded score "${name}".`);
   const passes = score >= threshold;
   const reasoning = `The recorded score is ${passes ? 'at or above' : 'below'} ${threshold}.`;
@@ -51,6 +52,13 @@ export function recordedFinding({ recorded = {} }: Row, name: string, threshold:
     usage: NO_USAGE,
     durationMs: 0,
   };
+}
+
+/** The name as written, else the only one that differs from it in letter case. */
+export function findName(names: readonly string[], wanted: string): string | undefined {
+  if (names.includes(wanted)) return wanted;
+  const alike = names.filter((name) => name.toLowerCase() === wanted.toLowerCase());
+  return alike.length === 1 ? alike[0] : undefined;
 }
 
 export function errorFinding(code: string, reasoning: string): Finding {

@@ -37,6 +37,7 @@ export function rowReader({ columns, groupBy, fault }: RowReaderOptions): (entry
   return (entry) => {
     if (entry.values.every((value) => value == null)) return undefined;
     const targets = targetsOf(entry);
+    if (isTotal(entry, targets)) throw fault(entry.place(), 'This looks like a row of totals: remove it.');
     const fields: Record<string, unknown> = { id: `#${positions.size + 1}` };
     for (const [at, target] of targets.entries()) {
       if (!target || entry.values[at] == null) continue;
@@ -73,6 +74,16 @@ export function rowReader({ columns, groupBy, fault }: RowReaderOptions): (entry
       fields.group = fingerprintOf(row[groupBy]).slice(0, 12);
     return row;
   };
+}
+
+/** A spreadsheet's last line: a word such as Total, then only figures, and none of them an output. */
+function isTotal({ isCells, values }: Entry, targets: readonly (Target | undefined)[]): boolean {
+  if (!isCells) return false;
+  const [first, ...others] = values.flatMap((cell, at) =>
+    String(cell).trim() ? { text: String(cell).trim(), at } : [],
+  );
+  if (!/^(?:(?:grand |sub)?totals?|sum|average|mean):?$/i.test(first?.text ?? '') || others.length === 0) return false;
+  return others.every(({ text, at }) => targets[at] !== 'output' && /^-?[\d.,\s]+%?$/.test(text));
 }
 
 function hasScores(targets: readonly (Target | undefined)[]): boolean {

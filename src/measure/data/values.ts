@@ -73,12 +73,19 @@ export function scoreOf(value: unknown): number | undefined {
       `${quoted(text)} could be ${text.replace(',', '.')} or ${text.replace(',', '')}: write one of those.`,
     );
   }
-  const [, digits, percent] = /^([+-]?(?:\d+(?:[.,]\d*)?|[.,]\d+)(?:e[+-]?\d+)?)\s?(%?)$/i.exec(text) ?? [];
+  const [, digits, percent] = /^([+-]?(?:\d+(?:[.,]\d*)?|[.,]\d+)(?:e[+-]?\d+)?)\s?(%?)$/i.exec(ungrouped(text)) ?? [];
   const number = Number(digits?.replace(',', '.'));
   // Dividing would turn 70.7% into 0.7070000000000001.
   if (Number.isFinite(number)) return percent ? Number((number / 100).toPrecision(15)) : number;
   if (LABELS.pass.test(text) || LABELS.fail.test(text)) return Number(LABELS.pass.test(text));
   throw new ConfigError(`${quoted(value)} is not a score: write a number, or leave it empty.`);
+}
+
+/** Takes out thousands separators where they can be nothing else: 1,250.5, 1.250,5 or 1 250. */
+function ungrouped(text: string): string {
+  if (/^-?\d{1,3}(?:,\d{3})+\.\d+$/.test(text)) return text.replaceAll(',', '');
+  if (/^-?\d{1,3}(?:\.\d{3})+,\d+$/.test(text)) return text.replaceAll('.', '');
+  return text.replace(/(?<=\d)[\s'](?=\d{3}(?!\d))/g, '');
 }
 
 function isBlank(value: unknown): boolean {

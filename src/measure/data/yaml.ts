@@ -26,7 +26,11 @@ export async function* yamlEntries(text: Text, columns: Columns): AsyncGenerator
   for (const document of documents) {
     const [error] = [...document.errors, ...document.warnings.filter(({ code }) => code === 'TAG_RESOLVE_FAILED')];
     if (error)
-      throw dataError(text.name, placeAt(error.pos[0]), `${error.message}: mend it, or put the text in quotes.`);
+      throw dataError(
+        text.name,
+        placeAt(error.pos[0]),
+        `${error.message}: indent with spaces, and put text that holds ": " in quotes.`,
+      );
     keepAsWritten(document, columns, fault);
     let value: unknown;
     try {
