@@ -1,21 +1,40 @@
+import type { HttpBindings } from '@hono/node-server';
 import { Hono } from 'hono';
 import { messageOf } from '../core/errors.js';
-import type { Assistant } from '../loop/self-evaluating.js';
-import { admit } from './access.js';
-import type { Keys } from './keys.js';
-import { Refusal } from './refusal.js';
-import { supportRoute } from './support-route.js';
+import { refuseForeign } from './access.js';
+import { refusalOf } from './refusal.js';
+import { JUDGMENT_ENDPOINT } from './routes/judgments.js';
+import { OVERVIEW_ENDPOINTS } from './routes/overview.js';
+import { REVIEW_ENDPOINTS } from './routes/reviews.js';
+import { RUN_ENDPOINTS } from './routes/runs.js';
+import type { Service } from './service.js';
+import { webRoutes } from './web.js';
 
-export function createApp(assistant: Assistant<unknown>, keys: Keys): Hono {
-  return new Hono()
-    .get('/healthz', (context) => context.json({ status: 'ok' }))
-    .use(admit(keys))
-    .post('/support/evaluate', supportRoute(assistant))
-    .notFound((context) => context.json({ message: 'There is no such route: use POST /support/evaluate.' }, 404))
+const ENDPOINTS = [...RUN_ENDPOINTS, JUDGMENT_ENDPOINT, ...REVIEW_ENDPOINTS, ...OVERVIEW_ENDPOINTS];
+
+/** All routes. Nothing here asks for a key: each route that needs one calls `service.access.admit`. */
+export function createApp(service: Service): Hono {
+  const app = new Hono();
+  app.use((context, next) => {
+    const { outgoing } = context.env as HttpBindings;
+    outgoing.setHeader('cache-control', 'no-store').setHeader('x-content-type-options', 'nosniff');
+    return next();
+  });
+  if (!service.access.hasKeys) app.use(refuseForeign);
+  for (const { mount } of ENDPOINTS) mount(app, service);
+  app.route('/', webRoutes());
+
+  let document: Promise<object> | undefined;
+  app.get('/openapi.json', async (context) => {
+    document ??= import('./openapi.js').then(({ openApiDocument }) => openApiDocument(ENDPOINTS));
+    return context.json(await document);
+  });
+
+  return app
+    .notFound((context) => context.json({ message: 'There is no such route: see /openapi.json.' }, 404))
     .onError((error, context) => {
-      if (error instanceof Refusal) return context.json({ message: error.message }, error.status);
-      if (!context.req.raw.signal.aborted)
-        process.emitWarning(`A request failed: ${messageOf(error)}`, 'VeridictWarning');
-      return context.json({ message: "The server failed: see the server's log." }, 500);
+      const { status, message, headers } = refusalOf(error);
+      if (status >= 500) service.observer.warn(`A request failed: ${messageOf(error)}`);
+      return context.json({ message }, status, headers);
     });
 }

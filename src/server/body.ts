@@ -1,36 +1,54 @@
+import type { IncomingMessage } from 'node:http';
+import type { HttpBindings } from '@hono/node-server';
 import type { Context } from 'hono';
 import type { z } from 'zod';
+import { isRecord, withoutAbsent } from '../core/record.js';
 import { Refusal } from './refusal.js';
+import { validated } from './validated.js';
 
 const MAX_BODY_BYTES = 2 ** 20;
+const MAX_DEPTH = 64;
+const UTF8 = new TextDecoder('utf-8', { fatal: true });
 
-/** A request's JSON body, checked against a schema whose messages name the field and the remedy. */
+/** A request's JSON body, within the limits of size and nesting, checked against a schema. A null field is absent. */
 export async function readBody<Schema extends z.ZodType>(context: Context, schema: Schema): Promise<z.output<Schema>> {
-  if (!/^application\/json\s*(;|$)/i.test(context.req.header('content-type') ?? '')) {
-    throw new Refusal(415, 'The body must be JSON: send "Content-Type: application/json".');
+  const isJson = /^application\/json\s*(;|$)/i.test(context.req.header('content-type') ?? '');
+  if (!isJson || !/^(identity)?$/i.test(context.req.header('content-encoding') ?? '')) {
+    throw new Refusal(415, 'The body must be JSON, not compressed: send "Content-Type: application/json".');
   }
-  const bytes = await bytesOf(context.req.raw);
+  const bytes = await bytesOf((context.env as HttpBindings).incoming);
   let value: unknown;
   try {
-    value = JSON.parse(new TextDecoder('utf-8', { fatal: true }).decode(bytes));
+    value = JSON.parse(UTF8.decode(bytes));
   } catch {
     throw new Refusal(400, 'The body is not valid JSON in UTF-8: check its quotes, commas and encoding.');
   }
-  const result = schema.safeParse(value);
-  if (result.success) return result.data;
-  throw new Refusal(400, result.error.issues.at(-1)?.message ?? 'The body is not valid.');
+  if (!isRecord(value)) throw new Refusal(400, 'The body must be an object: see /openapi.json for its fields.');
+  if (nestsDeeper(value, MAX_DEPTH)) throw new Refusal(400, `The body nests more than ${MAX_DEPTH} deep: flatten it.`);
+  return validated(schema, withoutAbsent(value), 'field');
 }
 
-async function bytesOf(request: Request): Promise<Buffer> {
-  const tooLarge = (): Refusal => new Refusal(413, 'The body is larger than 1 MiB: send less information.');
-  if (Number(request.headers.get('content-length')) > MAX_BODY_BYTES) throw tooLarge();
-  const chunks: Uint8Array[] = [];
-  let size = 0;
-  // Cancelling the stream would break the connection before the refusal is sent.
-  for await (const chunk of request.body?.values({ preventCancel: true }) ?? []) {
-    size += chunk.length;
-    if (size > MAX_BODY_BYTES) throw tooLarge();
-    chunks.push(chunk);
-  }
-  return Buffer.concat(chunks);
+function nestsDeeper(value: unknown, levels: number): boolean {
+  if (typeof value !== 'object' || value === null) return false;
+  return levels === 0 || Object.values(value).some((inner) => nestsDeeper(inner, levels - 1));
+}
+
+// Node's own stream is read, since a web stream over it costs more than all the rest of a request's reading.
+function bytesOf(incoming: IncomingMessage): Promise<Buffer> {
+  return new Promise((resolve, reject) => {
+    const tooLarge = (): void => reject(new Refusal(413, 'The body is larger than 1 MiB: send less information.'));
+    const cutOff = (): void => reject(new Refusal(400, 'The body was cut off: send it again.'));
+    if (Number(incoming.headers['content-length']) > MAX_BODY_BYTES) return tooLarge();
+    if (incoming.destroyed) return cutOff();
+    const chunks: Buffer[] = [];
+    let size = 0;
+    // The rest of an oversized body is dropped as it comes: ending the stream would lose the refusal.
+    incoming.on('data', (chunk: Buffer) => {
+      size += chunk.length;
+      if (size <= MAX_BODY_BYTES) chunks.push(chunk);
+      else if (chunks.splice(0).length > 0) tooLarge();
+    });
+    incoming.on('end', () => (size > MAX_BODY_BYTES ? tooLarge() : resolve(Buffer.concat(chunks.splice(0)))));
+    incoming.on('close', () => incoming.readableEnded || cutOff());
+  });
 }

@@ -1,1 +1,3 @@
-export { type ServeOptions, type Service, serve } from './serve.js';
+export type { ServiceOptions } from './open.js';
+export { type ServeOptions, type Server, serve } from './serve.js';
+export { type Worker, work } from './worker.js';

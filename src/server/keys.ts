@@ -1,6 +1,8 @@
 import { createHash, timingSafeEqual } from 'node:crypto';
 import { ConfigError } from '../core/errors.js';
 
+const MAX_NAME_LENGTH = 100;
+
 /** Named keys, held only as hashes. */
 export interface Keys {
   readonly size: number;
@@ -16,8 +18,17 @@ export function parseKeys(pairs: string | undefined, variable: string): Keys {
     .map((pair, index) => {
       const [, name, key] = /^\s*([^:\s]+)\s*:\s*(\S+)\s*$/.exec(pair) ?? [];
       if (!name || !key) throw new ConfigError(`Item ${index + 1} of ${variable} is not a name:key pair: correct it.`);
+      if (name.length > MAX_NAME_LENGTH || !/^[!-~]+$/.test(key)) {
+        const rule = `a name of at most ${MAX_NAME_LENGTH} characters and a key in ASCII`;
+        throw new ConfigError(`Item ${index + 1} of ${variable} needs ${rule}: correct it.`);
+      }
       return { name, hash: hashOf(key) };
     });
+  const shared = entries.find(({ name, hash }) =>
+    entries.some((other) => other.name !== name && other.hash.equals(hash)),
+  );
+  if (shared)
+    throw new ConfigError(`In ${variable}, "${shared.name}" shares a key with another name: give each its own.`);
   return {
     size: entries.length,
     holderOf(key) {

@@ -1,52 +1,76 @@
 import { once } from 'node:events';
-import { createServer } from 'node:http';
+import { createServer, type Server as HttpServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { getRequestListener } from '@hono/node-server';
 import { ConfigError, messageOf } from '../core/errors.js';
-import type { Policy } from '../policy/load.js';
-import { isLoopback } from './access.js';
+import { requireKnownOptions } from '../core/options.js';
+import { accessOf, isLoopback } from './access.js';
 import { createApp } from './app.js';
-import { parseKeys } from './keys.js';
+import { type OpenService, openService, type ServiceOptions } from './open.js';
 
-export interface ServeOptions {
-  readonly policy: Policy;
+export interface ServeOptions extends ServiceOptions {
   /** Default: 8080. With 0 the system picks one. */
   readonly port?: number;
   /** Default: 127.0.0.1. Any address but loopback needs keys. */
   readonly host?: string;
-  /** Where `VERIDICT_API_KEYS` is read. Default: `process.env`. */
-  readonly env?: NodeJS.ProcessEnv;
+  /** Requests a minute for each key. Default: 60,000, and no limit on a server without keys. */
+  readonly rateLimit?: number;
+  /** Asynchronous runs that may wait, across all processes. Default: 10,000. */
+  readonly maxQueued?: number;
 }
 
-export interface Service {
+export interface Server {
   readonly url: string;
-  /** Takes no new request, and resolves when those under way are answered. */
+  /** Takes no new request, and resolves when those under way are answered and the store is closed. */
   close(): Promise<void>;
 }
 
-/** Starts the HTTP service. The policy's models are fetched and loaded before it listens. */
-export async function serve({
-  policy,
-  port = 8080,
-  host = '127.0.0.1',
-  env = process.env,
-}: ServeOptions): Promise<Service> {
-  const keys = parseKeys(env.VERIDICT_API_KEYS, 'VERIDICT_API_KEYS');
-  if (keys.size === 0 && !isLoopback(host)) {
+const OPTIONS = ['policy', 'policies', 'db', 'jobs', 'env', 'port', 'host', 'rateLimit', 'maxQueued'];
+// Longer than load balancers keep an idle connection, so that they never reuse one that is just being closed.
+const KEEP_ALIVE_MS = 75_000;
+const BACKLOG = 4096;
+const GRACE_MS = 5000;
+
+/**
+ * Starts the HTTP service. The store is opened, and the policies' models are fetched and loaded, before it listens.
+ *
+ * @example const server = await serve({ policy: await loadPolicy('veridict.yaml') });
+ */
+export async function serve(options: ServeOptions): Promise<Server> {
+  requireKnownOptions('serve()', options, OPTIONS);
+  const { port = 8080, host = '127.0.0.1', env = process.env } = options;
+  const access = accessOf(env, options.rateLimit);
+  if (!access.hasKeys && !isLoopback(host)) {
     throw new ConfigError(`Serving on ${host} without keys would let anyone in: set VERIDICT_API_KEYS=name:key.`);
   }
-  const app = createApp(await policy.assistant(), keys);
-  const server = createServer(getRequestListener(app.fetch, { overrideGlobalObjects: false }));
+  const service = await openService(options, access);
+  const listener = getRequestListener(createApp(service).fetch, { overrideGlobalObjects: false });
+  const server = createServer({ keepAliveTimeout: KEEP_ALIVE_MS }, listener);
   server.on('request', (_request, response) =>
     response.on('close', () => server.listening || server.closeIdleConnections()),
   );
   try {
-    await once(server.listen(port, host), 'listening');
+    await once(server.listen({ port, host, backlog: BACKLOG }), 'listening');
   } catch (thrown) {
+    await service.close();
     throw new ConfigError(`Cannot listen on ${host}:${port} (${messageOf(thrown)}): choose another --port or --host.`);
   }
+  service.start();
+  let closing: Promise<void> | undefined;
   return {
     url: `http://${host.includes(':') ? `[${host}]` : host}:${(server.address() as AddressInfo).port}`,
-    close: () => new Promise((resolve) => server.close(() => resolve())),
+    close: () => (closing ??= drain(server, service)),
   };
+}
+
+async function drain(server: HttpServer, service: OpenService): Promise<void> {
+  const closed = new Promise((resolve) => server.close(resolve));
+  // Runs take as long as they need. A client that is slow to send or to read gets only a few seconds after them.
+  do {
+    await Promise.allSettled(service.underWay);
+    await Promise.race([closed, sleep(GRACE_MS, undefined, { ref: false })]);
+  } while (service.underWay.size > 0);
+  server.closeAllConnections();
+  await service.close();
 }

@@ -3,6 +3,7 @@ import { afterEach, expect, onTestFinished, test, vi } from 'vitest';
 import { loadPolicy } from '../../src/policy/index.js';
 import { serve } from '../../src/server/index.js';
 import { type MockScript, mockProvider } from '../support/mock-provider.js';
+import { scratchFolder } from '../support/scratch.js';
 
 afterEach(() => vi.unstubAllEnvs());
 
@@ -10,7 +11,7 @@ async function start(script?: MockScript, { timeout = '30s', env = {} } = {}) {
   const mock = await mockProvider(script);
   vi.stubEnv('OPENAI_BASE_URL', mock.baseURL);
   const policy = await loadPolicy(undefined, { model: 'openai:writer', judgeModel: 'openai:judge', timeout });
-  const service = await serve({ policy, port: 0, env });
+  const service = await serve({ policy, port: 0, env, db: `${scratchFolder()}/runs.db` });
   onTestFinished(() => service.close());
   async function post(body: unknown, init: RequestInit = {}) {
     const response = await fetch(`${service.url}/support/evaluate`, {
@@ -111,6 +112,6 @@ test('without keys, a foreign Origin or Host is refused, and so is any address b
     ).end(),
   );
   expect(status).toBe(403);
-  const policy = { ...(await loadPolicy()), assistant: () => Promise.reject(new Error('It went on to start.')) };
+  const policy = { ...(await loadPolicy()), loop: () => Promise.reject(new Error('It went on to start.')) };
   await expect(serve({ policy, host: '0.0.0.0', env: {} })).rejects.toThrow('VERIDICT_API_KEYS');
 });

@@ -1,0 +1,25 @@
+import { rateOf } from '../measure/statistics/rate.js';
+import type { Store } from '../store/store.js';
+import type { ServedPolicy } from './policies.js';
+import type { Audit } from './schemas/overview.js';
+import type { Reply } from './schemas/parts.js';
+
+export const DAY_MS = 86_400_000;
+
+const percent = (share: number): string => `${Number((share * 100).toFixed(1))}%`;
+
+/** The share of a policy's served answers that were bad, from the random draws that fell on accepted drafts. */
+export async function auditOf(store: Store, { name, settings }: ServedPolicy): Promise<Reply<typeof Audit>> {
+  const { share = 0, limit, days = 30 } = settings.audit ?? {};
+  const { drawn, answered, bad } = await store.audit({ policy: name, since: new Date(Date.now() - days * DAY_MS) });
+  const unanswered = drawn - answered;
+  const errorRate = rateOf(bad, answered);
+  // Reviewers may be skipping the hard ones, so the unanswered draws cannot be taken to resemble the rest.
+  const worstCase = unanswered === 0 ? errorRate.high : rateOf(bad + unanswered, drawn).high;
+  const audit = { policy: name, share, limit, days, drawn, unanswered, errorRate, worstCase };
+  const { rate, low, high } = errorRate;
+  if (limit === undefined || rate === null || rate <= limit) return audit;
+  const figure = `${percent(rate)}, 95% interval ${percent(low)} to ${percent(high)}`;
+  const warning = `Under "${name}", ${bad} of ${answered} audited answers were bad (${figure}), above the limit of ${percent(limit)}.`;
+  return { ...audit, warning };
+}

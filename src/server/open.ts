@@ -1,0 +1,84 @@
+import { ConfigError, messageOf, requireWholeNumber } from '../core/errors.js';
+import type { LoadedPolicy } from '../policy/load.js';
+import { openStore } from '../store/open.js';
+import type { Access } from './access.js';
+import { emptyOutbox, pruneRuns, watchAudits, workOnJobs } from './background.js';
+import { preparePolicies } from './policies.js';
+import type { Observer, Service } from './service.js';
+
+export interface ServiceOptions {
+  /** One policy, under the name `default`. */
+  readonly policy?: LoadedPolicy;
+  /** Several, by name. The first serves the requests that name none. */
+  readonly policies?: Readonly<Record<string, LoadedPolicy>>;
+  /** A SQLite file or a `postgres://` URL. Default: `VERIDICT_DB`, else `.veridict/veridict.db`. */
+  readonly db?: string;
+  /** Queued runs that this process works on at once. Default: 32, or fewer if the policies allow fewer. */
+  readonly jobs?: number;
+  /** Where keys and secrets are read. Default: `process.env`. */
+  readonly env?: NodeJS.ProcessEnv;
+}
+
+export interface OpenService extends Service {
+  /** Starts on queued runs, webhooks and retention. */
+  start(): void;
+  /** Lets the work in hand end, and closes the store. */
+  close(): Promise<void>;
+}
+
+const DEFAULT_JOBS = 32;
+
+const WARNINGS_ONLY: Observer = {
+  ran() {},
+  reviewed() {},
+  warn: (message) => process.emitWarning(message, 'VeridictWarning'),
+};
+
+export function locationOf({ db, env = process.env }: ServiceOptions): string | undefined {
+  return db ?? (env.VERIDICT_DB || undefined);
+}
+
+/** Opens the store and loads the policies' models: what a server and a worker have in common. */
+export async function openService(
+  options: ServiceOptions & { readonly maxQueued?: number },
+  access: Access,
+): Promise<OpenService> {
+  const { policy, policies: named, env = process.env, maxQueued } = options;
+  if (policy && named) throw new ConfigError('Give "policy" or "policies", not both.');
+  if (options.jobs !== undefined) requireWholeNumber('jobs', options.jobs, 0);
+  if (maxQueued !== undefined) requireWholeNumber('maxQueued', maxQueued, 1);
+  const loadPolicies = preparePolicies(policy ? { default: policy } : (named ?? {}), env);
+  const observer = WARNINGS_ONLY;
+
+  // The store comes first, so that a wrong address does not wait for a download.
+  const store = await openStore(locationOf(options));
+  try {
+    if (options.jobs === 0 && store.kind === 'sqlite') {
+      throw new ConfigError('With SQLite only this process can work on queued runs: set --jobs above 0.');
+    }
+    const policies = await loadPolicies();
+    const onError = (error: Error): void => observer.warn(`The queue of runs met a fault: ${messageOf(error)}`);
+    const jobs = await store.openJobs({ maxDepth: maxQueued, onError });
+    const parts = { store, jobs, policies, observer };
+    const concurrency =
+      options.jobs ?? Math.min(DEFAULT_JOBS, Math.max(...policies.map(({ line }) => line.concurrency)));
+    let tasks: ReturnType<typeof emptyOutbox>[] = [];
+    return {
+      ...parts,
+      access,
+      underWay: new Set(),
+      sendWebhooks: () => tasks[0]?.wake(),
+      start() {
+        if (concurrency > 0) workOnJobs(parts, concurrency);
+        tasks = [emptyOutbox(parts), pruneRuns(parts), watchAudits(parts)];
+      },
+      async close() {
+        await Promise.allSettled([jobs.drain(), ...tasks.map((task) => task?.stop())]);
+        await store.close();
+      },
+    };
+  } catch (thrown) {
+    await store.close();
+    throw thrown;
+  }
+}

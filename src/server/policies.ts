@@ -1,0 +1,79 @@
+import { ConfigError } from '../core/errors.js';
+import type { Judge } from '../core/judge.js';
+import type { Gate } from '../loop/gate.js';
+import { judgedOnce } from '../loop/once.js';
+import { type Assistant, selfEvaluating } from '../loop/self-evaluating.js';
+import { type LoopOptions, mandatoryGates } from '../loop/settings.js';
+import type { Model } from '../models/model.js';
+import type { LoadedPolicy } from '../policy/load.js';
+import { isEmbedded } from '../policy/models.js';
+import type { ServiceSettings } from '../policy/service-settings.js';
+import { createLine, type Line } from './line.js';
+import { leavingTrail } from './trail.js';
+import { type Webhook, webhookOf } from './webhook.js';
+
+/** A policy with its models loaded, ready for requests. */
+export interface ServedPolicy {
+  readonly name: string;
+  readonly settings: ServiceSettings;
+  readonly loop: LoopOptions<unknown>;
+  readonly assistant: Assistant<unknown>;
+  /** The mandatory judges as one. Its fingerprint is the policy's. */
+  readonly judge: Judge;
+  /** The free mandatory rules. */
+  readonly rules: readonly Gate[];
+  readonly line: Line;
+  readonly maxWaiting: number;
+  readonly webhook?: Webhook;
+}
+
+const HOSTED = { concurrency: 1024, queue: 1024 };
+const EMBEDDED = { concurrency: 1, queue: 100 };
+
+/** Checks what can be checked at once, and gives a function that then fetches and loads the models. */
+export function preparePolicies(
+  policies: Readonly<Record<string, LoadedPolicy>>,
+  env: NodeJS.ProcessEnv,
+): () => Promise<ServedPolicy[]> {
+  const named = Object.entries(policies).map(([name, policy]) => {
+    requirePolicyName(name);
+    if (typeof policy?.loop !== 'function') throw new ConfigError(`The policy "${name}" must come from loadPolicy().`);
+    return { name, policy, webhook: policy.service.webhook && webhookOf(policy.service.webhook, env) };
+  });
+  if (named.length === 0) throw new ConfigError('The service needs a policy: give one from loadPolicy().');
+
+  return async () => {
+    // All embedded engines of a process take turns, so their policies share a line.
+    const engines = createLine(EMBEDDED.concurrency);
+    const served: ServedPolicy[] = [];
+    for (const { name, policy, webhook } of named) {
+      const loop = leavingTrail(await policy.loop());
+      const { generate, ...checks } = loop;
+      const judge = judgedOnce('policy', checks);
+      const asked = [judge, ...(loop.preferred ?? [])].flatMap(({ models = [] }) => models);
+      const embedded = (generate as Model).embedded !== undefined || asked.some(isEmbedded);
+      const settings = policy.service;
+      const shares = embedded && settings.concurrency === undefined;
+      served.push({
+        name,
+        settings,
+        loop,
+        judge,
+        webhook,
+        assistant: selfEvaluating(loop),
+        rules: mandatoryGates(checks).filter(({ cost }) => cost === 'free'),
+        line: shares ? engines : createLine(settings.concurrency ?? HOSTED.concurrency),
+        maxWaiting: settings.queue ?? (embedded ? EMBEDDED : HOSTED).queue,
+      });
+    }
+    return served;
+  };
+}
+
+/** A name that is all digits would not keep its place among an object's keys, and the first policy is the default. */
+export function requirePolicyName(name: string): void {
+  if (!/^[\p{L}\p{N}_][\p{L}\p{N}_.-]{0,63}$/u.test(name) || /^\d+$/.test(name)) {
+    const rule = 'up to 64 letters, digits, ".", "-" and "_", and not digits alone';
+    throw new ConfigError(`"${name}" cannot name a policy: use ${rule}, as in --policy billing=FILE.`);
+  }
+}

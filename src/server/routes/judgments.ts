@@ -1,0 +1,32 @@
+import { z } from 'zod';
+import { type Endpoint, endpoint } from '../endpoint.js';
+import { JudgmentSchema, Problem } from '../schemas/parts.js';
+import { JudgmentRequest } from '../schemas/runs.js';
+import { inTurn, policyNamed } from '../service.js';
+
+const Unjudged = z.intersection(JudgmentSchema, Problem);
+
+export const JUDGMENT_ENDPOINT: Endpoint = endpoint(
+  {
+    method: 'post',
+    path: '/v1/judgments',
+    operationId: 'judge',
+    summary: "Judge a text that already exists, by a policy's mandatory judges",
+    role: 'caller',
+    body: JudgmentRequest,
+    answers: {
+      200: { description: 'PASS, FAIL or ABSTAIN.', schema: JudgmentSchema },
+      400: { description: 'The request is not valid, or lacks a field that a judge needs.', schema: Problem },
+      502: { description: 'ERROR: a judge could not judge.', schema: Unjudged },
+      504: { description: 'ERROR: the deadline was missed.', schema: Unjudged },
+    },
+  },
+  async (context, { service, body: { policy: name, ...request } }) => {
+    const policy = policyNamed(service, name);
+    const { signal } = context.req.raw;
+    const judgment = await inTurn(service, policy, signal, () => policy.judge.evaluate(request, { signal }));
+    if (judgment.status !== 'ERROR') return context.json(judgment as object);
+    const status = judgment.code === 'missing_context' ? 400 : judgment.code === 'timeout' ? 504 : 502;
+    return context.json({ ...judgment, message: judgment.reasoning } as object, status);
+  },
+);

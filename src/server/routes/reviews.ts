@@ -1,0 +1,98 @@
+import { messageOf } from '../../core/errors.js';
+import { decide, reviewItem } from '../decide.js';
+import { type Endpoint, endpoint } from '../endpoint.js';
+import { Problem, type Reply } from '../schemas/parts.js';
+import {
+  Decided,
+  LabelRow,
+  LabelsQuery,
+  ReviewItem,
+  ReviewQueue,
+  ReviewQueueQuery,
+  ReviewRequest,
+} from '../schemas/reviews.js';
+import { runView } from '../views.js';
+
+const JSON_LINES = 'application/jsonl';
+const NO_SUCH_ITEM = { 404: { description: 'Nothing with this id was held or drawn.', schema: Problem } };
+
+export const REVIEW_ENDPOINTS: readonly Endpoint[] = [
+  endpoint(
+    {
+      method: 'get',
+      path: '/v1/reviews',
+      operationId: 'listReviews',
+      summary: 'List what waits for a person: held runs before random draws, the oldest first',
+      role: 'reviewer',
+      query: ReviewQueueQuery,
+      answers: { 200: { description: 'A page of the queue.', schema: ReviewQueue } },
+    },
+    async (context, { service: { store }, query }) => {
+      const [page, waiting] = await Promise.all([store.reviewQueue(query), store.waiting(query)]);
+      return context.json({ ...page, waiting } satisfies Reply<typeof ReviewQueue> as object);
+    },
+  ),
+  endpoint(
+    {
+      method: 'get',
+      path: '/v1/reviews/{id}',
+      operationId: 'getReview',
+      summary: 'Get an item of the queue, decided or not',
+      role: 'reviewer',
+      answers: { 200: { description: 'The item.', schema: ReviewItem }, ...NO_SUCH_ITEM },
+    },
+    async (context, { service, id }) => context.json((await reviewItem(service, id)) as object),
+  ),
+  endpoint(
+    {
+      method: 'post',
+      path: '/v1/reviews/{id}',
+      operationId: 'decide',
+      summary: 'Approve, edit or reject',
+      role: 'reviewer',
+      body: ReviewRequest,
+      answers: {
+        200: { description: 'The run as it now stands, and the decision.', schema: Decided },
+        400: { description: 'The request is not valid, or the answer breaks a free mandatory rule.', schema: Problem },
+        409: { description: 'Someone has already decided.', schema: Problem },
+        ...NO_SUCH_ITEM,
+      },
+    },
+    async (context, { service, principal, id, body }) => {
+      const run = await decide(service, id, { ...body, reviewer: principal.name });
+      return context.json({ ...runView(run), review: run.reviews.find((review) => review.id === id) } as object);
+    },
+  ),
+  endpoint(
+    {
+      method: 'get',
+      path: '/v1/labels',
+      operationId: 'exportLabels',
+      summary: 'Export the decisions as a data set for eval and calibrate',
+      role: 'reviewer',
+      query: LabelsQuery,
+      answers: { 200: { description: 'JSON Lines: one such row a line.', schema: LabelRow, type: JSON_LINES } },
+    },
+    async (context, { service: { store, observer }, query }) => {
+      const rows = store.exportLabels(query)[Symbol.asyncIterator]();
+      // The first row is read here, so that a lost store is 503 and not an empty data set.
+      let next = await rows.next();
+      const lines = new ReadableStream<Uint8Array>({
+        async pull(controller) {
+          if (next.done) return controller.close();
+          controller.enqueue(Buffer.from(`${JSON.stringify(next.value)}\n`));
+          try {
+            next = await rows.next();
+          } catch (thrown) {
+            // Breaking the connection is the only way left to say that the data set is not whole.
+            observer.warn(`An export was cut short: ${messageOf(thrown)}`);
+            context.env.outgoing.destroy();
+            controller.close();
+          }
+        },
+      });
+      const headers = { 'content-type': JSON_LINES, 'content-disposition': 'attachment; filename="labels.jsonl"' };
+      return context.body(lines, 200, headers);
+    },
+  ),
+];

@@ -1,0 +1,103 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Context } from '../core/context.js';
+import { toMilliseconds } from '../core/duration.js';
+import { endedInFault, type Outcome } from '../loop/outcome.js';
+import { selfEvaluating } from '../loop/self-evaluating.js';
+import type { LoopOptions } from '../loop/settings.js';
+import type { Completion, NewRun, RunKind, StoredOutcome, StoredRun } from '../store/run.js';
+import type { ServedPolicy } from './policies.js';
+import { Refusal, retryAfter } from './refusal.js';
+import { inTurn, type Service } from './service.js';
+import { withTrail } from './trail.js';
+
+export interface RunOrder {
+  /** The principal's `owner`. */
+  readonly owner: string;
+  readonly policy: ServedPolicy;
+  readonly kind: RunKind;
+  readonly request: Context;
+  /** Aborts when the caller hangs up. */
+  readonly signal: AbortSignal;
+  /** In place of the policy's own options, such as another `generate`, or `maxAttempts: 1`. */
+  readonly loop?: Partial<LoopOptions<unknown>>;
+  /** The versions that answered for such a generator. It is read when the loop has ended. */
+  readonly models?: Iterable<string>;
+}
+
+export interface Ran {
+  readonly run: StoredRun;
+  /** Unmasked, with its drafts. Only its `toJSON()` is fit for the caller. */
+  readonly outcome: Outcome<unknown>;
+}
+
+export interface Answered {
+  readonly run: StoredRun;
+  readonly outcome: StoredOutcome;
+  /** The idempotency key was known, and this is the earlier run. */
+  readonly replayed?: boolean;
+}
+
+const TIME_TO_STORE_MS = 30_000;
+const FIRST_LOOK_MS = 20;
+const SLOWEST_LOOK_MS = 1000;
+
+/**
+ * Takes a run through the service: its turn in the line, the loop, the random draw and the store. It resolves only
+ * once the run is stored. Whatever it rejects with, `refusalOf` knows the answer.
+ */
+export function runChecked(service: Service, order: RunOrder): Promise<Ran> {
+  return inTurn(service, order.policy, order.signal, async () => {
+    const { completion, request } = await runLoop(order);
+    const run = await service.store.save({ ...newRun(order), request }, completion);
+    service.observer.ran(run);
+    return { run, outcome: completion.outcome };
+  });
+}
+
+/** The same under an idempotency key. A duplicate of a run that is under way, in any process, waits for its outcome. */
+export async function runOnce(service: Service, order: RunOrder, idempotencyKey: string): Promise<Answered> {
+  const { store, observer } = service;
+  const timeout = toMilliseconds(order.policy.loop.timeout ?? '15m') + TIME_TO_STORE_MS;
+
+  async function claimAndRun(): Promise<Answered | undefined> {
+    const begun = await store.begin({ ...newRun(order), idempotencyKey }, { timeout });
+    if (begun.replayed) return begun.run.outcome && { run: begun.run, outcome: begun.run.outcome, replayed: true };
+    // The signal may have aborted during the claim. The loop then ends at once, and frees the key.
+    const { completion } = await runLoop(order);
+    const run = await store.complete(begun.run.id, { ...completion, freeKey: endedInFault(completion.outcome) });
+    if (!run) throw new Refusal(409, 'The run was deleted or given up before it ended: send it again.');
+    observer.ran(run);
+    return { run, outcome: completion.outcome.toJSON() };
+  }
+
+  const giveUpAt = performance.now() + timeout;
+  for (let pause = FIRST_LOOK_MS; performance.now() < giveUpAt; pause = Math.min(2 * pause, SLOWEST_LOOK_MS)) {
+    // A duplicate leaves the line between looks, since the run that it waits for may need the place.
+    const answered = await inTurn(service, order.policy, order.signal, claimAndRun);
+    if (answered) return answered;
+    await sleep(pause);
+  }
+  throw new Refusal(409, 'The run with this idempotency key has not ended yet: ask again later.', retryAfter(5));
+}
+
+/** What the store needs to know of a run before it starts. The store draws, at the policy's share, as the run ends. */
+export function newRun({ owner, policy, kind, request }: Omit<RunOrder, 'signal'>): NewRun {
+  const { mask, audit } = policy.settings;
+  const { fingerprint } = policy.judge;
+  return { owner, kind, request, mask, fingerprint, policy: policy.name, drawShare: audit?.share };
+}
+
+/** The loop alone, for a caller that holds a place in the line. `request` comes back with the retrieved evidence. */
+export async function runLoop(
+  order: Omit<RunOrder, 'owner' | 'kind'>,
+): Promise<{ completion: Completion; request: Context }> {
+  const { policy, request, loop } = order;
+  const assistant = loop ? selfEvaluating({ ...policy.loop, ...loop }) : policy.assistant;
+  const [outcome, trail] = await withTrail(order.signal, (signal) => assistant.run(request, { signal }));
+  const models = [...trail.models, ...(order.models ?? [])];
+  const evidence = [...(request.evidence ?? []), ...trail.evidence];
+  return {
+    completion: { outcome, models, fingerprint: policy.judge.fingerprint },
+    request: trail.evidence.length > 0 ? { ...request, evidence } : request,
+  };
+}

@@ -1,0 +1,138 @@
+import { z } from 'zod';
+import { isBlank } from '../../checks/characters.js';
+import { instant, JudgmentSchema, next, PAGE_FIELDS, policyName, StoredRequest, time } from './parts.js';
+import { Outcome, outcomeStatus, RunSummary, reason } from './runs.js';
+
+const decision = z.enum(['approve', 'reject']);
+const label = z.enum(['pass', 'fail']);
+const held = z.boolean().describe('The decision settles the run. Otherwise it is only a label.');
+const drawn = z.boolean().describe('The draft was drawn at random.');
+const masked = z.boolean().describe('A card number or key in the draft was masked.');
+
+export const ReviewRequest = z
+  .strictObject({
+    decision,
+    response: z
+      .string()
+      .refine((text) => !isBlank(text), 'is blank: send the edited answer, or leave it out')
+      .optional()
+      .describe('With approve: the text to serve in place of the draft.'),
+    note: z.string().max(10_000).optional().describe('For other reviewers. Callers never see it.'),
+  })
+  .refine((review) => review.decision === 'approve' || review.response === undefined, {
+    path: ['response'],
+    message: 'does not go with a rejection: approve to serve an edited answer',
+  })
+  .meta({ id: 'ReviewRequest' });
+
+export const Review = z
+  .object({
+    id: z.string(),
+    attempt: z.number(),
+    held,
+    drawn,
+    reviewer: z.string(),
+    decision,
+    label: label.describe('Of the original draft: pass only if it was approved unchanged.'),
+    response: z.string().optional(),
+    responseMasked: z.literal(true).optional(),
+    note: z.string().optional(),
+    decidedAt: time,
+  })
+  .meta({ id: 'Review' });
+
+export const ReviewItem = z
+  .object({
+    id: z.string().describe("The run's id. A second item of one run adds a dot and the attempt."),
+    runId: z.string(),
+    owner: z.string(),
+    policy: z.string(),
+    held,
+    drawn,
+    createdAt: time,
+    reason,
+    request: StoredRequest,
+    attempt: z.number(),
+    draft: z.string(),
+    masked,
+    judgments: z.array(JudgmentSchema),
+    review: Review.optional(),
+  })
+  .meta({ id: 'ReviewItem' });
+
+export const Waiting = z.object({ held: z.number(), drawn: z.number() }).meta({ id: 'Waiting' });
+
+export const ReviewQueue = z.object({ items: z.array(ReviewItem), next, waiting: Waiting }).meta({ id: 'ReviewQueue' });
+
+export const ReviewQueueQuery = z.strictObject({
+  policy: policyName,
+  only: z.enum(['held', 'drawn']).optional(),
+  ...PAGE_FIELDS,
+});
+
+/** The run as it stands after a decision, and that decision. */
+export const Decided = z.object({ ...Outcome.shape, review: Review }).meta({ id: 'Decided' });
+
+const Draft = z.object({
+  attempt: z.number(),
+  draft: z.string(),
+  masked,
+  score: z.number().nullable(),
+  evaluation: z
+    .object({
+      passed: z.boolean(),
+      score: z.number(),
+      decision: z.enum(['ACCEPT', 'RETRY', 'REJECT', 'HUMAN_REVIEW']),
+      issues: z.array(z.object({ message: z.string(), category: z.string() })),
+      feedback: z.string(),
+    })
+    .optional(),
+  judgments: z.array(JudgmentSchema),
+});
+
+const Delivery = z.object({
+  id: z.string(),
+  state: z.enum(['pending', 'delivered', 'abandoned']),
+  tries: z.number(),
+  createdAt: time,
+  problem: z.string().optional(),
+});
+
+/** All that is stored of a run, for reviewers. */
+export const RunRecord = z
+  .object({
+    ...RunSummary.shape,
+    request: StoredRequest,
+    requestMasked: z.boolean(),
+    outcome: Outcome.optional().describe('As it stands now, after any review.'),
+    verdict: z
+      .object({ status: outcomeStatus, reason, message: z.string().optional() })
+      .optional()
+      .describe('What the judges decided. A review never changes it.'),
+    drafts: z.array(Draft),
+    drawnAttempt: z.number().optional(),
+    models: z.array(z.string()),
+    tries: z.number().describe('How often a worker has started it.'),
+    reviews: z.array(Review),
+    webhooks: z.array(Delivery),
+  })
+  .meta({ id: 'RunRecord' });
+
+export const LabelsQuery = z.strictObject({
+  policy: policyName,
+  drawn: z.enum(['random', 'review']).optional().describe('Only random rows are fit for calibrate.'),
+  fingerprint: z.string().optional(),
+  since: instant,
+});
+
+export const LabelRow = z
+  .object({
+    id: z.string(),
+    ...StoredRequest.omit({ metadata: true }).shape,
+    output: z.string(),
+    label,
+    drawn: z.enum(['random', 'review']),
+    group: z.string(),
+    metadata: z.record(z.string(), z.unknown()),
+  })
+  .meta({ id: 'LabelRow' });

@@ -1,0 +1,120 @@
+import { z } from 'zod';
+import { isBlank } from '../../checks/characters.js';
+import { type Reason, STATUS_BY_REASON } from '../../loop/outcome.js';
+import { RUN_STATUSES } from '../../store/run.js';
+import { CONTEXT_FIELDS, next, PAGE_FIELDS, policyName, time, Usage } from './parts.js';
+
+const NEEDS_QUESTION = 'is missing or blank: send the request as text';
+
+export const reason = z.enum(Object.keys(STATUS_BY_REASON) as Reason[]);
+export const outcomeStatus = z.enum(['ACCEPTED', 'REJECTED', 'HUMAN_REVIEW', 'FAILED']);
+const acceptedBy = z.enum(['judges', 'reviewer']).optional();
+const policy = policyName.describe("A policy's name. Default: the first.");
+
+export const SupportRequest = z
+  .strictObject({
+    question: z.string(NEEDS_QUESTION).refine((question) => !isBlank(question), NEEDS_QUESTION),
+    availableInformation: z.union([z.string(), z.array(z.string())], 'must be text, or a list of texts').optional(),
+  })
+  .meta({ id: 'SupportRequest' });
+
+export const RunRequest = z
+  .strictObject({ policy, ...CONTEXT_FIELDS })
+  .refine(({ input = '', messages = [] }) => !isBlank(input) || messages.some(({ content }) => !isBlank(content)), {
+    path: ['input'],
+    message: 'is missing or blank: send the request as text, or send "messages"',
+  })
+  .meta({ id: 'RunRequest' });
+
+export const JudgmentRequest = z
+  .strictObject({
+    policy,
+    ...CONTEXT_FIELDS,
+    output: z.string().optional().describe('The text under judgment.'),
+    execution: z
+      .strictObject({
+        status: z.enum(['SUCCESS', 'FAILED', 'TIMEOUT', 'CANCELLED', 'REFUSED', 'UNKNOWN']),
+        startedAt: z.string().optional(),
+        durationMs: z.number().optional(),
+        problem: z.string().optional(),
+      })
+      .optional(),
+  })
+  .refine(
+    ({ output, toolCalls, messages, execution }) => (output ?? toolCalls ?? messages ?? execution) !== undefined,
+    {
+      path: ['output'],
+      message: 'is missing: send the text to judge',
+    },
+  )
+  .meta({ id: 'JudgmentRequest' });
+
+const issues = z.array(z.string());
+
+/** A run that has ended, as its caller may see it. */
+export const Outcome = z
+  .object({
+    id: z.string(),
+    policy: z.string(),
+    status: outcomeStatus,
+    reason,
+    response: z.string().nullable().describe('null unless the status is ACCEPTED.'),
+    responseMasked: z.literal(true).optional().describe('The stored response had a card number or key masked.'),
+    acceptedBy,
+    value: z.unknown().optional().describe("The response, parsed by the policy's schema, if the judges accepted it."),
+    attempts: z.number(),
+    history: z.array(
+      z.object({
+        attempt: z.number(),
+        score: z.number().nullable(),
+        evaluationIssues: issues,
+        validationIssues: issues,
+        preferredIssues: issues.optional(),
+      }),
+    ),
+    message: z.string().optional(),
+    code: z.string().optional(),
+    usage: Usage,
+    startedAt: time,
+    durationMs: z.number(),
+    selfJudged: z.boolean(),
+  })
+  .meta({ id: 'Outcome' });
+
+export const PendingRun = z
+  .object({ id: z.string(), policy: z.string(), status: z.enum(['QUEUED', 'RUNNING']), response: z.null() })
+  .meta({ id: 'PendingRun' });
+
+export const Run = z.union([Outcome, PendingRun]).meta({ id: 'Run' });
+
+export const RunSummary = z
+  .object({
+    id: z.string(),
+    owner: z.string(),
+    policy: z.string(),
+    fingerprint: z.string().optional(),
+    kind: z.enum(['run', 'support', 'proxy', 'shadow']),
+    status: z.enum(RUN_STATUSES),
+    reason: reason.optional(),
+    acceptedBy,
+    preview: z.string().describe('The start of the question.'),
+    createdAt: time,
+    finishedAt: time.optional(),
+    attempts: z.number().optional(),
+    durationMs: z.number().optional(),
+    usage: Usage.optional(),
+  })
+  .meta({ id: 'RunSummary' });
+
+export const RunList = z.object({ items: z.array(RunSummary), next }).meta({ id: 'RunList' });
+
+export const RunListQuery = z.strictObject({
+  status: z.enum(RUN_STATUSES).optional(),
+  policy: policyName,
+  ...PAGE_FIELDS,
+});
+
+export const RunHeaders = z.object({
+  prefer: z.string().optional().describe('`respond-async` queues the run, and gives 202 with its id.'),
+  'idempotency-key': z.string().min(1).max(255).optional().describe('The same key and body give the first run again.'),
+});

@@ -1,0 +1,58 @@
+import type { JobQueue } from '../store/jobs/queue.js';
+import type { StoredRun } from '../store/run.js';
+import type { Store } from '../store/store.js';
+import type { Access } from './access.js';
+import type { ServedPolicy } from './policies.js';
+import { Refusal } from './refusal.js';
+
+/** Hears what the service does. A run holds customers' text, which must not reach a log. */
+export interface Observer {
+  /** A run has ended and is stored. */
+  ran(run: StoredRun): void;
+  /** A person's decision on the item `id` is stored. */
+  reviewed(run: StoredRun, id: string): void;
+  /** Something that an operator should know, such as a lost store or an abandoned webhook. */
+  warn(message: string): void;
+}
+
+/** What routes and workers share. */
+export interface Service {
+  readonly store: Store;
+  readonly jobs: JobQueue;
+  /** The first is the default. */
+  readonly policies: readonly ServedPolicy[];
+  readonly access: Access;
+  readonly observer: Observer;
+  /** Requests that are in a line or past it. A drain waits for them. */
+  readonly underWay: Set<Promise<unknown>>;
+  /** Looks at the outbox now, rather than at the next poll. */
+  sendWebhooks(): void;
+}
+
+export function findPolicy({ policies }: Pick<Service, 'policies'>, name: string): ServedPolicy | undefined {
+  return policies.find((policy) => policy.name === name);
+}
+
+/** The policy that a request names, else the default. An unknown name is refused with 400. */
+export function policyNamed(service: Service, name?: string): ServedPolicy {
+  const policy = name === undefined ? service.policies[0] : findPolicy(service, name);
+  if (policy) return policy;
+  const names = service.policies.map((known) => known.name).join(', ');
+  throw new Refusal(400, `There is no policy ${JSON.stringify(name?.slice(0, 64))}: name one of ${names}.`);
+}
+
+/** Does a request's work when it is its turn under this policy. A full queue is refused with 429. */
+export async function inTurn<T>(
+  { underWay }: Service,
+  { line, maxWaiting }: ServedPolicy,
+  signal: AbortSignal,
+  work: () => Promise<T>,
+): Promise<T> {
+  const working = line.through({ signal, maxWaiting }, work);
+  underWay.add(working);
+  try {
+    return await working;
+  } finally {
+    underWay.delete(working);
+  }
+}

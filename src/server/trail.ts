@@ -1,0 +1,54 @@
+import type { Evidence } from '../core/context.js';
+import { enclosingSignal, withDeadline } from '../core/deadline.js';
+import type { LoopOptions } from '../loop/settings.js';
+import type { CallOptions, ChatModel, ChatRequest } from '../models/model.js';
+
+/** What the audit trail needs of a run, and its outcome does not tell. */
+export interface Trail {
+  /** The generator's versions that answered. */
+  readonly models: Set<string>;
+  /** What the policy's `retrieve` fetched. */
+  readonly evidence: Evidence[];
+}
+
+// One assistant serves all runs, so a call is traced to its run by its signal.
+const trails = new WeakMap<AbortSignal, Trail>();
+
+function trailOf(signal: AbortSignal | undefined): Trail | undefined {
+  return signal && (trails.get(signal) ?? trailOf(enclosingSignal(signal)));
+}
+
+/** The same loop, whose generator and retriever write to the trail of the run that calls them. */
+export function leavingTrail(loop: LoopOptions<unknown>): LoopOptions<unknown> {
+  const { retrieve } = loop;
+  const model = loop.generate as ChatModel;
+  const chat: ChatModel['chat'] = async (request: ChatRequest, options?: CallOptions) => {
+    const reply = await model.chat(request, options);
+    trailOf(options?.signal)?.models.add(reply.model);
+    return reply;
+  };
+  return {
+    ...loop,
+    ...(typeof model.chat === 'function' && { generate: { ...model, chat } }),
+    ...(retrieve && {
+      async retrieve(request) {
+        const found = await retrieve(request);
+        if (Array.isArray(found)) trailOf(request.signal)?.evidence.push(...found);
+        return found;
+      },
+    }),
+  };
+}
+
+/** Runs work that ends by itself when its signal aborts, and gives its result with its trail. */
+export async function withTrail<T>(outer: AbortSignal, work: (signal: AbortSignal) => Promise<T>): Promise<[T, Trail]> {
+  const trail: Trail = { models: new Set(), evidence: [] };
+  let working: Promise<T> | undefined;
+  const start = (signal: AbortSignal): Promise<T> => {
+    trails.set(signal, trail);
+    working = work(signal);
+    return working;
+  };
+  const result = await withDeadline(start, { what: 'The run', signal: outer }).catch(() => working ?? work(outer));
+  return [result, trail];
+}

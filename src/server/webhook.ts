@@ -1,0 +1,71 @@
+import { createHmac } from 'node:crypto';
+import { ConfigError, messageOf } from '../core/errors.js';
+import { type ServiceSettings, WEBHOOK_EVENTS } from '../policy/service-settings.js';
+import type { Delivery, DeliveryResult } from '../store/outbox.js';
+import type { StoredRun } from '../store/run.js';
+import { runView } from './views.js';
+
+type EventType = (typeof WEBHOOK_EVENTS)[number];
+
+/** A policy's webhook, signed as the Standard Webhooks specification says. */
+export interface Webhook {
+  /** The body to send about a run, or `undefined` if the policy does not ask for this event. */
+  event(type: EventType, run: StoredRun): object | undefined;
+  /** Tries once. It never rejects. */
+  send(delivery: Delivery): Promise<DeliveryResult>;
+}
+
+const MIN_SECRET_BYTES = 24;
+const TIMEOUT_MS = 15_000;
+const RETRY_SECONDS = [1, 5, 30, 120, 600, 1800, 7200, 18_000, 36_000];
+const GONE = 410;
+
+export function webhookOf(settings: NonNullable<ServiceSettings['webhook']>, env: NodeJS.ProcessEnv): Webhook {
+  const { url, secretEnv, events = WEBHOOK_EVENTS, maxTries } = settings;
+  const [, encoded = ''] = /^(?:whsec_)?([A-Za-z0-9+/]+={0,2})$/.exec(env[secretEnv]?.trim() ?? '') ?? [];
+  const secret = Buffer.from(encoded, 'base64');
+  if (secret.length < MIN_SECRET_BYTES) {
+    throw new ConfigError(
+      `The webhook needs a secret of at least ${MIN_SECRET_BYTES} bytes in base64: set ${secretEnv}="whsec_$(openssl rand -base64 32)".`,
+    );
+  }
+  return {
+    event: (type, run) =>
+      events.includes(type)
+        ? { type, timestamp: new Date().toISOString(), data: { ...runView(run), owner: run.owner } }
+        : undefined,
+    async send(delivery) {
+      const { id, body } = delivery;
+      const timestamp = String(Math.floor(Date.now() / 1000));
+      const signature = createHmac('sha256', secret).update(`${id}.${timestamp}.${body}`).digest('base64');
+      const signed = { 'webhook-id': id, 'webhook-timestamp': timestamp, 'webhook-signature': `v1,${signature}` };
+      try {
+        const response = await fetch(url, {
+          method: 'POST',
+          headers: { 'content-type': 'application/json', ...signed },
+          body,
+          // A redirect would let the receiver choose where customers' text goes.
+          redirect: 'manual',
+          signal: AbortSignal.timeout(TIMEOUT_MS),
+        });
+        await response.body?.cancel();
+        if (response.ok) return { delivered: true };
+        return failedTry(
+          delivery,
+          `The receiver answered ${response.status}.`,
+          response.status === GONE ? 0 : maxTries,
+        );
+      } catch (thrown) {
+        const cause = (thrown as Error).cause ?? thrown;
+        return failedTry(delivery, `The receiver did not answer: ${messageOf(cause)}`, maxTries);
+      }
+    },
+  };
+}
+
+/** Sets the next try, a little late at random so that a backlog does not return all at once, or gives up. */
+export function failedTry({ tries }: Delivery, problem: string, maxTries = Number.POSITIVE_INFINITY): DeliveryResult {
+  const seconds = tries < maxTries ? RETRY_SECONDS[tries - 1] : undefined;
+  if (seconds === undefined) return { delivered: false, problem };
+  return { delivered: false, problem, retryAt: new Date(Date.now() + seconds * (1000 + 200 * Math.random())) };
+}

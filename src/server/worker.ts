@@ -1,0 +1,20 @@
+import { ConfigError, requireWholeNumber } from '../core/errors.js';
+import { accessOf } from './access.js';
+import { locationOf, openService, type ServiceOptions } from './open.js';
+
+export interface Worker {
+  /** Takes no new run, and resolves when those in hand have ended or, after 30 s, gone back to the queue. */
+  close(): Promise<void>;
+}
+
+/** Works on the runs that servers queue in a shared PostgreSQL store, and sends their webhooks. It opens no port. */
+export async function work(options: ServiceOptions): Promise<Worker> {
+  if (!/^\s*postgres(ql)?:\/\//i.test(locationOf(options) ?? '')) {
+    throw new ConfigError('A worker needs --db postgres://...: with SQLite, serve works on queued runs itself.');
+  }
+  if (options.jobs !== undefined) requireWholeNumber("A worker's jobs", options.jobs, 1);
+  const service = await openService(options, accessOf({}));
+  service.start();
+  let closing: Promise<void> | undefined;
+  return { close: () => (closing ??= service.close()) };
+}
