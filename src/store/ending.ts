@@ -5,7 +5,7 @@ import type { HistoryEntry } from '../loop/history.js';
 import type { Outcome } from '../loop/outcome.js';
 import { type Counts, countsOf } from './counts.js';
 import { drawAttempt } from './draw.js';
-import { maskDraft, maskOutcome } from './mask.js';
+import { maskEnding } from './mask-ending.js';
 import type { Completion, StoredDraft } from './run.js';
 import { type ReviewRow, type RunRow, toColumn, toFlag, toTime } from './sql/tables.js';
 
@@ -41,8 +41,8 @@ export function finishedOf(row: Omit<RunRow, 'seq'>, completion: Completion): Fi
       created_at: now,
     }));
 
-  const shown = { ...outcome.toJSON(), id: row.id };
-  const drafts = row.mask ? history.map(draftOf).map(maskDraft) : history.map(draftOf);
+  const given = { shown: { ...outcome.toJSON(), id: row.id }, drafts: history.map(draftOf) };
+  const { shown, drafts } = row.mask ? maskEnding(given) : given;
   const judges = history.flatMap(({ judgments }) => judgments.flatMap(modelsOf));
   return {
     items,
@@ -60,7 +60,7 @@ export function finishedOf(row: Omit<RunRow, 'seq'>, completion: Completion): Fi
       input_tokens: Math.round(usage.inputTokens),
       output_tokens: Math.round(usage.outputTokens),
       models: JSON.stringify([...new Set([...models, ...judges])]),
-      outcome: JSON.stringify(row.mask ? maskOutcome(shown) : shown),
+      outcome: JSON.stringify(shown),
       drafts: JSON.stringify(drafts),
       ...(freeKey && { key_hash: null, request_hash: null }),
     },

@@ -3,6 +3,7 @@ import { ConfigError } from '../core/errors.js';
 import { readDashboard } from './dashboard.js';
 import { decide } from './decide.js';
 import { openJobs } from './jobs/open.js';
+import type { JobQueue } from './jobs/queue.js';
 import { countAudit, exportLabels } from './labels.js';
 import { claimDeliveries, deliveriesOf, settleDelivery } from './outbox.js';
 import { getRun, listRuns } from './read-runs.js';
@@ -27,7 +28,7 @@ export async function openStore(location: string = DEFAULT_STORE): Promise<Store
   try {
     await migrate(database);
   } catch (thrown) {
-    await database.sql.destroy();
+    await database.close();
     throw thrown;
   }
   return storeOn(database);
@@ -50,6 +51,7 @@ function storeOn(database: Database): Store {
   const { sql, kind, location } = database;
   let ended = 0;
   let folding = Promise.resolve();
+  const queues: JobQueue[] = [];
   let closing: Promise<void> | undefined;
 
   /** Keeps few tallies waiting, so that the dashboard has little to fold. One that fails is left for the next. */
@@ -91,10 +93,14 @@ function storeOn(database: Database): Store {
       await endAbandonedRuns(sql);
       await foldTallies(database);
     },
-    openJobs: (options = {}) => openJobs(database, store, options),
+    async openJobs(options = {}) {
+      const queue = await openJobs(database, store, options);
+      queues.push(queue);
+      return queue;
+    },
     ping: async () => void (await sql.selectFrom('veridict_migrations').select('version').execute()),
     close() {
-      closing ??= folding.then(() => sql.destroy());
+      closing ??= Promise.all([folding, ...queues.map((queue) => queue.drain({ timeout: 1 }))]).then(database.close);
       return closing;
     },
   };

@@ -80,9 +80,10 @@ export interface Store {
   /** Ends begun runs whose time is up, and updates the dashboard's sums. An open job queue calls it regularly. */
   tidy(): Promise<void>;
 
-  /** Opens the queue of asynchronous runs. Drain it before closing the store. */
+  /** Opens the queue of asynchronous runs. */
   openJobs(options?: JobOptions): Promise<JobQueue>;
   /** Resolves if the database answers. */
   ping(): Promise<void>;
+  /** A queue that was not drained first hands its runs back at once. */
   close(): Promise<void>;
 }

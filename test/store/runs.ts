@@ -1,6 +1,7 @@
+import { vi } from 'vitest';
 import { defineJudge } from '../../src/core/judge.js';
 import { selfEvaluating } from '../../src/loop/self-evaluating.js';
-import type { NewRun } from '../../src/store/index.js';
+import type { NewRun, Store, StoredRun } from '../../src/store/index.js';
 
 const TASTE = defineJudge(
   'taste',
@@ -28,4 +29,14 @@ export async function collect<Item>(items: AsyncIterable<Item>) {
   const all: Item[] = [];
   for await (const item of items) all.push(item);
   return all;
+}
+
+/** These runs, once each has an outcome. */
+export async function finished(store: Store, ids: readonly string[]) {
+  const runs: StoredRun[] = [];
+  for (const id of ids) {
+    const withOutcome = () => store.getRun(id).then((run) => run?.outcome && run);
+    runs.push(await vi.waitUntil(withOutcome, { timeout: 90_000, interval: 100 }));
+  }
+  return runs;
 }

@@ -1,13 +1,13 @@
 import type { Sql } from '../sql/database.js';
-import type { Broker } from './broker.js';
+import { type Broker, oldestRuns } from './broker.js';
+
+const nothingToDo = async (): Promise<void> => {};
 
 /** With one process there is nothing to share: every unfinished run that is not in hand is a job. */
 export function inProcessBroker(sql: Sql): Broker {
-  const inHand = new Set<string>();
   let recovered = false;
   return {
-    add: async () => {},
-    async take(count) {
+    async take(count, inHand) {
       if (!recovered) {
         await sql
           .updateTable('veridict_runs')
@@ -17,24 +17,14 @@ export function inProcessBroker(sql: Sql): Broker {
           .execute();
         recovered = true;
       }
-      // A run in hand stays QUEUED until it starts, so the page must be long enough to see past those.
-      const rows = await sql
-        .selectFrom('veridict_runs')
-        .select('id')
-        .where('status', '=', 'QUEUED')
-        .orderBy('seq')
-        .limit(count + inHand.size)
-        .execute();
-      return rows
-        .filter(({ id }) => !inHand.has(id))
-        .slice(0, count)
-        .map(({ id: runId }) => {
-          inHand.add(runId);
-          const release = async (): Promise<void> => void inHand.delete(runId);
-          return { runId, done: release, handBack: release };
-        });
+      // A run in hand stays QUEUED until its turn comes, so the list must be long enough to see past those.
+      const taken = new Set(inHand);
+      return (await oldestRuns(sql, 'QUEUED', count + taken.size)).filter((id) => !taken.has(id)).slice(0, count);
     },
-    keepUp: async () => {},
-    close: async () => {},
+    add: nothingToDo,
+    finish: nothingToDo,
+    handBack: nothingToDo,
+    keepUp: nothingToDo,
+    close: nothingToDo,
   };
 }

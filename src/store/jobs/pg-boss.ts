@@ -3,7 +3,7 @@ import { CompiledQuery } from 'kysely';
 import type { Db, PgBoss } from 'pg-boss';
 import { ConfigError } from '../../core/errors.js';
 import type { Database, Sql } from '../sql/database.js';
-import type { Broker } from './broker.js';
+import { type Broker, oldestRuns } from './broker.js';
 
 const QUEUE = 'runs';
 const SCHEMA = 'veridict_jobs';
@@ -28,7 +28,8 @@ async function loadPgBoss(): Promise<typeof PgBoss> {
 }
 
 /** Shares jobs among any number of processes. A job whose worker stops sending heartbeats goes to another. */
-export async function pgBossBroker({ sql }: Database, onError: (error: Error) => void): Promise<Broker> {
+export async function pgBossBroker(database: Database, onError: (error: Error) => void): Promise<Broker> {
+  const { sql } = database;
   const boss = new (await loadPgBoss())({
     db: adapterOf(sql),
     schema: SCHEMA,
@@ -39,13 +40,18 @@ export async function pgBossBroker({ sql }: Database, onError: (error: Error) =>
   });
   boss.on('error', onError);
   try {
-    await boss.start();
-    await boss.createQueue(QUEUE, QUEUE_SETTINGS);
+    // Processes that start together would trip over each other while making pg-boss's schema.
+    await sql.transaction().execute(async (transaction) => {
+      await database.lock(transaction, 'migrations');
+      await boss.start();
+      await boss.createQueue(QUEUE, QUEUE_SETTINGS);
+    });
+    // This fills pg-boss's cache of queues. Doing so from within many transactions at once would exhaust the pool.
+    await boss.getJobById(QUEUE, jobIdOf(''));
   } catch (thrown) {
     await boss.stop({ graceful: false }).catch(() => {});
     throw thrown;
   }
-  const inHand = new Set<string>();
 
   /** A job that is already there is left as it is. */
   async function addJobs(on: Sql, runIds: readonly string[]): Promise<void> {
@@ -53,41 +59,18 @@ export async function pgBossBroker({ sql }: Database, onError: (error: Error) =>
     if (jobs.length > 0) await boss.insert(QUEUE, jobs, { db: adapterOf(on) });
   }
 
-  /** Jobs can be lost without their runs, as by restoring only the store's own tables from a backup. */
-  async function restoreJobs(): Promise<void> {
-    for (const status of ['RUNNING', 'QUEUED'] as const) {
-      const oldest = await sql
-        .selectFrom('veridict_runs')
-        .select('id')
-        .where('status', '=', status)
-        .where('expires_at', 'is', null)
-        .orderBy('seq')
-        .limit(RESTORED_AT_ONCE)
-        .execute();
-      await addJobs(
-        sql,
-        oldest.map(({ id }) => id),
-      );
-    }
-  }
-
   return {
     add: (transaction, runId) => addJobs(transaction, [runId]),
-    async take(count) {
-      const jobs = await boss.fetch<{ runId: string }>(QUEUE, { batchSize: count });
-      return jobs.map(({ id, data: { runId } }) => {
-        inHand.add(id);
-        // Whatever becomes of the call, the heartbeats stop, and so the job comes round again if it is still there.
-        const release = (call: 'deleteJob' | 'fail') => async (): Promise<void> => {
-          inHand.delete(id);
-          await boss[call](QUEUE, id);
-        };
-        return { runId, done: release('deleteJob'), handBack: release('fail') };
-      });
-    },
-    async keepUp() {
-      if (inHand.size > 0) await boss.touch(QUEUE, [...inHand]);
-      await restoreJobs();
+    take: async (count) =>
+      (await boss.fetch<{ runId: string }>(QUEUE, { batchSize: count })).map(({ data }) => data.runId),
+    // If one of these fails, the heartbeats stop all the same, and so the job comes round again.
+    finish: async (runId) => void (await boss.deleteJob(QUEUE, jobIdOf(runId))),
+    handBack: async (runId) => void (await boss.fail(QUEUE, jobIdOf(runId))),
+    async keepUp(inHand) {
+      if (inHand.length > 0) await boss.touch(QUEUE, inHand.map(jobIdOf));
+      // Jobs can be lost without their runs, as by restoring only the store's own tables from a backup.
+      await addJobs(sql, await oldestRuns(sql, 'RUNNING', RESTORED_AT_ONCE));
+      await addJobs(sql, await oldestRuns(sql, 'QUEUED', RESTORED_AT_ONCE));
     },
     close: () => boss.stop({ graceful: false }),
   };

@@ -1,7 +1,7 @@
 import { setMaxListeners } from 'node:events';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { attemptRun, type Shift } from './attempt.js';
-import type { Broker, Job } from './broker.js';
+import type { Broker } from './broker.js';
 
 const POLL_MS = 250;
 const KEEP_UP_MS = 2000;
@@ -21,13 +21,15 @@ export function startWorker(broker: Broker, concurrency: number, given: Omit<Shi
   let stopping = false;
   let wake = (): void => {};
 
-  async function see(job: Job): Promise<void> {
-    const finished = await attemptRun(shift, job.runId).then(
-      () => true,
-      () => false,
-    );
-    await (finished ? job.done() : job.handBack()).catch(onError);
-    inHand.delete(job.runId);
+  async function see(runId: string): Promise<void> {
+    try {
+      await attemptRun(shift, runId);
+      await broker.finish(runId).catch(onError);
+    } catch (thrown) {
+      if (!abort.signal.aborted) onError(thrown as Error);
+      await broker.handBack(runId).catch(onError);
+    }
+    inHand.delete(runId);
     wake();
   }
 
@@ -39,9 +41,9 @@ export function startWorker(broker: Broker, concurrency: number, given: Omit<Shi
         timer = setTimeout(resolve, POLL_MS);
       });
       try {
-        const jobs = inHand.size < concurrency ? await broker.take(concurrency - inHand.size) : [];
-        // After an outage, a job that this process never let go of can come to it again.
-        for (const job of jobs) if (!inHand.has(job.runId)) inHand.set(job.runId, see(job));
+        const room = concurrency - inHand.size;
+        const runIds = room > 0 ? await broker.take(room, [...inHand.keys()]) : [];
+        for (const runId of runIds) if (!inHand.has(runId)) inHand.set(runId, see(runId));
       } catch (thrown) {
         onError(thrown as Error);
       }
@@ -53,7 +55,7 @@ export function startWorker(broker: Broker, concurrency: number, given: Omit<Shi
   }
 
   const taking = takeJobs();
-  const heartbeat = setInterval(() => broker.keepUp().catch(onError), KEEP_UP_MS);
+  const heartbeat = setInterval(() => broker.keepUp([...inHand.keys()]).catch(onError), KEEP_UP_MS);
   return {
     wake: () => wake(),
     async drain(timeoutMs) {

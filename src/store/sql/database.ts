@@ -18,4 +18,6 @@ export interface Database {
   lock(transaction: Sql, name: keyof typeof LOCKS): Promise<void>;
   /** Clears deleted text out of the database's own files, where that can be done. */
   scrub(): Promise<void>;
+  /** Later calls reject with `StoreError`. */
+  close(): Promise<void>;
 }

@@ -70,6 +70,7 @@ export function openPostgres(url: string): Database {
     },
     // Deleted rows leave the files when the server vacuums them.
     scrub: async () => {},
+    close: () => driver.destroy(),
   };
 }
 

@@ -69,6 +69,7 @@ export async function openSqlite(given: string): Promise<Database> {
     // Every transaction already holds the one write lock.
     lock: async () => {},
     scrub: async () => void (await sql`pragma wal_checkpoint(truncate)`.execute(database)),
+    close: () => driver.destroy(),
   };
 }
 

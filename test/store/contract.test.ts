@@ -1,0 +1,22 @@
+import { dashboardContract } from './contract/dashboard.js';
+import { formatsContract } from './contract/formats.js';
+import { jobsContract } from './contract/jobs.js';
+import { maskingContract } from './contract/masking.js';
+import { outboxContract } from './contract/outbox.js';
+import { reviewsContract } from './contract/reviews.js';
+import { runsContract } from './contract/runs.js';
+import { onBothDatabases } from './databases.js';
+
+const PARTS = [
+  runsContract,
+  reviewsContract,
+  outboxContract,
+  dashboardContract,
+  maskingContract,
+  jobsContract,
+  formatsContract,
+];
+
+onBothDatabases((tests) => {
+  for (const declare of PARTS) declare(tests);
+});
