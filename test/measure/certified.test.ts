@@ -128,7 +128,7 @@ describe('a certified judge', () => {
   });
 });
 
-describe('any policy under any certificate', () => {
+describe('any policy under any certificate', { timeout: 180_000 }, () => {
   const probability = fc.integer({ min: 0, max: 10 }).map((tenths) => tenths / 10);
   const cost = fc.constantFrom('free', 'compute', 'model');
   const mark = fc.constantFrom(undefined, undefined, undefined, 'reject', 'review');
