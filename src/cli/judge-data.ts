@@ -1,5 +1,6 @@
 import { accessSync, constants, mkdirSync, rmSync } from 'node:fs';
 import { join, resolve } from 'node:path';
+import { setFlagsFromString } from 'node:v8';
 import { abortError } from '../core/deadline.js';
 import { ConfigError, messageOf, VeridictError } from '../core/errors.js';
 import { fingerprintOf } from '../core/fingerprint.js';
@@ -50,6 +51,8 @@ export async function judgeData(data: string, flags: DataFlags, options: JudgeDa
       '--recorded takes the place of a judge: leave out --policy, --model, --judge-model and --criterion.',
     );
   }
+  // Left alone, V8 lets the heap reach four times what is in use before it collects.
+  setFlagsFromString('--heap-growing-percent=30');
   const signal = interruptSignal();
   const dataSet = await dataSetOf(data, flags, signal);
   if (dataSet.unread.length > 0 && !flags.quiet)

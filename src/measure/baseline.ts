@@ -27,7 +27,7 @@ export interface Comparison extends PairedTest {
 // From the surest sign that two results are of one row to the weakest. An id alone will not do: it may be a position.
 const PAIRINGS: readonly ((result: ComparedResult) => string)[] = [
   ({ id, hash }) => `${hash} ${id}`,
-  ({ hash }) => hash,
+  ({ id, hash }) => (id.startsWith('#') ? hash : `${hash} ${id}`),
   ({ id, requestHash }) => `${requestHash} ${id}`,
   ({ id, label, requestHash }) => (id.startsWith('#') ? `${requestHash} ${label}` : id),
 ];

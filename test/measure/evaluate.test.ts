@@ -202,6 +202,8 @@ test('a comparison finds each row again, and tells a change from noise', async (
   const broken = await resultsOf(rows(8));
   expect(compareResults(before, broken)).toMatchObject({ verdict: 'worse', pValue: expect.closeTo(2 / 256, 6) });
   expect(compareResults(broken, before).verdict).toBe('better');
+  const named = (prefix: string) => resultsOf(rows(0).map((row, at) => ({ ...row, id: prefix + at })));
+  expect(compareResults(await named('a'), await named('b'))).toMatchObject({ paired: 0, added: 20, removed: 20 });
   const relabelled = await resultsOf(rows(0).map((row) => ({ ...row, label: 'fail' })));
   expect(compareResults(before, relabelled)).toMatchObject({ paired: 20, better: 0, worse: 0 });
 });

@@ -1,8 +1,6 @@
 import type { Command } from 'commander';
 import { type Finish, repeatable, withPolicyFlags } from './shared.js';
 
-const CALIBRATE = '../calibrate.js';
-
 export function addMeasureCommands(program: Command, finish: Finish): void {
   withDataFlags(program.command('eval'))
     .description('judge a data set; with labels, measure the judge; with no outputs, run the loop')
@@ -27,7 +25,7 @@ export function addMeasureCommands(program: Command, finish: Finish): void {
     .option('--max-false-reject <rate>', 'the limit on "pass" rows that fail outright; the doubtful go to a person')
     .option('--out <file>', 'where to write the certificate')
     .option('--report <file>', 'write a self-contained HTML report')
-    .action(async (data, flags) => finish(await (await import(CALIBRATE)).calibrate(data, flags)));
+    .action(async (data, flags) => finish(await (await import('../calibrate.js')).calibrate(data, flags)));
 }
 
 function withDataFlags(command: Command): Command {
