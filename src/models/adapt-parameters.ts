@@ -30,7 +30,7 @@ export function withAdaptedParameters<M extends Model>(model: M): M {
         const parameter = error instanceof ProviderError && blamed(error, request);
         if (!parameter) throw error;
         // A token limit that does not fit beside one long prompt may well fit beside the next.
-        if (error.code === 'bad_request') learned.push(parameter);
+        if (error.code === 'bad_request' && !given.relayed) learned.push(parameter);
         request = without(request, parameter);
       }
     }

@@ -1,9 +1,9 @@
 import { abortError } from '../core/deadline.js';
 import { messageOf, VeridictError } from '../core/errors.js';
 import { fingerprintOf } from '../core/fingerprint.js';
-import { isRecord, withoutAbsent } from '../core/record.js';
+import { isRecord } from '../core/record.js';
 import { addUsage } from '../core/usage.js';
-import { readFinish } from './finish.js';
+import { callOf } from './ai-sdk-prompt.js';
 import { firstAlternatives } from './logprobs.js';
 import type { ChatModel, ChatReply, ChatRequest } from './model.js';
 import {
@@ -15,6 +15,7 @@ import {
   quotable,
   type ReplyHeaders,
 } from './provider-error.js';
+import { mayCallTools, readEnding, readToolCall } from './tools.js';
 
 /** A language model of the Vercel AI SDK, specification v2 or later. */
 export interface AiSdkModel {
@@ -36,8 +37,8 @@ export function fromAiSdk(model: AiSdkModel, subject: FaultSubject = { id: idOf(
       try {
         const { topLogprobs } = request;
         const asking = topLogprobs === undefined ? {} : askingForLogprobs(model, topLogprobs);
-        const result = await model.doGenerate({ ...callOf(request, signal), ...asking } as never);
-        const reply = readResult(subject, model, result);
+        const result = await model.doGenerate({ ...callOf(request, vendorOf(model), signal), ...asking } as never);
+        const reply = readResult(subject, model, request, result);
         return topLogprobs === undefined ? reply : { ...reply, logprobs: logprobsOf(result) };
       } catch (thrown) {
         throw signal?.aborted ? abortError(signal) : faultOf(subject, thrown);
@@ -68,19 +69,6 @@ export function addressOf(model: AiSdkIdentity): unknown {
   }
 }
 
-function callOf({ messages, schema, temperature, maxTokens }: ChatRequest, abortSignal?: AbortSignal): object {
-  return withoutAbsent({
-    prompt: messages.map(({ role, content: text }) => ({
-      role,
-      content: role === 'system' ? text : [{ type: 'text', text }],
-    })),
-    responseFormat: schema && { type: 'json', name: 'reply', schema },
-    temperature,
-    maxOutputTokens: maxTokens,
-    abortSignal,
-  });
-}
-
 // The specification has no logprobs. OpenAI's provider has an option, and the compatible one passes fields through.
 function askingForLogprobs(model: AiSdkModel, count: number): object {
   const passedThrough = { [vendorOf(model)]: { logprobs: true, top_logprobs: count } };
@@ -98,9 +86,12 @@ function logprobsOf(result: unknown): ChatReply['logprobs'] {
   return firstAlternatives([reported.find(Array.isArray) ?? body?.choices?.[0]?.logprobs?.content].flat(2));
 }
 
-function readResult(subject: FaultSubject, model: AiSdkModel, result: unknown): ChatReply {
+function readResult(subject: FaultSubject, model: AiSdkModel, request: ChatRequest, result: unknown): ChatReply {
   if (!isRecord(result) || !Array.isArray(result.content)) throw protocolFault(subject, 'no content');
   const texts = result.content.filter((part) => isRecord(part) && part.type === 'text');
+  const calls = (mayCallTools(request) ? result.content : [])
+    .filter((part) => isRecord(part) && part.type === 'tool-call')
+    .map((part) => readToolCall(subject, part.toolCallId, part.toolName, part.input));
   const counts = isRecord(result.usage) ? result.usage : {};
   const usage = addUsage({ inputTokens: total(counts.inputTokens), outputTokens: total(counts.outputTokens) });
   const { modelId, body } = isRecord(result.response) ? result.response : {};
@@ -108,7 +99,7 @@ function readResult(subject: FaultSubject, model: AiSdkModel, result: unknown): 
   const version = modelId ?? (isRecord(body) && body.modelVersion);
   return {
     text: texts.map((part) => part.text).join(''),
-    finish: readFinish(subject, finishWord(result.finishReason), usage),
+    ...readEnding(subject, finishWord(result.finishReason), usage, calls),
     usage,
     model: typeof version === 'string' && version ? version : model.modelId,
   };

@@ -7,17 +7,59 @@ export interface CallOptions {
   readonly signal?: AbortSignal;
 }
 
+/** A function that the model may ask its caller to run. */
+export interface ChatTool {
+  readonly name: string;
+  readonly description?: string;
+  readonly parameters?: JsonSchema;
+  readonly strict?: boolean;
+}
+
+export interface ChatToolCall {
+  readonly id: string;
+  readonly name: string;
+  /** JSON, as the model wrote it. */
+  readonly arguments: string;
+}
+
 export interface ChatMessage {
   readonly role: 'system' | 'user' | 'assistant';
   readonly content: string;
+  /** The calls that an assistant's turn made. */
+  readonly toolCalls?: readonly ChatToolCall[];
+  /** Set on a user's turn whose content is this call's result. */
+  readonly answers?: ChatToolCall;
+}
+
+/** Settings beyond the temperature. Each goes to the providers that have it. */
+export interface Sampling {
+  readonly topP?: number;
+  readonly topK?: number;
+  readonly stop?: readonly string[];
+  readonly seed?: number;
+  readonly presencePenalty?: number;
+  readonly frequencyPenalty?: number;
+  readonly logitBias?: Readonly<Record<string, number>>;
+  readonly reasoningEffort?: string;
+  readonly verbosity?: string;
 }
 
 export interface ChatRequest {
   readonly messages: readonly ChatMessage[];
   /** The reply should be JSON of this shape. The caller still validates it. */
   readonly schema?: JsonSchema;
+  readonly schemaLabel?: { readonly name: string; readonly description?: string; readonly strict?: boolean };
+  /** The reply should be a JSON object of any shape. */
+  readonly json?: boolean;
   readonly temperature?: number;
   readonly maxTokens?: number;
+  readonly sampling?: Sampling;
+  /** Embedded models cannot call tools. */
+  readonly tools?: readonly ChatTool[];
+  readonly toolChoice?: 'auto' | 'none' | 'required' | { readonly name: string };
+  readonly parallelToolCalls?: boolean;
+  /** The settings are a third party's, so a provider's refusal of one says nothing about other requests. */
+  readonly relayed?: boolean;
   /** Set when the reply will be a verdict, so that a model can decline text that it is not fit to judge. */
   readonly judging?: boolean;
   /** Tells samples of one request apart, so that a cache keeps each. It is never sent to a provider. */
@@ -42,6 +84,8 @@ export interface ChatReply {
   readonly model: string;
   /** The likeliest first tokens, if the request has `topLogprobs` and the model gives them. */
   readonly logprobs?: readonly TokenLogprob[];
+  /** The tools to run, if the request offered any and the model stopped to call some. */
+  readonly toolCalls?: readonly ChatToolCall[];
 }
 
 /** Texts by label, in the order in which the model should read them. */

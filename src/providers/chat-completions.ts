@@ -1,10 +1,10 @@
 import { fingerprintOf } from '../core/fingerprint.js';
 import { isRecord } from '../core/record.js';
 import { addUsage } from '../core/usage.js';
-import { readFinish } from '../models/finish.js';
 import { firstAlternatives } from '../models/logprobs.js';
-import type { ChatModel, ChatReply, ChatRequest, JsonSchema } from '../models/model.js';
+import type { ChatMessage, ChatModel, ChatReply, ChatRequest } from '../models/model.js';
 import { ProviderError, protocolFault } from '../models/provider-error.js';
+import { mayCallTools, readEnding, readFunctionCalls } from '../models/tools.js';
 import { bearer, type Endpoint } from './endpoint.js';
 import { type Transport, throwIfReported } from './transport.js';
 
@@ -21,13 +21,15 @@ export function chatCompletions(endpoint: Endpoint, transport: Transport): ChatM
   async function send(request: ChatRequest, field: LimitField, signal?: AbortSignal): Promise<ChatReply> {
     const body = {
       model: endpoint.model,
-      messages: request.messages.map(({ role, content }) => ({ role, content })),
+      messages: request.messages.map(turnOf),
       temperature: request.temperature,
       [field]: request.maxTokens,
-      response_format: request.schema && responseFormat(request.schema),
+      response_format: responseFormat(request),
+      ...samplingOf(request),
+      ...toolsOf(request),
       ...(request.topLogprobs !== undefined && { logprobs: true, top_logprobs: request.topLogprobs }),
     };
-    return readCompletion(endpoint, await transport.postJson('/chat/completions', body, { headers, signal }));
+    return readCompletion(endpoint, request, await transport.postJson('/chat/completions', body, { headers, signal }));
   }
 
   return {
@@ -51,8 +53,40 @@ function asksForName(error: unknown, name: LimitField): boolean {
   return error instanceof ProviderError && error.code === 'bad_request' && !!error.details.detail?.includes(name);
 }
 
-function responseFormat(schema: JsonSchema): object {
-  return { type: 'json_schema', json_schema: { name: 'reply', strict: fitsStrictMode(schema), schema } };
+function turnOf({ role, content, toolCalls, answers }: ChatMessage): object {
+  if (answers) return { role: 'tool', tool_call_id: answers.id, content };
+  if (!toolCalls?.length) return { role, content };
+  const calls = toolCalls.map(({ id, ...call }) => ({ id, type: 'function', function: call }));
+  return { role, content: content || null, tool_calls: calls };
+}
+
+function samplingOf({ sampling = {} }: ChatRequest): object {
+  return {
+    top_p: sampling.topP,
+    top_k: sampling.topK,
+    stop: sampling.stop,
+    seed: sampling.seed,
+    presence_penalty: sampling.presencePenalty,
+    frequency_penalty: sampling.frequencyPenalty,
+    logit_bias: sampling.logitBias,
+    reasoning_effort: sampling.reasoningEffort,
+    verbosity: sampling.verbosity,
+  };
+}
+
+function toolsOf({ tools = [], toolChoice, parallelToolCalls }: ChatRequest): object {
+  if (tools.length === 0) return {};
+  return {
+    tools: tools.map((tool) => ({ type: 'function', function: tool })),
+    tool_choice: typeof toolChoice === 'object' ? { type: 'function', function: toolChoice } : toolChoice,
+    parallel_tool_calls: parallelToolCalls,
+  };
+}
+
+function responseFormat({ schema, schemaLabel, json }: ChatRequest): object | undefined {
+  if (!schema) return json ? { type: 'json_object' } : undefined;
+  const label = schemaLabel ?? { name: 'reply', strict: fitsStrictMode(schema) };
+  return { type: 'json_schema', json_schema: { ...label, schema } };
 }
 
 /** Strict mode refuses an object with optional or unlisted properties, which a user's own schema may have. */
@@ -66,7 +100,7 @@ function fitsStrictMode(node: unknown): boolean {
   return Object.values(node).every(fitsStrictMode);
 }
 
-function readCompletion(endpoint: Endpoint, body: Record<string, unknown>): ChatReply {
+function readCompletion(endpoint: Endpoint, request: ChatRequest, body: Record<string, unknown>): ChatReply {
   const choice: unknown = Array.isArray(body.choices) ? body.choices[0] : undefined;
   throwIfReported(endpoint, body.error ?? (isRecord(choice) ? choice.error : undefined));
   if (!isRecord(choice)) throw protocolFault(endpoint, 'it has no choices');
@@ -74,13 +108,14 @@ function readCompletion(endpoint: Endpoint, body: Record<string, unknown>): Chat
   const refused = typeof refusal === 'string' && refusal !== '';
   const counts = (body.usage ?? {}) as { prompt_tokens?: number; completion_tokens?: number };
   const usage = addUsage({ inputTokens: counts.prompt_tokens, outputTokens: counts.completion_tokens });
-  const finish = refused ? 'refusal' : readFinish(endpoint, choice.finish_reason, usage);
-  if (finish === 'stop' && !isRecord(choice.message)) throw protocolFault(endpoint, 'it has no message');
+  const calls = mayCallTools(request) ? readFunctionCalls(endpoint, choice.message) : [];
+  const ending = readEnding(endpoint, refused ? 'refusal' : choice.finish_reason, usage, calls);
+  if (ending.finish === 'stop' && !isRecord(choice.message)) throw protocolFault(endpoint, 'it has no message');
   const logprobs = isRecord(choice.logprobs) && firstAlternatives(choice.logprobs.content);
   return {
     ...(logprobs && { logprobs }),
     text: refused ? refusal : textOf(endpoint, content),
-    finish,
+    ...ending,
     usage,
     model: typeof body.model === 'string' && body.model ? body.model : endpoint.model,
   };

@@ -1,12 +1,15 @@
 import { fingerprintOf } from '../core/fingerprint.js';
 import { isRecord } from '../core/record.js';
 import { addUsage } from '../core/usage.js';
-import { readFinish } from '../models/finish.js';
 import { firstAlternatives } from '../models/logprobs.js';
-import type { ChatModel } from '../models/model.js';
+import type { ChatMessage, ChatModel, ChatRequest } from '../models/model.js';
 import { protocolFault } from '../models/provider-error.js';
+import { argumentsOf, mayCallTools, mustCallTool, readEnding, readFunctionCalls } from '../models/tools.js';
 import { bearer, type Endpoint } from './endpoint.js';
 import type { Transport } from './transport.js';
+
+// The protocol has no tool_choice, so a call can only be asked for.
+const CALL_A_TOOL = { role: 'user', content: 'Reply by calling a tool.' };
 
 /** Ollama's own chat protocol: its OpenAI route silently drops the part of a prompt that does not fit the context. */
 export function ollamaChat(endpoint: Endpoint, transport: Transport): ChatModel {
@@ -14,12 +17,14 @@ export function ollamaChat(endpoint: Endpoint, transport: Transport): ChatModel 
   return {
     id: endpoint.id,
     fingerprint: fingerprintOf('ollama', endpoint.baseURL.href),
-    async chat({ messages, schema, temperature, maxTokens, topLogprobs }, { signal } = {}) {
+    async chat(given, { signal } = {}) {
+      const { messages, schema, json, topLogprobs } = given;
       const request = {
         model: endpoint.model,
-        messages: messages.map(({ role, content }) => ({ role, content })),
-        format: schema,
-        options: { temperature, num_predict: maxTokens },
+        messages: [...messages.map(turnOf), ...(mustCallTool(given) ? [CALL_A_TOOL] : [])],
+        format: schema ?? (json ? 'json' : undefined),
+        options: optionsOf(given),
+        tools: toolsOf(given),
         stream: false,
         truncate: false,
         shift: false,
@@ -32,15 +37,36 @@ export function ollamaChat(endpoint: Endpoint, transport: Transport): ChatModel 
       const counts = body as { prompt_eval_count?: number; eval_count?: number };
       const usage = addUsage({ inputTokens: counts.prompt_eval_count, outputTokens: counts.eval_count });
       const logprobs = firstAlternatives(body.logprobs);
+      const calls = mayCallTools(given) ? readFunctionCalls(endpoint, body.message) : [];
       return {
         ...(logprobs && { logprobs }),
         text,
-        finish: body.done === false ? 'length' : readFinish(endpoint, body.done_reason, usage),
+        ...readEnding(endpoint, body.done === false ? 'length' : body.done_reason, usage, calls),
         usage,
         model: typeof body.model === 'string' && body.model ? body.model : endpoint.model,
       };
     },
   };
+}
+
+function turnOf({ role, content, toolCalls, answers }: ChatMessage): object {
+  if (answers) return { role: 'tool', tool_name: answers.name, content };
+  const calls = toolCalls?.map((call) => ({ function: { name: call.name, arguments: argumentsOf(call) } }));
+  return { role, content, tool_calls: calls };
+}
+
+function optionsOf({ temperature, maxTokens, sampling = {} }: ChatRequest): object {
+  const { topP, topK, stop, seed, presencePenalty, frequencyPenalty } = sampling;
+  const penalties = { presence_penalty: presencePenalty, frequency_penalty: frequencyPenalty };
+  return { temperature, num_predict: maxTokens, top_p: topP, top_k: topK, stop, seed, ...penalties };
+}
+
+function toolsOf(request: ChatRequest): object[] | undefined {
+  if (!mayCallTools(request)) return undefined;
+  const { tools = [], toolChoice } = request;
+  return tools
+    .filter(({ name }) => typeof toolChoice !== 'object' || toolChoice.name === name)
+    .map(({ name, description, parameters }) => ({ type: 'function', function: { name, description, parameters } }));
 }
 
 /** `OLLAMA_HOST` may be a bare host, with or without a port. */

@@ -30,7 +30,7 @@ function assessChat({ judging, schema, messages }: ChatRequest, reply: ChatReply
   if (!isRecord(reply) || typeof reply.text !== 'string' || reply.finish !== 'stop')
     return isVerdict ? 'ask_again' : 'unfit';
   // A draft that breaks its schema is still the model's whole answer, and the loop's next request depends on it.
-  if (!isVerdict) return withoutReasoning(reply.text)?.trim() ? 'fit' : 'unfit';
+  if (!isVerdict) return reply.toolCalls?.length || withoutReasoning(reply.text)?.trim() ? 'fit' : 'unfit';
 
   const validate = (value: unknown): void => {
     const [problem] = compileJsonSchema(schema)(value);

@@ -40,6 +40,7 @@ export function replyOf(kind: Call['kind'], { reply, model }: Stored): Reply | u
   const lines = [reply.text].flat();
   if (!lines.every((line) => typeof line === 'string')) return undefined;
   const chat = { text: lines.join('\n'), finish: reply.finish === 'length' ? 'length' : 'stop', ...common } as const;
+  if (Array.isArray(reply.toolCalls)) return { ...chat, toolCalls: reply.toolCalls };
   if (!Array.isArray(reply.logprobs)) return chat;
   // JSON writes the logprob of an impossible token as null.
   const logprobs = reply.logprobs.map((entry) =>
@@ -48,8 +49,8 @@ export function replyOf(kind: Call['kind'], { reply, model }: Stored): Reply | u
   return { ...chat, logprobs };
 }
 
-function chatFields({ text, finish, logprobs }: ChatReply): Stored {
-  return { text: inLines(text), finish: finish === 'stop' ? undefined : finish, logprobs };
+function chatFields({ text, finish, logprobs, toolCalls }: ChatReply): Stored {
+  return { text: inLines(text), finish: finish === 'stop' ? undefined : finish, logprobs, toolCalls };
 }
 
 function decisionFields({ answers }: DecisionReply): Stored {
