@@ -3,8 +3,10 @@ import { withDeadline } from './deadline.js';
 import { type Duration, toMilliseconds } from './duration.js';
 import { ConfigError, VeridictError } from './errors.js';
 import type { Judgment, Verdict } from './judgment.js';
+import { judgmentSpan } from './judgment-span.js';
 import { requireKnownOptions } from './options.js';
 import { isRecord, withoutAbsent } from './record.js';
+import { inSpan, type Scope, telemetry } from './tracing.js';
 import { judgmentOfThrow, readVerdict } from './verdict.js';
 
 export const COSTS = ['free', 'compute', 'model'] as const;
@@ -45,6 +47,9 @@ export type JudgeFunction<Needed extends keyof Context = never> = (
   options: { readonly signal: AbortSignal },
 ) => boolean | Verdict | PromiseLike<boolean | Verdict>;
 
+/** The `evaluate` for which the judge that owns this signal only stands in. The two share one span. */
+const standsInFor = new WeakMap<AbortSignal, Judge['evaluate']>();
+
 /**
  * Makes a judge of a function. A throw, an invalid return value or a missed deadline becomes an `ERROR` judgment.
  *
@@ -71,14 +76,27 @@ export function defineJudge<Needed extends keyof Context = never>(
   const { requires = [], timeout } = options;
   const timeoutMs = timeout === undefined ? undefined : toMilliseconds(timeout, `The timeout of "${name}"`);
 
-  async function evaluate(given: Context, evaluateOptions?: EvaluateOptions): Promise<Judgment> {
+  function evaluate(given: Context, evaluateOptions?: EvaluateOptions): Promise<Judgment> {
+    const signal = evaluateOptions?.signal;
+    if (signal && standsInFor.get(signal) === evaluate) return judge(given, signal);
+    return inSpan(
+      () => judgmentSpan(name, options.cost ?? 'free', signal),
+      (scope) => judge(given, signal, scope),
+    );
+  }
+
+  async function judge(given: Context, outer?: AbortSignal, scope?: Scope): Promise<Judgment> {
     const started = performance.now();
     let judgment: Judgment;
     try {
       const context = toContext(given);
       requireFields(name, context, requires);
-      const deadline = { what: `The judge "${name}"`, timeoutMs, signal: evaluateOptions?.signal };
-      judgment = readVerdict(name, await withDeadline((signal) => fn(context, { signal }), deadline));
+      const deadline = { what: `The judge "${name}"`, timeoutMs, signal: outer };
+      const verdict = await withDeadline((signal) => {
+        scope?.adopt(signal);
+        return fn(context, { signal });
+      }, deadline);
+      judgment = readVerdict(name, verdict);
     } catch (thrown) {
       judgment = judgmentOfThrow(name, thrown);
     }
@@ -90,7 +108,11 @@ export function defineJudge<Needed extends keyof Context = never>(
 /** The same judge under another name. */
 export function named(judge: Judge, name: string, description?: string): Judge {
   requireJudge(judge, 'The first argument of named()');
-  return defineJudge(name, (context, options) => judge.evaluate(context, options), {
+  const ask: JudgeFunction = (context, options) => {
+    if (telemetry()) standsInFor.set(options.signal, judge.evaluate);
+    return judge.evaluate(context, options);
+  };
+  return defineJudge(name, ask, {
     ...traitsOf(judge),
     description: description ?? judge.description,
   });

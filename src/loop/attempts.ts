@@ -1,21 +1,24 @@
 import { stoppedShort } from '../checks/run-completed.js';
 import type { Context } from '../core/context.js';
 import { usageOf } from '../core/judgment.js';
+import { inSpan, type Scope } from '../core/tracing.js';
 import { addUsage } from '../core/usage.js';
 import { decide, evaluationOf, pointsOf, type Row } from './decide.js';
 import { nextDraft, retrieve } from './drafting.js';
 import { type Ending, explained, fault, interruption, outOfTokens } from './ending.js';
 import type { Gate } from './gate.js';
 import { historyEntry, type JudgedDraft } from './history.js';
-import { draftMemory } from './progress.js';
+import { type DraftMemory, draftMemory } from './progress.js';
 import { withStatus } from './ruling.js';
 import { canSpend, type Run } from './run.js';
+import { attemptSpan } from './spans.js';
 import { askInTiers, type TierResult } from './tiers.js';
 
 /** Drafts, judges and revises until something ends the run. Never rejects, and returns at once on an abort. */
-export async function runAttempts(run: Run): Promise<Ending> {
-  const { settings, state, signal } = run;
+export async function runAttempts(run: Run, runScope: Scope): Promise<Ending> {
+  const { signal } = run;
   const memory = draftMemory(signal);
+  runScope.adopt(signal);
   try {
     await retrieve(run);
   } catch (thrown) {
@@ -24,31 +27,46 @@ export async function runAttempts(run: Run): Promise<Ending> {
   for (;;) {
     const stop = interruption(run) ?? (canSpend(run) ? undefined : outOfTokens(run));
     if (stop) return stop;
-    let context: Context;
-    try {
-      context = await nextDraft(run);
-    } catch (thrown) {
-      return interruption(run) ?? fault('The generator failed', thrown);
-    }
-    const changesWorld = state.toolCalls.length > 0 || state.callsUnknown || context.workspace !== undefined;
-    if (changesWorld) state.best = undefined;
-
-    const repeated = await memory.recall(context);
-    if (repeated) {
-      state.history.push(historyEntry(state.attempts, repeated));
-      return { reason: 'no_progress' };
-    }
-    const { judged, row } = await judge(run, context);
-    state.history.push(historyEntry(state.attempts, judged));
-    if (!row) return outOfTokens(run);
-    if (!row.decision) return interruption(run) ?? explained(row);
-
-    if (row.decision === 'ACCEPT' && (!state.best || isBetter(judged, state.best))) state.best = judged;
-    const missed = row.decision === 'ACCEPT' && !changesWorld && withStatus(judged.preferred, 'FAIL').length > 0;
-    if ((row.decision !== 'RETRY' && !missed) || state.attempts >= settings.maxAttempts) return explained(row);
-    for (const point of pointsOf([...judged.mandatory, ...judged.preferred])) state.points.add(point);
-    await memory.remember(context, judged);
+    const ending = await inSpan(
+      () => attemptSpan(run),
+      (scope) => {
+        scope.adopt(signal);
+        return attemptOnce(run, memory);
+      },
+    );
+    if (ending) return ending;
+    runScope.adopt(signal);
   }
+}
+
+/** Gives no ending if another attempt should follow. */
+async function attemptOnce(run: Run, memory: DraftMemory): Promise<Ending | undefined> {
+  const { settings, state } = run;
+  let context: Context;
+  try {
+    context = await nextDraft(run);
+  } catch (thrown) {
+    return interruption(run) ?? fault('The generator failed', thrown);
+  }
+  const changesWorld = state.toolCalls.length > 0 || state.callsUnknown || context.workspace !== undefined;
+  if (changesWorld) state.best = undefined;
+
+  const repeated = await memory.recall(context);
+  if (repeated) {
+    state.history.push(historyEntry(state.attempts, repeated));
+    return { reason: 'no_progress' };
+  }
+  const { judged, row } = await judge(run, context);
+  state.history.push(historyEntry(state.attempts, judged));
+  if (!row) return outOfTokens(run);
+  if (!row.decision) return interruption(run) ?? explained(row);
+
+  if (row.decision === 'ACCEPT' && (!state.best || isBetter(judged, state.best))) state.best = judged;
+  const missed = row.decision === 'ACCEPT' && !changesWorld && withStatus(judged.preferred, 'FAIL').length > 0;
+  if ((row.decision !== 'RETRY' && !missed) || state.attempts >= settings.maxAttempts) return explained(row);
+  for (const point of pointsOf([...judged.mandatory, ...judged.preferred])) state.points.add(point);
+  await memory.remember(context, judged);
+  return undefined;
 }
 
 /** The row is absent when the budget left mandatory judges unasked. */

@@ -2,10 +2,12 @@ import { type Context, type Evidence, toContext } from '../core/context.js';
 import { withDeadline } from '../core/deadline.js';
 import { VeridictError } from '../core/errors.js';
 import { canonicalJson } from '../core/fingerprint.js';
+import { inSpan } from '../core/tracing.js';
 import { addUsage } from '../core/usage.js';
 import { asFeedback } from './decide.js';
 import { readGeneration } from './generator.js';
 import type { Run } from './run.js';
+import { generationSpan } from './spans.js';
 
 /** Adds what the user's `retrieve` finds to the run's evidence. */
 export async function retrieve({ settings: { retrieve: fetchEvidence }, request, state, signal }: Run): Promise<void> {
@@ -34,8 +36,15 @@ export async function nextDraft({ settings, request, state, signal, emit }: Run)
   };
   const startedAt = new Date();
   const deadline = { what: 'The generator', signal };
-  const generation = readGeneration(
-    await withDeadline((inner) => settings.generate({ ...given, signal: inner }), deadline),
+  const generation = await inSpan(
+    () => generationSpan(signal, settings.generatorId),
+    async (scope) => {
+      const returned = await withDeadline((inner) => {
+        scope.adopt(inner);
+        return settings.generate({ ...given, signal: inner });
+      }, deadline);
+      return readGeneration(returned);
+    },
   );
   state.usage = addUsage(state.usage, generation.usage);
   state.evidence = merged(state.evidence, generation.evidence ?? []);

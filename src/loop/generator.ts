@@ -9,7 +9,7 @@ import {
 import { VeridictError } from '../core/errors.js';
 import { isRecord } from '../core/record.js';
 import type { Usage } from '../core/usage.js';
-import type { ChatModel, JsonSchema } from '../models/model.js';
+import type { ChatModel, ChatReply, JsonSchema } from '../models/model.js';
 import { withoutReasoning } from '../models/reasoning.js';
 import { generationMessages } from './prompt.js';
 
@@ -54,12 +54,27 @@ export interface ModelGeneratorOptions {
 
 const EXECUTION_BY_FINISH = { stop: 'SUCCESS', length: 'FAILED', refusal: 'REFUSED' } as const;
 
+const modelIds = new WeakMap<Generator, string>();
+
+/** Notes which model a generator function asks, so that traces name it and the loop can tell when it judges itself. */
+export function askingModel(id: string, generator: Generator): Generator {
+  modelIds.set(generator, id);
+  return generator;
+}
+
+export function modelIdOf(generator: Generator): string | undefined {
+  return modelIds.get(generator);
+}
+
 export function modelGenerator(model: ChatModel, options: ModelGeneratorOptions): Generator {
-  return async (request) => {
+  return askingModel(model.id, async (request) => {
     const messages = generationMessages(request, { schema: options.schema, embedded: model.embedded !== undefined });
-    const { text, finish, usage } = await model.chat({ messages, ...options }, { signal: request.signal });
-    return { output: text.trim(), usage, execution: { status: EXECUTION_BY_FINISH[finish] ?? 'FAILED' } };
-  };
+    return generationOf(await model.chat({ messages, ...options }, { signal: request.signal }));
+  });
+}
+
+export function generationOf({ text, finish, usage }: ChatReply): Generation {
+  return { output: text.trim(), usage, execution: { status: EXECUTION_BY_FINISH[finish] ?? 'FAILED' } };
 }
 
 /** Checks what a generator returned, and takes any reasoning off the front of its output. */

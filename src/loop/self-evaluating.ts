@@ -5,6 +5,7 @@ import { withDeadline } from '../core/deadline.js';
 import { type Duration, toMilliseconds } from '../core/duration.js';
 import { ConfigError, messageOf, VeridictError } from '../core/errors.js';
 import { withoutAbsent } from '../core/record.js';
+import { inSpan, type Scope } from '../core/tracing.js';
 import { runAttempts } from './attempts.js';
 import { type Ending, interruptedBy } from './ending.js';
 import { emitter, type LoopListener } from './events.js';
@@ -13,6 +14,7 @@ import { type Outcome, type Reason, type Result, STATUS_BY_REASON } from './outc
 import { withoutQuotes } from './redact.js';
 import { initialState, type Run, type RunState } from './run.js';
 import { type LoopOptions, type Settings, settingsOf } from './settings.js';
+import { runSpan } from './spans.js';
 
 export interface RunOptions {
   readonly signal?: AbortSignal;
@@ -20,6 +22,8 @@ export interface RunOptions {
   readonly timeout?: Duration;
   /** Hears this run's events, beside the loop's own listener. */
   readonly onEvent?: LoopListener;
+  /** What the outcome, events and spans call this run. Default: a new UUID. */
+  readonly id?: string;
 }
 
 export interface Assistant<Value = undefined> {
@@ -38,32 +42,43 @@ export interface Assistant<Value = undefined> {
 export function selfEvaluating<Value = undefined>(options: LoopOptions<Value>): Assistant<Value> {
   const settings = settingsOf(options);
   return {
-    async run(given, { signal, timeout, onEvent } = {}) {
+    async run(given, { signal, timeout, onEvent, id = randomUUID() } = {}) {
       const request = checkRequest(given, settings);
       const timeoutMs = timeout === undefined ? settings.timeoutMs : toMilliseconds(timeout);
-      const id = randomUUID();
-      const startedAt = new Date().toISOString();
-      const started = performance.now();
-      const emit = emitter(id, [options.onEvent, onEvent]);
-      const state = initialState(request);
-      const ending = await attemptsInTime({ settings, request, state, emit }, timeoutMs, signal);
-
-      const fields = {
-        id,
-        ...(await conclude(ending, state, settings)),
-        attempts: state.attempts,
-        history: state.history,
-        usage: state.usage,
-        startedAt,
-        durationMs: Math.round(performance.now() - started),
-        selfJudged: settings.selfJudged,
-      };
-      const toJSON = (): object => ({ ...fields, history: state.history.map(publicEntry) });
-      const outcome = Object.defineProperty(fields, 'toJSON', { value: toJSON }) as unknown as Outcome<Value>;
-      emit({ type: 'outcome', outcome });
-      return outcome;
+      if (typeof id !== 'string' || id === '') throw new ConfigError("A run's id must be a string that is not empty.");
+      const run = { settings, request, state: initialState(request), emit: emitter(id, [options.onEvent, onEvent]) };
+      return inSpan(
+        () => runSpan<Value>(id, signal),
+        (scope) => runToOutcome<Value>(id, run, () => attemptsInTime(run, scope, timeoutMs, signal)),
+      );
     },
   };
+}
+
+type Prepared = Omit<Run, 'signal'>;
+
+async function runToOutcome<Value>(
+  id: string,
+  { settings, state, emit }: Prepared,
+  attempts: () => Promise<Ending>,
+): Promise<Outcome<Value>> {
+  const startedAt = new Date().toISOString();
+  const started = performance.now();
+  const ending = await attempts();
+  const fields = {
+    id,
+    ...(await conclude(ending, state, settings)),
+    attempts: state.attempts,
+    history: state.history,
+    usage: state.usage,
+    startedAt,
+    durationMs: Math.round(performance.now() - started),
+    selfJudged: settings.selfJudged,
+  };
+  const toJSON = (): object => ({ ...fields, history: state.history.map(publicEntry) });
+  const outcome = Object.defineProperty(fields, 'toJSON', { value: toJSON }) as unknown as Outcome<Value>;
+  emit({ type: 'outcome', outcome });
+  return outcome;
 }
 
 function checkRequest(given: Context, { needsRequest }: Settings): Context {
@@ -76,12 +91,12 @@ function checkRequest(given: Context, { needsRequest }: Settings): Context {
 }
 
 /** The attempts wind up by themselves on an abort, and their own ending knows more than the deadline's error. */
-async function attemptsInTime(run: Omit<Run, 'signal'>, timeoutMs?: number, signal?: AbortSignal): Promise<Ending> {
+async function attemptsInTime(run: Prepared, scope: Scope, timeoutMs?: number, signal?: AbortSignal): Promise<Ending> {
   let attempts: Promise<Ending> | undefined;
   try {
     return await withDeadline(
       (inner) => {
-        attempts = runAttempts({ ...run, signal: inner });
+        attempts = runAttempts({ ...run, signal: inner }, scope);
         return attempts;
       },
       { what: 'The run', timeoutMs, signal },

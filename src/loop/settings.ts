@@ -11,7 +11,7 @@ import { type ModelLike, toChatModel } from '../models/to-model.js';
 import { type Evaluator, evaluatorGate } from './evaluator.js';
 import type { LoopListener } from './events.js';
 import { type Gate, gatesOf, type Requirement } from './gate.js';
-import { type Generator, modelGenerator } from './generator.js';
+import { type Generator, modelGenerator, modelIdOf } from './generator.js';
 
 /** Fetches evidence from the user's own system of record, once a run, before the first draft. */
 export type Retriever = (
@@ -51,6 +51,8 @@ export interface LoopOptions<Value = undefined> {
 /** The loop's options, checked, and shared by all its runs. */
 export interface Settings {
   readonly generate: Generator;
+  /** The model behind `generate`, where that is known. */
+  readonly generatorId?: string;
   readonly needsRequest: boolean;
   readonly mandatory: readonly Gate[];
   readonly preferred: readonly Gate[];
@@ -92,10 +94,13 @@ export function settingsOf(options: LoopOptions<unknown>): Settings {
   const mandatory = mandatoryGates(options);
   const preferred = gatesOf(options.preferred ?? [], 'preferred');
   const model = typeof generate === 'function' ? undefined : toChatModel(generate, 'generate');
+  const generator = model
+    ? modelGenerator(model, withoutAbsent({ schema: compiled?.jsonSchema, temperature, maxTokens }))
+    : (generate as Generator);
+  const generatorId = modelIdOf(generator);
   return {
-    generate: model
-      ? modelGenerator(model, withoutAbsent({ schema: compiled?.jsonSchema, temperature, maxTokens }))
-      : (generate as Generator),
+    generate: generator,
+    generatorId,
     needsRequest: model !== undefined,
     mandatory,
     preferred,
@@ -108,7 +113,7 @@ export function settingsOf(options: LoopOptions<unknown>): Settings {
     reviewErrors: options.onJudgeError === 'review',
     timeoutMs: options.timeout === undefined ? undefined : toMilliseconds(options.timeout),
     tokenBudget: options.tokenBudget ?? Number.POSITIVE_INFINITY,
-    selfJudged: [...mandatory, ...preferred].some(({ judge }) => model && judge?.models?.includes(model.id)),
+    selfJudged: [...mandatory, ...preferred].some(({ judge }) => generatorId && judge?.models?.includes(generatorId)),
   };
 }
 
