@@ -21,6 +21,9 @@ export async function assemble(
   const {
     $schema,
     service,
+    recordings,
+    onCall,
+    prices,
     certificate,
     generator,
     judge,

@@ -5,6 +5,7 @@ import { type Assistant, selfEvaluating } from '../loop/self-evaluating.js';
 import type { LoopOptions } from '../loop/settings.js';
 import { loadModel } from '../providers/load-model.js';
 import { type Assembled, assemble } from './assemble.js';
+import { callOptions } from './call-options.js';
 import { readCertificate, underCertificate } from './certificate.js';
 import { located } from './entries.js';
 import { isEmbedded, type ModelPool, modelPool, unloadedModel } from './models.js';
@@ -66,13 +67,15 @@ export async function loadPolicy(path?: string, options: PolicyOptions = {}): Pr
   const generator = options.model ?? settings.generator ?? 'local';
   const judge = options.judgeModel ?? settings.judge ?? generator;
 
+  const files = { file: (relative: string) => origin.locate(path ?? '.', relative), base: origin.base };
+  const optionsFor = await callOptions(settings, { source, resources: files });
+
   const assembleWith = (models: ModelPool): ReturnType<typeof assemble> =>
     assemble(settings, {
       source,
       resources: {
         model: (name, job) => models.get(name ?? (judge === 'local' && job === 'checker' ? 'local:checker' : judge)),
-        file: (relative) => origin.locate(path ?? '.', relative),
-        base: origin.base,
+        ...files,
       },
     });
 
@@ -81,14 +84,17 @@ export async function loadPolicy(path?: string, options: PolicyOptions = {}): Pr
   await located(source, [], () => judgedOnce('policy', rehearsed.options));
   const named = options.ignoreCertificate ? undefined : settings.certificate;
   const certificate =
-    named &&
-    (await located(source, ['certificate'], async () => readCertificate(await origin.locate(path ?? '.', named))));
+    named && (await located(source, ['certificate'], async () => readCertificate(await files.file(named))));
   const givenTimeout = options.timeout ?? settings.timeout;
   if (givenTimeout !== undefined) toMilliseconds(givenTimeout);
 
   // A time-out that the user set also replaces a hosted call's default, which could be the shorter.
   const models = modelPool((name) =>
-    loadModel(name, { signal: options.signal, timeout: isEmbedded(name) ? undefined : givenTimeout }),
+    loadModel(name, {
+      ...optionsFor(name),
+      signal: options.signal,
+      timeout: isEmbedded(name) ? undefined : givenTimeout,
+    }),
   );
   // Only a loaded model has a fingerprint, so the rehearsal cannot tell whether the certificate still holds.
   async function assembleLoaded(): Promise<Assembled> {

@@ -9,7 +9,7 @@ import { readTextFile } from './text-file.js';
 /** A JSON Schema that stands in the policy, or in a file that the policy names. */
 export async function readSchema(
   given: string | Record<string, unknown>,
-  { file }: Resources,
+  { file }: Pick<Resources, 'file'>,
 ): Promise<Record<string, unknown>> {
   if (typeof given !== 'string') return given;
   const { value } = parseSource(await readTextFile(await file(given), 'The schema file', 1), given);
@@ -18,7 +18,7 @@ export async function readSchema(
 }
 
 /** One export of a user's module. */
-export async function importExport(path: string, name: string, { file }: Resources): Promise<unknown> {
+export async function importExport(path: string, name: string, { file }: Pick<Resources, 'file'>): Promise<unknown> {
   const absolute = await file(path);
   if (!(await stat(absolute).catch(() => undefined))?.isFile()) {
     throw new ConfigError(`The module ${absolute} does not exist: give its path relative to the policy file.`);
@@ -35,7 +35,7 @@ export async function importExport(path: string, name: string, { file }: Resourc
 }
 
 /** The function that a user's module exports by default. */
-export async function importFunction<Fn>(path: string, resources: Resources): Promise<Fn> {
+export async function importFunction<Fn>(path: string, resources: Pick<Resources, 'file'>): Promise<Fn> {
   const exported = await importExport(path, 'default', resources);
   if (typeof exported !== 'function') throw new ConfigError(`The default export of ${path} must be a function.`);
   return exported as Fn;

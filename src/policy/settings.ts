@@ -31,6 +31,15 @@ export const POLICY_FIELDS = {
   tokenBudget: z.int().min(1).optional().describe('Tokens after which a run starts no further model call.'),
   temperature: z.number().min(0).optional().describe("The generator's temperature."),
   maxOutputTokens: z.int().min(1).optional().describe('The longest draft, in tokens.'),
+  recordings: z
+    .strictObject({ folder: text, mode: z.enum(['auto', 'record', 'replay']).optional(), variant: text.optional() })
+    .optional()
+    .describe('Records model calls in a folder, and replays them.'),
+  onCall: text.optional().describe('A module whose default export is told of each model call.'),
+  prices: z
+    .record(z.string(), z.strictObject({ inputPerMillion: z.number().min(0), outputPerMillion: z.number().min(0) }))
+    .optional()
+    .describe("By model, what a million tokens cost. onCall is then told each call's cost."),
   service: z.unknown().optional(),
 };
 

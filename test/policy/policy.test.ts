@@ -124,6 +124,29 @@ preferred:
     expect(mock.requests[1]?.keys.length).toBeGreaterThanOrEqual(7);
   });
 
+  test('recordings replay a call with no server, and the listener hears its cost', async () => {
+    const mock = await useMock();
+    const folder = scratchFolder({
+      'veridict.yaml': `judge: openai:a
+recordings: { folder: calls }
+onCall: hear.mjs
+prices: { openai:a: { inputPerMillion: 1000000, outputPerMillion: 0 } }
+mandatory: [{ criterion: Is right. }]`,
+      'hear.mjs': 'export default ({ cost, replayed }) => globalThis.heard({ cost, replayed });',
+    });
+    const heard = vi.fn();
+    vi.stubGlobal('heard', heard);
+    const judgeOnce = async () =>
+      (await (await loadPolicy(join(folder, 'veridict.yaml'))).judge()).evaluate({ output: 'a' });
+    expect((await judgeOnce()).status).toBe('PASS');
+    await mock.close();
+    expect((await judgeOnce()).status).toBe('PASS');
+    expect(heard.mock.calls.flat()).toEqual([
+      { cost: 10, replayed: false },
+      { cost: 0, replayed: true },
+    ]);
+  });
+
   test('schema, evaluator and retrieve come from the files that the policy names', async () => {
     await useMock(['{"days":14}']);
     const loaded = await load('generator: openai:a\nschema: { type: object }\nevaluator: e.mjs\nretrieve: r.mjs', {
