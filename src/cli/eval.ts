@@ -32,8 +32,7 @@ export async function evalCommand(data: string, flags: EvalFlags): Promise<ExitS
   const inspect = ({ criterion }: Row): void => {
     hasCriteria ||= criterion !== undefined;
   };
-  const options = { keepText, runsLoop: true, ...(recorded === undefined && { inspect }) };
-  const { dataSet, results, judges, resumed } = await judgeData(data, flags, options);
+  const { dataSet, results, judges, resumed } = await judgeData(data, flags, { keepText, inspect });
   const summary = summarize(results);
   const baseline = earlier && compareResults(earlier, results);
   const gates = ruleOn(summary, baseline);

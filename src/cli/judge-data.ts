@@ -25,12 +25,8 @@ const HOSTED_CALLS = 32;
 export interface JudgeDataOptions {
   /** Keeps each row's input and output in its result. */
   readonly keepText?: boolean;
-  /** Whether a row with no output runs the loop. Otherwise it is refused. */
-  readonly runsLoop?: boolean;
-  /** Sees every row before any model is loaded, and may throw. */
+  /** Sees every row that a judge will get, before any model is loaded. */
   readonly inspect?: (row: Row) => void;
-  /** Called once the judges are loaded and before any is asked, and may throw. Under `--recorded` there are none. */
-  readonly beforeJudging?: (judges: readonly Judge[], dataSet: DataSet) => void;
 }
 
 export interface JudgedData {
@@ -42,7 +38,7 @@ export interface JudgedData {
   readonly resumed: number;
 }
 
-/** Turns DATA and the shared flags into judged rows, with progress and resuming. Ctrl-C throws `cancelled`. */
+/** Turns DATA and the flags into judged rows, with progress and resuming. Ctrl-C throws `cancelled`. */
 export async function judgeData(data: string, flags: DataFlags, options: JudgeDataOptions = {}): Promise<JudgedData> {
   const { recorded } = flags;
   const [threshold, wanted] = [thresholdOf(flags), concurrencyOf(flags)];
@@ -67,8 +63,6 @@ export async function judgeData(data: string, flags: DataFlags, options: JudgeDa
           : `add the column recorded.${recorded}`;
       throw new ConfigError(`No row of ${dataSet.name} has the recorded score "${recorded}": ${remedy}.`);
     }
-    if (options.inspect) for await (const row of dataSet) options.inspect(row);
-    options.beforeJudging?.([], dataSet);
     const method = byRecordedScore(recorded, threshold);
     return {
       judges: [],
@@ -80,7 +74,6 @@ export async function judgeData(data: string, flags: DataFlags, options: JudgeDa
   const kindOf = await rowKinds(flags);
   const loaded = await loadRowJudges(await kindsIn(dataSet, kindOf, options, signal), flags, signal);
   try {
-    options.beforeJudging?.(loaded.judges, dataSet);
     const judged = await withProgress(dataSet, flags, {
       ...common,
       concurrency: concurrencyFor(loaded, wanted),
@@ -109,13 +102,8 @@ async function kindsIn(
     if (row.output !== undefined) continue;
     const hasRequest = row.input?.trim() || row.messages?.length;
     // A label and an unread column, but no output: most likely that column is the output.
-    if (!options.runsLoop || !hasRequest || (row.label && dataSet.unread.length > 0)) {
-      const instead =
-        !hasRequest && row.recorded
-          ? ', or use --recorded'
-          : options.runsLoop
-            ? ', or run the loop with --column label='
-            : '';
+    if (!hasRequest || (row.label && dataSet.unread.length > 0)) {
+      const instead = hasRequest ? ', or run the loop with --column label=' : ', or use --recorded';
       throw new ConfigError(
         `${dataSet.name}: the row ${row.id} has no output to judge: add one, name its column with --column output=NAME${instead}.`,
       );

@@ -4,7 +4,6 @@ export type { Certificate } from './calibration/certificate.js';
 export { certified } from './calibration/certified.js';
 export { type DataSet, type DataSetOptions, readDataSet } from './data/data-set.js';
 export { type DataSetEvaluation, type EvaluateDataSetOptions, evaluateDataSet, type GivenRow } from './evaluate.js';
-export { csvLines } from './report/csv.js';
 export { htmlReport, type ReportOptions } from './report/html-report.js';
 export { readBaseline } from './result-file.js';
 export type { Drawn, Label, Row, RowResult } from './row.js';
