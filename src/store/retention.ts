@@ -1,6 +1,6 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { ConfigError } from '../core/errors.js';
-import type { Database } from './sql/database.js';
+import type { Database, Sql } from './sql/database.js';
 import { toColumn } from './sql/tables.js';
 
 const BATCH = 200;
@@ -18,33 +18,56 @@ export async function prune(database: Database, before: Date, policy?: string): 
   if (!(before instanceof Date) || Number.isNaN(before.getTime()))
     throw new ConfigError('"before" must be a valid Date.');
   const { sql } = database;
-  let old = sql
-    .selectFrom('veridict_runs as run')
-    .select('run.seq')
-    .where('run.created_at', '<', before.getTime())
-    .where('run.finished_at', 'is not', null)
-    .where(({ or, eb }) => or([eb('run.status', '!=', 'HUMAN_REVIEW'), eb('run.kind', '=', 'shadow')]))
-    .where(({ not, exists, selectFrom }) =>
-      not(
-        exists(
-          selectFrom('veridict_deliveries')
-            .select('run_id')
-            .whereRef('run_id', '=', 'run.id')
-            .where('state', '=', 'pending'),
-        ),
-      ),
-    )
-    .orderBy('run.created_at')
+  const oldest = sql
+    .selectFrom('veridict_runs')
+    .select(['seq', 'created_at'])
+    .where('created_at', '<', before.getTime())
+    .orderBy('created_at')
+    .orderBy('seq')
     .limit(BATCH);
-  // Joined to nothing, so that the planner walks the index of age, and not all the runs of the policy.
-  if (policy !== undefined) old = old.where((run) => run(run('run.policy', '||', ''), '=', toColumn(policy)));
   let deleted = 0;
-  for (;;) {
-    const batch = await sql.deleteFrom('veridict_runs').where('seq', 'in', old).returning('seq').execute();
-    deleted += batch.length;
-    if (batch.length < BATCH) break;
-    await nextTurn();
+  for (let batch = await oldest.execute(); ; await nextTurn()) {
+    const last = batch.at(-1);
+    if (!last) break;
+    deleted += await deleteSettled(
+      sql,
+      batch.map(({ seq }) => seq),
+      policy,
+    );
+    batch = await oldest
+      .where('created_at', '>=', last.created_at)
+      .where(({ or, eb }) => or([eb('created_at', '>', last.created_at), eb('seq', '>', last.seq)]))
+      .execute();
   }
   if (deleted > 0) await database.scrub();
   return deleted;
+}
+
+async function deleteSettled(sql: Sql, among: readonly number[], policy: string | undefined): Promise<number> {
+  const rows = await sql
+    .selectFrom('veridict_runs')
+    .select(({ exists, selectFrom }) => [
+      'seq',
+      'policy',
+      'status',
+      'kind',
+      'finished_at',
+      exists(
+        selectFrom('veridict_deliveries')
+          .select('run_id')
+          .whereRef('run_id', '=', 'veridict_runs.id')
+          .where('state', '=', 'pending'),
+      ).as('owed'),
+    ])
+    .where('seq', 'in', among)
+    .execute();
+  const settled = rows
+    .filter((row) => policy === undefined || row.policy === toColumn(policy))
+    .filter(
+      ({ finished_at, status, kind, owed }) =>
+        finished_at !== null && !owed && (status !== 'HUMAN_REVIEW' || kind === 'shadow'),
+    )
+    .map(({ seq }) => seq);
+  if (settled.length === 0) return 0;
+  return (await sql.deleteFrom('veridict_runs').where('seq', 'in', settled).returning('seq').execute()).length;
 }

@@ -14,10 +14,11 @@ const MIGRATIONS: readonly ((database: Database) => readonly string[])[] = [
       attempts integer, duration_ms bigint, input_tokens bigint, output_tokens bigint,
       preview text not null, models text, request text not null, outcome text, drafts text)`,
     'create unique index veridict_runs_key on veridict_runs (key_hash) where key_hash is not null',
-    'create index veridict_runs_owner on veridict_runs (owner, seq)',
-    'create index veridict_runs_owner_status on veridict_runs (owner, status, seq)',
-    'create index veridict_runs_status on veridict_runs (status, seq)',
-    'create index veridict_runs_policy on veridict_runs (policy, seq)',
+    // Each list's index also carries the other filters, so that a rare combination reads no run that it does not show.
+    'create index veridict_runs_owner on veridict_runs (owner, seq, status, policy)',
+    'create index veridict_runs_owner_status on veridict_runs (owner, status, seq, policy)',
+    'create index veridict_runs_status on veridict_runs (status, seq, policy, owner)',
+    'create index veridict_runs_policy on veridict_runs (policy, seq, status, owner)',
     'create index veridict_runs_age on veridict_runs (created_at)',
 
     `create table veridict_reviews (
