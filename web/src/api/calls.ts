@@ -1,0 +1,63 @@
+import type { z } from 'zod';
+import type * as overview from '../../../src/server/schemas/overview.js';
+import type { Reply } from '../../../src/server/schemas/parts.js';
+import type * as reviews from '../../../src/server/schemas/reviews.js';
+import type * as runs from '../../../src/server/schemas/runs.js';
+import { ApiError, request } from './request.js';
+
+export type Audit = Reply<typeof overview.Audit>;
+export type Dashboard = Reply<typeof overview.Dashboard>;
+export type Me = Reply<typeof overview.Me>;
+export type Review = Reply<typeof reviews.Review>;
+export type ReviewItem = Reply<typeof reviews.ReviewItem>;
+export type ReviewQueue = Reply<typeof reviews.ReviewQueue>;
+export type ReviewRequest = z.input<typeof reviews.ReviewRequest>;
+export type RunRecord = Reply<typeof reviews.RunRecord>;
+export type RunSummary = Reply<typeof runs.RunSummary>;
+
+/** An empty value is left out. */
+type Query<Schema extends z.ZodType> = { readonly [Name in keyof z.input<Schema>]?: string };
+
+export function whoAmI(): Promise<Me> {
+  return request('v1/me');
+}
+
+/** The default comes first. */
+export async function policyNames(): Promise<string[]> {
+  const { items } = await request<Reply<typeof overview.Policies>>('v1/policies');
+  return items.map(({ name }) => name);
+}
+
+export function listReviews(query: Query<typeof reviews.ReviewQueueQuery>): Promise<ReviewQueue> {
+  return request('v1/reviews', { query });
+}
+
+export function getReview(id: string): Promise<ReviewItem> {
+  return request(`v1/reviews/${encodeURIComponent(id)}`);
+}
+
+export function decide(id: string, body: ReviewRequest): Promise<Reply<typeof reviews.Decided>> {
+  return request(`v1/reviews/${encodeURIComponent(id)}`, { body });
+}
+
+export function listRuns(query: Query<typeof runs.RunListQuery>): Promise<Reply<typeof runs.RunList>> {
+  return request('v1/runs', { query });
+}
+
+export function getRun(id: string): Promise<RunRecord> {
+  return request(`v1/runs/${encodeURIComponent(id)}/attempts`);
+}
+
+export function getDashboard(query: Query<typeof overview.DashboardQuery>): Promise<Dashboard> {
+  return request('v1/dashboard', { query });
+}
+
+/** Runs the loop and gives the run's id, even if a model's fault ended it: that run is stored too. */
+export async function createRun(body: z.input<typeof runs.RunRequest>, signal: AbortSignal): Promise<string> {
+  try {
+    return (await request<Reply<typeof runs.Outcome>>('v1/runs', { body, signal })).id;
+  } catch (error) {
+    if (error instanceof ApiError && typeof error.body.id === 'string') return error.body.id;
+    throw error;
+  }
+}

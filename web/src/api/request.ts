@@ -1,0 +1,71 @@
+const KEY = 'veridict-key';
+const READ_TIMEOUT_MS = 30_000;
+
+/** Sent on `window` when the server turns down the key in use. */
+export const KEY_REFUSED = 'veridict-key-refused';
+
+/** A request that did not succeed. Its `status` is 0 if no answer came. */
+export class ApiError extends Error {
+  readonly status: number;
+  readonly body: Readonly<Record<string, unknown>>;
+
+  constructor(status: number, message: string, body: Readonly<Record<string, unknown>> = {}) {
+    super(message);
+    this.status = status;
+    this.body = body;
+  }
+}
+
+export function toApiError(error: unknown): ApiError {
+  return error instanceof ApiError ? error : new ApiError(0, error instanceof Error ? error.message : String(error));
+}
+
+/** The key lasts as long as the tab. Where storage is forbidden, it lasts until a reload. */
+let key = attempt(() => sessionStorage.getItem(KEY)) ?? undefined;
+
+export function hasKey(): boolean {
+  return key !== undefined;
+}
+
+export function setKey(value: string | undefined): void {
+  key = value;
+  attempt(() => (value === undefined ? sessionStorage.removeItem(KEY) : sessionStorage.setItem(KEY, value)));
+}
+
+function attempt<Value>(act: () => Value): Value | undefined {
+  try {
+    return act();
+  } catch {
+    return undefined;
+  }
+}
+
+export interface RequestOptions {
+  readonly query?: Readonly<Record<string, string | number | undefined>>;
+  /** Makes it a POST. */
+  readonly body?: unknown;
+  readonly signal?: AbortSignal;
+}
+
+export async function request<Reply>(path: string, { query = {}, body, signal }: RequestOptions = {}): Promise<Reply> {
+  const url = new URL(path, location.href);
+  for (const [name, value] of Object.entries(query)) if (value) url.searchParams.set(name, String(value));
+  const headers = new Headers();
+  if (key !== undefined) headers.set('authorization', `Bearer ${key}`);
+  if (body !== undefined) headers.set('content-type', 'application/json');
+  const response = await fetch(url, {
+    method: body === undefined ? 'GET' : 'POST',
+    headers,
+    body: JSON.stringify(body),
+    cache: 'no-store',
+    signal: signal ?? AbortSignal.timeout(READ_TIMEOUT_MS),
+  }).catch(() => {
+    throw new ApiError(0, 'The server did not answer. Check that it is running, then try again.');
+  });
+  const reply = await response.json().catch(() => undefined);
+  if (response.ok && reply) return reply;
+  if (response.status === 401) dispatchEvent(new Event(KEY_REFUSED));
+  const message =
+    typeof reply?.message === 'string' ? reply.message : `The server's reply (${response.status}) could not be read.`;
+  throw new ApiError(response.status, message, reply ?? {});
+}

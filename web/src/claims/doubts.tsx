@@ -1,0 +1,33 @@
+import type { VNode } from 'preact';
+import { STATUSES } from '../wording.js';
+import type { Reading } from './marked.js';
+
+/** Each doubt with its reason. Choosing one lights up its words in the answer and its passage in the evidence. */
+export function Doubts({ reading: { claims, active, choose } }: { reading: Reading }): VNode {
+  const doubts = claims.filter(({ number }) => number !== undefined);
+  return (
+    <ol class="doubts">
+      {doubts.map((claim) => {
+        const { number, judge, check, place } = claim;
+        const label = check.code?.replaceAll('_', ' ') ?? (check.name === judge ? undefined : check.name);
+        return (
+          <li key={number}>
+            <button type="button" aria-pressed={claim === active} onClick={() => choose(claim)}>
+              <span class="number">{number}</span>
+              <span>
+                <span class="about">
+                  <b>{judge}</b>
+                  {label && ` · ${label}`}
+                  {check.status !== 'FAIL' && ` · ${STATUSES[check.status][0].toLowerCase()}`}
+                  {place && <span class="cites">{place.source.title} →</span>}
+                </span>
+                <span class="written">{check.reasoning}</span>
+                {check.passage && !place && <q class="written note">{check.passage.text}</q>}
+              </span>
+            </button>
+          </li>
+        );
+      })}
+    </ol>
+  );
+}

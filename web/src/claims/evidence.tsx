@@ -1,0 +1,55 @@
+import type { VNode } from 'preact';
+import { useEffect, useRef } from 'preact/hooks';
+import type { Message } from '../../../src/core/context.js';
+import { counted } from '../format.js';
+import { Written } from '../parts/labels.js';
+import { Marked } from './marked.js';
+import type { DraftReading } from './use-reading.js';
+
+export function Evidence({ reading }: { reading: DraftReading }): VNode {
+  const panel = useRef<HTMLElement>(null);
+  const { sources, claims, active } = reading;
+  const chosen = active && claims.indexOf(active);
+  useEffect(() => {
+    panel.current?.querySelector('.active')?.scrollIntoView({ block: 'nearest' });
+  }, [chosen]);
+  return (
+    <section class="card evidence" aria-label="Evidence" ref={panel}>
+      <h3>Evidence</h3>
+      {sources.length === 0 && <p class="note">The request came with no evidence, so nothing here backs the answer.</p>}
+      {sources.map((source, index) => (
+        <div key={index} class={source.call ? 'source call' : 'source'}>
+          <h4>
+            {source.title}{' '}
+            {source.call && (
+              <span class={`pill ${source.call.ok ? 'good' : 'bad'}`}>
+                {source.call.ok ? 'Tool call succeeded' : 'Tool call failed'}
+              </span>
+            )}
+          </h4>
+          {source.call?.arguments && <p class="written note">{source.call.arguments}</p>}
+          <Marked
+            text={source.text}
+            reading={reading}
+            stretchOf={({ place }) => (place?.source === source ? place : undefined)}
+          />
+        </div>
+      ))}
+    </section>
+  );
+}
+
+export function Conversation({ messages = [] }: { messages?: readonly Message[] }): VNode | null {
+  if (messages.length === 0) return null;
+  return (
+    <details class="fold">
+      <summary>Conversation, {counted(messages.length, 'message')}</summary>
+      {messages.map(({ role, content }, index) => (
+        <div key={index} class="source">
+          <h4>{role}</h4>
+          <Written>{content}</Written>
+        </div>
+      ))}
+    </details>
+  );
+}

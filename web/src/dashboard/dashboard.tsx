@@ -1,0 +1,138 @@
+import type { VNode } from 'preact';
+import { useState } from 'preact/hooks';
+import { type Dashboard, getDashboard } from '../api/calls.js';
+import { REFRESH_MS, useLoad } from '../api/use-load.js';
+import { count, counted, duration, percent, tokensOf } from '../format.js';
+import { Heading, PolicyFilter, Segments } from '../parts/controls.js';
+import { Awaiting, Notice } from '../parts/states.js';
+import { linkTo } from '../route.js';
+import { NoRuns } from '../runs/runs.js';
+import { STATUSES } from '../wording.js';
+import { Audits } from './audits.js';
+import { type Layer, TimeChart } from './time-chart.js';
+
+const HOUR_MS = 3_600_000;
+const RANGES = [
+  ['1', '24 hours'],
+  ['7', '7 days'],
+  ['30', '30 days'],
+  ['90', '90 days'],
+] as const;
+
+const OUTCOMES = (['ACCEPTED', 'HUMAN_REVIEW', 'REJECTED', 'FAILED'] as const).map(
+  (status): Layer => ({ name: STATUSES[status][0], tone: STATUSES[status][1], of: (step) => step.outcomes[status] }),
+);
+const LATENCY: readonly Layer[] = [
+  { name: '95th percentile', tone: 'faint', of: (step) => step.latencyMs.p95 },
+  { name: 'Median', tone: 'info', of: (step) => step.latencyMs.p50 },
+];
+const TOKENS: readonly Layer[] = [
+  { name: 'Read', tone: 'info', of: (step) => step.usage.inputTokens },
+  { name: 'Written', tone: 'faint', of: (step) => step.usage.outputTokens },
+];
+
+export function DashboardView({ policies }: { policies: readonly string[] }): VNode {
+  const [policy, setPolicy] = useState('');
+  const [days, setDays] = useState<(typeof RANGES)[number][0]>('1');
+  function load(): Promise<Dashboard> {
+    // The step under way counts as one of them.
+    const hours = days === '1' ? 23 : (Number(days) - 1) * 24;
+    return getDashboard({ policy, since: new Date(Date.now() - hours * HOUR_MS).toISOString() });
+  }
+  const loaded = useLoad(`${days} ${policy}`, load, REFRESH_MS);
+  return (
+    <>
+      <Heading title="Dashboard">
+        <PolicyFilter names={policies} value={policy} onChange={setPolicy} />
+        <Segments label="Period" value={days} options={RANGES} onChange={setDays} />
+      </Heading>
+      <Awaiting what="the dashboard" loaded={loaded}>
+        {(data) => (
+          <>
+            {data.audits.map(
+              ({ policy: name, warning }) =>
+                warning && (
+                  <Notice key={name} tone="bad" title="Too many bad answers are being served." alert>
+                    {warning}
+                  </Notice>
+                ),
+            )}
+            {data.runs === 0 ? (
+              <>
+                <NoRuns title="No runs in this period" />
+                <Audits audits={data.audits} />
+              </>
+            ) : (
+              <Figures data={data} />
+            )}
+          </>
+        )}
+      </Awaiting>
+    </>
+  );
+}
+
+function Figures({ data }: { data: Dashboard }): VNode {
+  const { runs, firstAttemptPasses, rescues, latencyMs, usage, waiting, reviews } = data;
+  const tiles = [
+    ['Runs', count(runs), `${percent(data.outcomes.ACCEPTED / runs)} accepted by the judges`],
+    ['Passed at first attempt', percent(firstAttemptPasses / runs), counted(firstAttemptPasses, 'run')],
+    [
+      'Rescued by a retry',
+      percent(rescues / runs),
+      `${count(rescues)} of the ${count(runs - firstAttemptPasses)} others`,
+    ],
+    ['Median latency', duration(latencyMs.p50), `p95 ${duration(latencyMs.p95)} · p99 ${duration(latencyMs.p99)}`],
+    ['Tokens a run', count(tokensOf(usage) / runs), `${count(tokensOf(usage))} in all`],
+  ];
+  return (
+    <>
+      <dl class="tiles">
+        {tiles.map(([name, value, note]) => (
+          <div key={name} class="card tile">
+            <dt>{name}</dt>
+            <dd class="value">{value}</dd>
+            <dd class="note">{note}</dd>
+          </div>
+        ))}
+      </dl>
+      <TimeChart title="Outcomes" data={data} layers={OUTCOMES} format={count}>
+        As the judges decided. Reviewers approved {count(reviews.approved)}, edited {count(reviews.edited)} and rejected{' '}
+        {count(reviews.rejected)}; <a href={linkTo('queue')}>{count(waiting.held)} still held</a>.
+      </TimeChart>
+      <div class="pair">
+        <Audits audits={data.audits} />
+        <Failures data={data} />
+      </div>
+      <div class="pair">
+        <TimeChart title="Latency" data={data} layers={LATENCY} format={duration} overlaid />
+        <TimeChart title="Tokens" data={data} layers={TOKENS} format={count} />
+      </div>
+    </>
+  );
+}
+
+function Failures({ data: { failures, runs } }: { data: Dashboard }): VNode {
+  const most = failures[0]?.runs ?? 1;
+  return (
+    <section class="card">
+      <h2>Criteria that fail most</h2>
+      <p class="note">
+        {failures.length === 0 ? 'No check failed a draft in this period.' : 'Runs in which the check failed a draft.'}
+      </p>
+      <ol class="failures">
+        {failures.map((failure) => (
+          <li key={failure.name}>
+            <span class="written">{failure.name}</span>
+            <span>
+              {count(failure.runs)} <span class="note">{percent(failure.runs / runs)}</span>
+            </span>
+            <span class="track info">
+              <span style={{ width: `${(failure.runs / most) * 100}%` }} />
+            </span>
+          </li>
+        ))}
+      </ol>
+    </section>
+  );
+}

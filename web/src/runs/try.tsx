@@ -1,0 +1,95 @@
+import type { VNode } from 'preact';
+import { useEffect, useRef, useState } from 'preact/hooks';
+import { createRun } from '../api/calls.js';
+import { toApiError } from '../api/request.js';
+import { Heading, Select } from '../parts/controls.js';
+import { Loading, Notice } from '../parts/states.js';
+import { RunDetails } from './run.js';
+
+const EXAMPLE = {
+  question: 'I bought a jacket three weeks ago. Can I still return it, and what does that cost?',
+  information: 'Unworn items can be returned within 30 days of delivery.\n\nA return label costs $6.',
+};
+
+export function TryView({ policies }: { policies: readonly string[] }): VNode {
+  const [form, setForm] = useState({ question: '', information: '' });
+  const [policy, setPolicy] = useState(policies[0] ?? '');
+  const [result, setResult] = useState<{ running?: boolean; id?: string; problem?: string }>({});
+  const running = useRef<AbortController | undefined>(undefined);
+  // Hanging up cancels the run's model calls.
+  useEffect(() => () => running.current?.abort(), []);
+
+  async function submit(event: Event): Promise<void> {
+    event.preventDefault();
+    if (result.running) return;
+    running.current = new AbortController();
+    const { signal } = running.current;
+    setResult({ running: true });
+    const evidence = form.information.split(/\n\s*\n/).filter((piece) => piece.trim() !== '');
+    try {
+      setResult({ id: await createRun({ policy, input: form.question, evidence }, signal) });
+    } catch (error) {
+      setResult(signal.aborted ? {} : { problem: toApiError(error).message });
+    }
+  }
+  const field = (name: keyof typeof form, label: string, hint: string): VNode => (
+    <div class="field">
+      <label for={name}>{label}</label>
+      <textarea
+        id={name}
+        rows={5}
+        dir="auto"
+        required={name === 'question'}
+        aria-describedby={`${name}-hint`}
+        value={form[name]}
+        onInput={({ currentTarget: { value } }) => setForm((before) => ({ ...before, [name]: value }))}
+        onKeyDown={({ key, ctrlKey, metaKey, currentTarget }) =>
+          key === 'Enter' && (ctrlKey || metaKey) && currentTarget.form?.requestSubmit()
+        }
+      />
+      <p class="note" id={`${name}-hint`}>
+        {hint}
+      </p>
+    </div>
+  );
+  return (
+    <>
+      <Heading title="Try a question" />
+      <form class="card" onSubmit={submit}>
+        <div class="pair">
+          {field('question', 'Question', 'As a customer would ask it.')}
+          {field('information', 'Evidence', 'What the answer may rely on. A blank line starts a new source.')}
+        </div>
+        <div class="row">
+          <button type="submit" class="primary" aria-disabled={result.running}>
+            Run
+          </button>
+          {policies.length > 1 && (
+            <Select label="Policy" value={policy} options={policies.map((name) => [name, name])} onChange={setPolicy} />
+          )}
+          {result.running && (
+            <button type="button" onClick={() => running.current?.abort()}>
+              Cancel
+            </button>
+          )}
+          {form.question === '' && form.information === '' && (
+            <button type="button" onClick={() => setForm(EXAMPLE)}>
+              Fill in an example
+            </button>
+          )}
+          <p class="note far">This is a real run: it is stored, counted, and may be held.</p>
+        </div>
+      </form>
+      {result.running && <Loading>Writing and checking an answer. An embedded model can take a minute.</Loading>}
+      {result.problem && (
+        <Notice tone="bad" title="No answer." alert>
+          {result.problem}
+        </Notice>
+      )}
+      <p class="unseen" role="status">
+        {result.id && 'The run has ended. Its outcome follows.'}
+      </p>
+      {result.id && <RunDetails key={result.id} id={result.id} />}
+    </>
+  );
+}

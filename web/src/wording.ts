@@ -1,0 +1,48 @@
+import type { Reason } from '../../src/loop/outcome.js';
+import type { Review, ReviewItem } from './api/calls.js';
+
+export type Tone = 'good' | 'bad' | 'unsure' | 'neutral' | 'info';
+
+/** The statuses of runs and of judgments, and the decisions on attempts. */
+export const STATUSES = {
+  ACCEPTED: ['Accepted', 'good'],
+  HUMAN_REVIEW: ['Held', 'unsure'],
+  REJECTED: ['Rejected', 'bad'],
+  FAILED: ['Failed', 'neutral'],
+  QUEUED: ['Queued', 'info'],
+  RUNNING: ['Running', 'info'],
+  PASS: ['Pass', 'good'],
+  FAIL: ['Fail', 'bad'],
+  ABSTAIN: ['Unsure', 'unsure'],
+  ERROR: ['Error', 'neutral'],
+  ACCEPT: ['Passed', 'good'],
+  RETRY: ['Sent back', 'bad'],
+  REJECT: ['Rejected', 'bad'],
+} as const satisfies Record<string, readonly [string, Tone]>;
+
+export const REASONS: Readonly<Record<Reason, string>> = {
+  accepted: 'Every mandatory judge passed the answer.',
+  rejected: 'The answer failed a check that ends the run.',
+  review_required: 'It failed a check that the policy leaves to a person.',
+  judge_unsure: 'A judge was unsure of it.',
+  judge_error: 'A judge could not give a verdict.',
+  attempts_exhausted: 'No draft passed within the allowed attempts.',
+  no_progress: 'A draft that had failed came back unchanged.',
+  generator_error: 'The generator failed.',
+  timeout: 'The run passed its deadline.',
+  cancelled: 'The run was cancelled.',
+  budget_exhausted: 'The run used up its budget.',
+};
+
+/** What a reviewer did, to follow "It was". */
+export function deedOf({ held, decision, response }: Review): string {
+  if (!held) return decision === 'approve' && response === undefined ? 'labelled good' : 'labelled bad';
+  if (decision === 'reject') return 'rejected';
+  return response === undefined ? 'approved' : 'edited and approved';
+}
+
+export function questionOf({ input, messages }: ReviewItem['request']): string {
+  return input || messages?.findLast(({ role }) => role === 'user')?.content || 'A request with no question';
+}
+
+export const MASKED = 'A card number or key in this draft was masked.';
