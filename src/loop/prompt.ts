@@ -15,8 +15,8 @@ export interface PromptOptions {
 
 /** The conversation that asks a model for a draft, or for a revision of its previous one. */
 export function generationMessages(request: GenerationRequest, { schema, embedded }: PromptOptions): ChatMessage[] {
-  const { instructions, messages = [], previous, feedback } = request;
-  const system = [instructions, schema && `Reply with JSON alone, matching this schema: ${JSON.stringify(schema)}`];
+  const { instructions, messages = [] } = request;
+  const system = [instructions, schema && schemaOrder(schema)];
   const prompt: ChatMessage[] = [
     { role: 'system', content: system.filter(Boolean).join('\n\n') },
     ...messages.map(({ role, content }): ChatMessage => {
@@ -24,15 +24,25 @@ export function generationMessages(request: GenerationRequest, { schema, embedde
       return { role: 'user', content: renderSections([['message', `${role}: ${content}`]]) };
     }),
     { role: 'user', content: embedded && isSupport(request) ? plainRequestText(request) : requestText(request) },
+    ...revisionMessages(request, embedded),
   ];
-  if (feedback !== undefined) {
-    prompt.push({ role: 'assistant', content: previous?.trim() ? previous : '(no answer)' });
-    prompt.push({ role: 'user', content: (embedded ? plainRevisionText : revisionText)(feedback) });
-  }
   return prompt.filter(({ content }) => content !== '');
 }
 
-function isSupport({ instructions }: GenerationRequest): boolean {
+/** The turns that follow the request when there is a draft to revise. */
+export function revisionMessages({ previous, feedback }: GenerationRequest, embedded: boolean): ChatMessage[] {
+  if (feedback === undefined) return [];
+  return [
+    { role: 'assistant', content: previous?.trim() ? previous : '(no answer)' },
+    { role: 'user', content: (embedded ? plainRevisionText : revisionText)(feedback) },
+  ];
+}
+
+export function schemaOrder(schema: JsonSchema): string {
+  return `Reply with JSON alone, matching this schema: ${JSON.stringify(schema)}`;
+}
+
+export function isSupport({ instructions }: GenerationRequest): boolean {
   return instructions?.includes(SUPPORT_INSTRUCTIONS) ?? false;
 }
 

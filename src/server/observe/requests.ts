@@ -1,0 +1,63 @@
+import { defaultTextMapGetter, SpanKind, type Context as TraceContext, trace } from '@opentelemetry/api';
+import type { Context, MiddlewareHandler } from 'hono';
+import { matchedRoutes } from 'hono/route';
+import { activeContext, activeSpan, inSpan, markFailed, type SpanPlan, telemetry } from '../../core/tracing.js';
+import type { Monitor } from './monitor.js';
+
+const METHODS = new Set(['GET', 'HEAD', 'POST', 'PUT', 'PATCH', 'DELETE', 'OPTIONS']);
+const PROBES = new Set(['/healthz', '/metrics']);
+const TRACEPARENT = /^00-(?!0{32})([0-9a-f]{32})-(?!0{16})([0-9a-f]{16})-([0-9a-f]{2})$/;
+/** What proxies log for a client that hung up. */
+const HUNG_UP = 499;
+
+/** Middleware that logs, counts and traces each request. It goes before all others, so that it sees their refusals. */
+export function observeRequests({ log, metrics }: Monitor): MiddlewareHandler {
+  return async (context, next) => {
+    const method = METHODS.has(context.req.method) ? context.req.method : '_OTHER';
+    // The pattern, since a path and its query are the caller's text.
+    const route = matchedRoutes(context).find((matched) => matched.method !== 'ALL')?.path ?? 'unmatched';
+    const started = performance.now();
+
+    async function answer(): Promise<number> {
+      let status = 500;
+      metrics.requestsInFlight.inc();
+      try {
+        await next();
+        status = context.req.raw.signal.aborted ? HUNG_UP : context.res.status;
+        return status;
+      } finally {
+        const ms = performance.now() - started;
+        metrics.requestsInFlight.dec();
+        metrics.answered({ method, route, status }, ms / 1000);
+        const runId = context.res.headers.get('x-veridict-run-id') ?? undefined;
+        const level = status >= 500 ? 'warn' : PROBES.has(route) ? 'debug' : 'info';
+        log[level]({ method, route, status, durationMs: Math.round(ms), runId }, 'request');
+      }
+    }
+    // With OpenTelemetry's HTTP instrumentation, the request has its span already.
+    if (PROBES.has(route) || activeSpan()) await answer();
+    else await inSpan(() => requestSpan(context, method, route), answer);
+  };
+}
+
+function requestSpan(context: Context, method: string, route: string): SpanPlan<number> {
+  return {
+    name: `${method} ${route}`,
+    kind: SpanKind.SERVER,
+    attributes: { 'http.request.method': method, 'http.route': route },
+    parent: callersTrace(context.req.header()),
+    record(span, status) {
+      span.setAttribute('http.response.status_code', status);
+      if (status >= 500) markFailed(span, 'server_error');
+    },
+  };
+}
+
+function callersTrace(headers: Record<string, string>): TraceContext {
+  const propagator = telemetry()?.propagation;
+  if (propagator) return propagator.extract(activeContext(), headers, defaultTextMapGetter);
+  const [, traceId, spanId, flags = ''] = TRACEPARENT.exec(headers.traceparent ?? '') ?? [];
+  if (!traceId || !spanId) return activeContext();
+  const traceFlags = Number.parseInt(flags, 16);
+  return trace.setSpanContext(activeContext(), { traceId, spanId, traceFlags, isRemote: true });
+}
