@@ -30,8 +30,12 @@ const PROXY_FIELDS = {
 export const SERVICE_FIELDS = {
   mask: z.boolean().optional().describe('false stores card numbers and keys as they came. Default: true.'),
   retentionDays: z.number().positive().max(36_500).optional().describe('Runs older than this are deleted.'),
-  concurrency: z.int().min(1).optional().describe('Runs at once in a process. Default: 1024, or 1 if embedded.'),
-  queue: z.int().min(0).optional().describe('Requests that may wait for a turn. Default: 1024, or 100 if embedded.'),
+  concurrency: z.int().min(1).optional().describe('Runs at once in a process. Default: 1024; Ollama 4; embedded 1.'),
+  queue: z
+    .int()
+    .min(0)
+    .optional()
+    .describe('Requests that may wait for a turn. Default: 1024; Ollama or embedded 100.'),
   audit: z.strictObject(AUDIT_FIELDS).optional().describe('The random draw for labelling.'),
   webhook: z.strictObject(WEBHOOK_FIELDS).optional().describe('Tells the application of reviews and queued runs.'),
   proxy: z.strictObject(PROXY_FIELDS).optional().describe('POST /v1/chat/completions.'),

@@ -1,4 +1,5 @@
 import { messageOf } from '../core/errors.js';
+import { faultOutcome } from '../store/ending.js';
 import type { Delivery } from '../store/outbox.js';
 import { auditOf, DAY_MS } from './audit.js';
 import { type Repeating, repeat } from './repeat.js';
@@ -30,6 +31,27 @@ export function workOnJobs(service: Parts, concurrency: number): void {
       },
     },
   );
+}
+
+/**
+ * A SQLite store has one process, so a run that a caller was waiting for when it last stopped has nobody working on
+ * it. Ending it now frees its idempotency key for the caller's retry. On PostgreSQL the run's deadline does that.
+ */
+export async function endInterruptedRuns({ store }: Parts, before: string): Promise<void> {
+  let cursor: string | undefined;
+  do {
+    const page = await store.listRuns({ status: 'RUNNING', limit: 200, cursor });
+    for (const { id, createdAt } of page.items) {
+      // A run that a worker has tried is a queued one, and will be picked up again.
+      if (createdAt >= before || (await store.getRun(id))?.tries !== 0) continue;
+      const message = 'The server stopped before the run ended: send it again.';
+      await store.complete(id, {
+        outcome: faultOutcome(id, Date.parse(createdAt), 'interrupted', message),
+        freeKey: true,
+      });
+    }
+    cursor = page.next;
+  } while (cursor !== undefined);
 }
 
 /** Sends the webhooks that are due. */

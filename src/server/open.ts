@@ -2,8 +2,9 @@ import { ConfigError, messageOf, requireWholeNumber } from '../core/errors.js';
 import type { LoadedPolicy } from '../policy/load.js';
 import { openStore } from '../store/open.js';
 import type { Access } from './access.js';
-import { emptyOutbox, pruneRuns, watchAudits, workOnJobs } from './background.js';
+import { emptyOutbox, endInterruptedRuns, pruneRuns, watchAudits, workOnJobs } from './background.js';
 import { preparePolicies } from './policies.js';
+import type { Repeating } from './repeat.js';
 import type { Observer, Service } from './service.js';
 
 export interface ServiceOptions {
@@ -62,18 +63,23 @@ export async function openService(
     const parts = { store, jobs, policies, observer };
     const concurrency =
       options.jobs ?? Math.min(DEFAULT_JOBS, Math.max(...policies.map(({ line }) => line.concurrency)));
-    let tasks: ReturnType<typeof emptyOutbox>[] = [];
+    const openedAt = new Date().toISOString();
+    let outbox: Repeating | undefined;
+    let chores: Repeating[] = [];
+    let recovering: Promise<void> | undefined;
     return {
       ...parts,
       access,
       underWay: new Set(),
-      sendWebhooks: () => tasks[0]?.wake(),
+      sendWebhooks: () => outbox?.wake(),
       start() {
         if (concurrency > 0) workOnJobs(parts, concurrency);
-        tasks = [emptyOutbox(parts), pruneRuns(parts), watchAudits(parts)];
+        outbox = emptyOutbox(parts);
+        chores = [pruneRuns(parts), watchAudits(parts)];
+        if (store.kind === 'sqlite') recovering = endInterruptedRuns(parts, openedAt).catch(onError);
       },
       async close() {
-        await Promise.allSettled([jobs.drain(), ...tasks.map((task) => task?.stop())]);
+        await Promise.allSettled([jobs.drain(), recovering, outbox?.stop(), ...chores.map((chore) => chore.stop())]);
         await store.close();
       },
     };

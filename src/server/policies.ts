@@ -28,6 +28,8 @@ export interface ServedPolicy {
 }
 
 const HOSTED = { concurrency: 1024, queue: 1024 };
+// Ollama answers a few calls at a time, and the rest would wait with their deadlines running.
+const OLLAMA = { concurrency: 4, queue: 100 };
 const EMBEDDED = { concurrency: 1, queue: 100 };
 
 /** Checks what can be checked at once, and gives a function that then fetches and loads the models. */
@@ -51,9 +53,9 @@ export function preparePolicies(
       const { generate, ...checks } = loop;
       const judge = judgedOnce('policy', checks);
       const asked = [judge, ...(loop.preferred ?? [])].flatMap(({ models = [] }) => models);
-      const embedded = (generate as Model).embedded !== undefined || asked.some(isEmbedded);
+      const usual = limitsFor([(generate as Model).id ?? '', ...asked]);
       const settings = policy.service;
-      const shares = embedded && settings.concurrency === undefined;
+      const shares = usual === EMBEDDED && settings.concurrency === undefined;
       served.push({
         name,
         settings,
@@ -62,12 +64,17 @@ export function preparePolicies(
         webhook,
         assistant: selfEvaluating(loop),
         rules: mandatoryGates(checks).filter(({ cost }) => cost === 'free'),
-        line: shares ? engines : createLine(settings.concurrency ?? HOSTED.concurrency),
-        maxWaiting: settings.queue ?? (embedded ? EMBEDDED : HOSTED).queue,
+        line: shares ? engines : createLine(settings.concurrency ?? usual.concurrency),
+        maxWaiting: settings.queue ?? usual.queue,
       });
     }
     return served;
   };
+}
+
+function limitsFor(models: readonly string[]): typeof HOSTED {
+  if (models.some(isEmbedded)) return EMBEDDED;
+  return models.some((id) => id.startsWith('ollama')) ? OLLAMA : HOSTED;
 }
 
 /** A name that is all digits would not keep its place among an object's keys, and the first policy is the default. */

@@ -1,5 +1,5 @@
 import { once } from 'node:events';
-import { createServer, type Server as HttpServer } from 'node:http';
+import { createServer, type Server as HttpServer, type ServerResponse } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { getRequestListener } from '@hono/node-server';
@@ -47,9 +47,14 @@ export async function serve(options: ServeOptions): Promise<Server> {
   const service = await openService(options, access);
   const listener = getRequestListener(createApp(service).fetch, { overrideGlobalObjects: false });
   const server = createServer({ keepAliveTimeout: KEEP_ALIVE_MS }, listener);
-  server.on('request', (_request, response) =>
-    response.on('close', () => server.listening || server.closeIdleConnections()),
-  );
+  const unanswered = new Set<ServerResponse>();
+  server.on('request', (_request, response) => {
+    unanswered.add(response);
+    response.on('close', () => {
+      unanswered.delete(response);
+      if (!server.listening) server.closeIdleConnections();
+    });
+  });
   try {
     await once(server.listen({ port, host, backlog: BACKLOG }), 'listening');
   } catch (thrown) {
@@ -60,11 +65,13 @@ export async function serve(options: ServeOptions): Promise<Server> {
   let closing: Promise<void> | undefined;
   return {
     url: `http://${host.includes(':') ? `[${host}]` : host}:${(server.address() as AddressInfo).port}`,
-    close: () => (closing ??= drain(server, service)),
+    close: () => (closing ??= drain(server, service, unanswered)),
   };
 }
 
-async function drain(server: HttpServer, service: OpenService): Promise<void> {
+async function drain(server: HttpServer, service: OpenService, unanswered: Set<ServerResponse>): Promise<void> {
+  // Told so, a client sends its next request elsewhere, and not down a connection that is about to be cut.
+  for (const response of unanswered) response.shouldKeepAlive = false;
   const closed = new Promise((resolve) => server.close(resolve));
   // Runs take as long as they need. A client that is slow to send or to read gets only a few seconds after them.
   do {

@@ -1,10 +1,10 @@
 import { z } from 'zod';
 import { type Endpoint, endpoint } from '../endpoint.js';
-import { JudgmentSchema, Problem } from '../schemas/parts.js';
+import { JUDGMENT_FIELDS, JudgmentSchema, Problem } from '../schemas/parts.js';
 import { JudgmentRequest } from '../schemas/runs.js';
 import { inTurn, policyNamed } from '../service.js';
 
-const Unjudged = z.intersection(JudgmentSchema, Problem);
+const Unjudged = z.object({ ...JUDGMENT_FIELDS, ...Problem.shape }).meta({ id: 'JudgeFault' });
 
 export const JUDGMENT_ENDPOINT: Endpoint = endpoint(
   {

@@ -42,25 +42,25 @@ const Score = z.union([
   z.object({ kind: z.literal('categorical'), value: z.string(), allowed: z.array(z.string()) }),
 ]);
 
-export const JudgmentSchema = z
-  .object({
-    name: z.string(),
-    status: z.enum(['PASS', 'FAIL', 'ABSTAIN', 'ERROR']),
-    reasoning: z.string(),
-    score: Score.optional(),
-    checks: z.array(z.lazy((): z.ZodType => JudgmentSchema)),
-    criterionId: z.string().optional(),
-    onFail: z.enum(ON_FAIL).optional(),
-    code: z.string().optional(),
-    weight: z.number().optional(),
-    durationMs: z.number().optional(),
-    model: z.string().optional(),
-    usage: Usage.optional(),
-    probability: z.number().optional(),
-    span: z.object({ start: z.number(), end: z.number() }).optional().describe('In UTF-16 units of the judged text.'),
-    passage: z.object({ id: z.string().optional(), text: z.string() }).optional(),
-  })
-  .meta({ id: 'Judgment' }) as unknown as z.ZodType<Judgment>;
+export const JUDGMENT_FIELDS = {
+  name: z.string(),
+  status: z.enum(['PASS', 'FAIL', 'ABSTAIN', 'ERROR']),
+  reasoning: z.string(),
+  score: Score.optional(),
+  checks: z.array(z.lazy((): z.ZodType => JudgmentSchema)),
+  criterionId: z.string().optional(),
+  onFail: z.enum(ON_FAIL).optional(),
+  code: z.string().optional(),
+  weight: z.number().optional(),
+  durationMs: z.number().optional(),
+  model: z.string().optional(),
+  usage: Usage.optional(),
+  probability: z.number().optional(),
+  span: z.object({ start: z.number(), end: z.number() }).optional().describe('In UTF-16 units of the judged text.'),
+  passage: z.object({ id: z.string().optional(), text: z.string() }).optional(),
+};
+
+export const JudgmentSchema = z.object(JUDGMENT_FIELDS).meta({ id: 'Judgment' }) as unknown as z.ZodType<Judgment>;
 
 export const policyName = z.string().optional().describe("A policy's name.");
 

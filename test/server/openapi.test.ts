@@ -1,0 +1,64 @@
+import { Ajv2020 } from 'ajv/dist/2020.js';
+import { expect, test } from 'vitest';
+import { ASYNC, running } from './running.js';
+
+/** Closes every object, so that a field which a reply has and the description lacks is a failure too. */
+function closed(document: object) {
+  return JSON.parse(JSON.stringify(document), (key, value) =>
+    key !== 'properties' && value?.properties ? { additionalProperties: false, ...value } : value,
+  );
+}
+
+test('every route answers as the description says', async () => {
+  const { get, call, mock } = await running({ policy: { service: { audit: { share: 1, limit: 0.1 } } } });
+  const document = (await get('/openapi.json')).body;
+  expect(document.openapi).toBe('3.1.0');
+  const ajv = new Ajv2020({ strict: false, validateFormats: false }).addSchema(closed(document), 'api');
+  const visited = new Set<string>();
+
+  async function check(method: string, path: string, { id = '', body = undefined as unknown, headers = {} } = {}) {
+    const reply = await call(method.toUpperCase(), path.replace('{id}', id), body, { headers });
+    visited.add(`${method} ${path}`);
+    expect(document.paths[path][method].responses).toHaveProperty(String(reply.status));
+    if (reply.status === 204) return reply;
+    const [type = ''] = (reply.headers.get('content-type') ?? '').split(';');
+    const steps = ['paths', path, method, 'responses', `${reply.status}`, 'content', type, 'schema'];
+    const pointer = steps.map((step) => encodeURIComponent(step.replaceAll('/', '~1'))).join('/');
+    ajv.validate({ $ref: `api#/${pointer}` }, JSON.parse(reply.text));
+    expect([path, ajv.errors]).toEqual([path, null]);
+    return reply;
+  }
+
+  await check('post', '/support/evaluate', { body: { question: 'Hi', availableInformation: 'Hello.' } });
+  const { id } = (await check('post', '/v1/runs', { body: { input: 'A refund?' } })).body;
+  await check('post', '/v1/runs', { body: {} });
+  await check('post', '/v1/judgments', { body: { output: 'A zebra.' } });
+  await check('get', '/v1/reviews');
+  await check('post', '/v1/reviews/{id}', { id, body: { decision: 'approve', response: 'Soon.', note: 'Edited.' } });
+  await check('post', '/v1/reviews/{id}', { id, body: { decision: 'reject' } });
+  for (const path of [
+    'runs',
+    'runs/{id}',
+    'runs/{id}/attempts',
+    'reviews/{id}',
+    'labels',
+    'dashboard',
+    'policies',
+    'me',
+  ]) {
+    expect((await check('get', `/v1/${path}`, { id })).status).toBe(200);
+  }
+  await check('get', '/healthz');
+  await check('delete', '/v1/runs/{id}', { id });
+  await check('get', '/v1/runs/{id}', { id });
+  mock.script([{ status: 401 }]);
+  expect((await check('post', '/v1/runs', { body: { input: 'Hi' } })).status).toBe(502);
+  expect((await check('post', '/v1/judgments', { body: { output: 'Hi' } })).status).toBe(502);
+  expect((await check('post', '/v1/runs', { body: { input: 'Hi' }, ...ASYNC })).status).toBe(202);
+
+  const described = Object.entries<object>(document.paths).flatMap(([path, methods]) =>
+    Object.keys(methods).map((method) => `${method} ${path}`),
+  );
+  // These two speak other protocols, and have tests of their own.
+  expect(described.filter((route) => !visited.has(route) && !/chat\/completions|metrics/.test(route))).toEqual([]);
+});
