@@ -2,7 +2,7 @@ import { ConfigError } from '../core/errors.js';
 import { requireChoice } from '../core/options.js';
 import { withoutAbsent } from '../core/record.js';
 import { StoreError } from './errors.js';
-import { maskJson } from './mask.js';
+import { maskIf } from './mask.js';
 import { addDelivery } from './outbox.js';
 import { withReviews } from './read-runs.js';
 import type { NewReview } from './review.js';
@@ -41,7 +41,7 @@ export async function decide(transaction: Sql, id: string, review: NewReview, no
     throw new ConfigError('This run has no draft to approve: give a response, or reject it.');
   }
   const given = { response: edit, note: review.note };
-  const text = row.mask ? maskJson(given).value : given;
+  const text = maskIf(row.mask === 1, given).value;
   const label = decision === 'approve' && edit === undefined ? 'pass' : 'fail';
   const now = Date.now();
   const won = await transaction

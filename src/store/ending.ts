@@ -1,10 +1,12 @@
 import { randomInt } from 'node:crypto';
+import { toContext } from '../core/context.js';
 import type { Judgment } from '../core/judgment.js';
 import { NO_USAGE } from '../core/usage.js';
 import type { HistoryEntry } from '../loop/history.js';
 import type { Outcome } from '../loop/outcome.js';
 import { type Counts, countsOf } from './counts.js';
 import { drawAttempt } from './draw.js';
+import { maskIf } from './mask.js';
 import { maskEnding } from './mask-ending.js';
 import type { Completion, StoredDraft } from './run.js';
 import { type ReviewRow, type RunRow, toColumn, toFlag, toTime } from './sql/tables.js';
@@ -43,6 +45,7 @@ export function finishedOf(row: Omit<RunRow, 'seq'>, completion: Completion): Fi
 
   const given = { shown: { ...outcome.toJSON(), id: row.id }, drafts: history.map(draftOf) };
   const { shown, drafts } = row.mask ? maskEnding(given) : given;
+  const request = completion.request && maskIf(row.mask === 1, toContext(completion.request));
   const judges = history.flatMap(({ judgments }) => judgments.flatMap(modelsOf));
   return {
     items,
@@ -62,6 +65,10 @@ export function finishedOf(row: Omit<RunRow, 'seq'>, completion: Completion): Fi
       models: JSON.stringify([...new Set([...models, ...judges])]),
       outcome: JSON.stringify(shown),
       drafts: JSON.stringify(drafts),
+      ...(request && {
+        request: JSON.stringify(request.value),
+        request_masked: request.masked ? 1 : row.request_masked,
+      }),
       ...(freeKey && { key_hash: null, request_hash: null }),
     },
   };

@@ -6,6 +6,11 @@ export const SHORTEST_SECRET = 6;
 const SECRET_FIELD = /(key|secret|token|password|passwd|passphrase|pwd|authorization)$/i;
 const PLAIN_NAME = /^[a-z]{0,15}$/i;
 
+/** A value as it is to be stored, and whether masking changed it. */
+export function maskIf<T>(mask: boolean, given: T): { value: T; masked: boolean } {
+  return mask ? maskJson(given) : { value: given, masked: false };
+}
+
 /** A value as JSON would give it back, with secrets masked in its strings, its fields' names and its long numbers. */
 export function maskJson<T>(given: T, mask = maskSensitive): { value: T; masked: boolean } {
   let masked = false;

@@ -45,7 +45,10 @@ export interface Begun {
   readonly replayed: boolean;
 }
 
-/** Makes a webhook's body, as JSON, of the run as it now stands. `undefined` sends nothing. */
+/**
+ * Makes a webhook's body, as JSON, of the run as it now stands. `undefined` sends nothing. It is called inside a
+ * transaction that may yet fail and be tried again, so it should do nothing else.
+ */
 export type Notify = (run: StoredRun) => unknown;
 
 export interface Completion {
@@ -54,6 +57,8 @@ export interface Completion {
   readonly fingerprint?: string;
   /** Model versions beyond those that the judgments name, such as the generator's. */
   readonly models?: readonly string[];
+  /** The request as it was judged, with any retrieved evidence, in place of the one given at the start. */
+  readonly request?: Context;
   /** Forgets the idempotency key, so that the caller's retry runs afresh: for an outage or a caller that hung up. */
   readonly freeKey?: boolean;
   readonly notify?: Notify;

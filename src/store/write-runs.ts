@@ -4,7 +4,7 @@ import { ConfigError, requireFraction } from '../core/errors.js';
 import { canonicalJson, fingerprintOf } from '../core/fingerprint.js';
 import { type Finished, faultOutcome, finishedOf } from './ending.js';
 import { StoreError } from './errors.js';
-import { maskJson } from './mask.js';
+import { maskIf } from './mask.js';
 import { addDelivery } from './outbox.js';
 import { runOf, withReviews } from './read-runs.js';
 import type { Begun, Completion, NewRun, PendingRun, StoredRun } from './run.js';
@@ -29,7 +29,7 @@ export function newRow(run: PendingRun): NewRow {
   requireFraction('drawShare', drawShare);
   const mask = run.mask !== false;
   const given = toContext(run.request);
-  const request = mask ? maskJson(given) : { value: given, masked: false };
+  const request = maskIf(mask, given);
   const question = request.value.input ?? request.value.messages?.findLast(({ role }) => role === 'user')?.content;
   return {
     id,

@@ -4,20 +4,19 @@ import { messageOf } from '../../core/errors.js';
 import { faultOutcome } from '../ending.js';
 import { StoreError } from '../errors.js';
 import { runOf } from '../read-runs.js';
-import type { Completion, Notify } from '../run.js';
+import type { Completion } from '../run.js';
 import type { Sql } from '../sql/database.js';
 import type { RunRow } from '../sql/tables.js';
 import type { Store } from '../store.js';
-import type { JobHandler } from './queue.js';
+import type { JobHandler, WorkOptions } from './queue.js';
 
 const RETRY_MS = 500;
 
-export interface Shift {
+export interface Shift extends Pick<WorkOptions, 'notify' | 'onEnded'> {
   readonly sql: Sql;
   readonly store: Store;
   readonly handler: JobHandler;
   readonly maxTries: number;
-  readonly notify?: Notify;
   /** Aborts when a drain runs out of time. */
   readonly signal: AbortSignal;
   readonly onError: (error: Error) => void;
@@ -87,7 +86,13 @@ function fail(
 }
 
 async function complete(shift: Shift, id: string, completion: Completion): Promise<void> {
-  await patiently(shift, () => shift.store.complete(id, { ...completion, notify: completion.notify ?? shift.notify }));
+  const notify = completion.notify ?? shift.notify;
+  const run = await patiently(shift, () => shift.store.complete(id, { ...completion, notify }));
+  try {
+    if (run) shift.onEnded?.(run);
+  } catch (thrown) {
+    shift.onError(thrown as Error);
+  }
 }
 
 /** Outlasts a database that is away or full, so that an answer that has been paid for is not thrown away. */

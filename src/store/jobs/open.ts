@@ -50,10 +50,10 @@ export async function openJobs(database: Database, store: Store, options: JobOpt
       worker?.wake();
       return begun;
     },
-    work(handler, { concurrency = 8, notify } = {}) {
+    work(handler, { concurrency = 8, notify, onEnded } = {}) {
       requireWholeNumber('concurrency', concurrency, 1);
       if (worker || draining) throw new ConfigError('work() can be called once, and not after drain().');
-      worker = startWorker(broker, concurrency, { sql, store, handler, maxTries, notify, onError });
+      worker = startWorker(broker, concurrency, { sql, store, handler, maxTries, notify, onEnded, onError });
     },
     depth: () => depthOf(sql),
     async drain({ timeout = '30s' } = {}) {

@@ -21,6 +21,8 @@ export interface WorkOptions {
   readonly concurrency?: number;
   /** For every run that this worker ends, those that it gives up on included, unless the completion has its own. */
   readonly notify?: Notify;
+  /** Hears once of each run that this worker ends, after its outcome is stored. */
+  readonly onEnded?: (run: StoredRun) => void;
 }
 
 /** Asynchronous runs: through pg-boss on PostgreSQL, and in this process on SQLite. */

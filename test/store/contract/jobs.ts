@@ -18,7 +18,8 @@ export function jobsContract({ it }: Tests) {
       seen.now--;
       return ended(`On ${request.input}`);
     };
-    queue.work(handler, { concurrency: 4, notify: ({ status }) => status });
+    const onEnded = vi.fn();
+    queue.work(handler, { concurrency: 4, notify: ({ status }) => status, onEnded });
     const runs = await finished(
       store,
       begun.map(({ run }) => run.id),
@@ -28,6 +29,8 @@ export function jobsContract({ it }: Tests) {
     );
     expect(seen).toEqual({ now: 0, most: 4, statuses: new Set(['RUNNING']) });
     expect(await store.claimDeliveries({ limit: 99 })).toHaveLength(30);
+    await queue.drain();
+    expect(onEnded).toHaveBeenCalledTimes(30);
   });
 
   it('refuses runs past its depth, in a race too, but still answers a repeated key', async (store, location) => {

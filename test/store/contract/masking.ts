@@ -43,6 +43,12 @@ export function maskingContract({ it }: Tests) {
     expect(clean.outcome).not.toHaveProperty('responseMasked');
   });
 
+  it('keeps the evidence that was retrieved while a run was under way, masked too', async (store) => {
+    const { run } = await store.begin(newRun());
+    await store.complete(run.id, { ...(await ended('hold')), request: { input: 'Why?', evidence: [CARD] } });
+    expect(await store.getRun(run.id)).toMatchObject({ request: { evidence: ['[card number]'] }, requestMasked: true });
+  });
+
   it('keeps all text as it came when told not to mask', async (store) => {
     const { id } = await store.save(newRun({ mask: false, request: { input: CARD } }), await ended(`hold ${CARD}`));
     const run = await store.decide(id, { reviewer: 'ann', decision: 'approve', note: KEY });
