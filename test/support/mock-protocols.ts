@@ -21,6 +21,8 @@ export interface Completion {
   readonly probabilities?: MockAnswer | readonly MockAnswer[];
   /** The logprob of each of the likeliest first tokens, sent unchecked. */
   readonly logprobs?: Readonly<Record<string, unknown>>;
+  /** Calls of tools, beside the text. */
+  readonly toolCalls?: readonly { readonly name: string; readonly arguments: object }[];
 }
 
 type MockAnswer = number | null | 'refusal' | 'NaN';
@@ -33,8 +35,8 @@ export interface Protocol {
   render(completion: Completion, request: { readonly body: Json }): object;
 }
 
-const textOf = (content: string | { text: string }[]) =>
-  typeof content === 'string' ? content : content.map((part) => part.text).join('');
+const textOf = (content: string | { text: string }[] | null) =>
+  typeof content === 'string' ? content : (content ?? []).map((part) => part.text).join('');
 const system = (content: Json) => (content ? [{ role: 'system', content: textOf(content) }] : []);
 const turns = (messages: Json[] = []) => messages.map(({ role, content }) => ({ role, content: textOf(content) }));
 
@@ -51,7 +53,7 @@ const openai: Protocol = {
     temperature: body.temperature,
     maxTokens: body.max_tokens ?? body.max_completion_tokens,
   }),
-  render: ({ text, reasoning, finish, usage, model, logprobs }) => ({
+  render: ({ text, reasoning, finish, usage, model, logprobs, toolCalls }) => ({
     id: 'chatcmpl-mock',
     object: 'chat.completion',
     created: 1,
@@ -59,9 +61,18 @@ const openai: Protocol = {
     choices: [
       {
         index: 0,
-        message: { role: 'assistant', content: text, reasoning_content: reasoning },
+        message: {
+          role: 'assistant',
+          content: text,
+          reasoning_content: reasoning,
+          tool_calls: toolCalls?.map(({ name, arguments: given }, index) => ({
+            id: `call_${index}`,
+            type: 'function',
+            function: { name, arguments: JSON.stringify(given) },
+          })),
+        },
         logprobs: logprobs && { content: tokensOf(logprobs) },
-        finish_reason: finish === 'refusal' ? 'content_filter' : finish,
+        finish_reason: finish === 'refusal' ? 'content_filter' : toolCalls && finish === 'stop' ? 'tool_calls' : finish,
       },
     ],
     usage: { prompt_tokens: usage.inputTokens, completion_tokens: usage.outputTokens },
@@ -76,7 +87,7 @@ const anthropic: Protocol = {
     temperature: body.temperature,
     maxTokens: body.max_tokens,
   }),
-  render({ text, reasoning, finish, usage, model }, { body }) {
+  render({ text, reasoning, finish, usage, model, toolCalls = [] }, { body }) {
     // A model without structured output is made to call a tool with its JSON.
     const tool = finish === 'stop' && text.startsWith('{') && body.tools?.[0];
     return {
@@ -88,8 +99,17 @@ const anthropic: Protocol = {
         tool
           ? { type: 'tool_use', id: 'toolu_mock', name: tool.name, input: JSON.parse(text) }
           : { type: 'text', text },
+        ...toolCalls.map(({ name, arguments: input }, index) => ({
+          type: 'tool_use',
+          id: `toolu_${index}`,
+          name,
+          input,
+        })),
       ],
-      stop_reason: tool ? 'tool_use' : { stop: 'end_turn', length: 'max_tokens', refusal: 'refusal' }[finish],
+      stop_reason:
+        tool || (toolCalls.length > 0 && finish === 'stop')
+          ? 'tool_use'
+          : { stop: 'end_turn', length: 'max_tokens', refusal: 'refusal' }[finish],
       usage: { input_tokens: usage.inputTokens, output_tokens: usage.outputTokens },
     };
   },
@@ -108,10 +128,17 @@ const google: Protocol = {
     temperature: generationConfig?.temperature,
     maxTokens: generationConfig?.maxOutputTokens,
   }),
-  render: ({ text, reasoning, finish, usage, model }) => ({
+  render: ({ text, reasoning, finish, usage, model, toolCalls = [] }) => ({
     candidates: [
       {
-        content: { role: 'model', parts: [...(reasoning ? [{ text: reasoning, thought: true }] : []), { text }] },
+        content: {
+          role: 'model',
+          parts: [
+            ...(reasoning ? [{ text: reasoning, thought: true }] : []),
+            { text },
+            ...toolCalls.map(({ name, arguments: args }) => ({ functionCall: { name, args } })),
+          ],
+        },
         finishReason: { stop: 'STOP', length: 'MAX_TOKENS', refusal: 'SAFETY' }[finish],
       },
     ],
@@ -128,10 +155,15 @@ const ollama: Protocol = {
     temperature: body.options?.temperature,
     maxTokens: body.options?.num_predict,
   }),
-  render: ({ text, reasoning, finish, usage, model, logprobs }) => ({
+  render: ({ text, reasoning, finish, usage, model, logprobs, toolCalls }) => ({
     model,
     logprobs: tokensOf(logprobs),
-    message: { role: 'assistant', content: text, thinking: reasoning },
+    message: {
+      role: 'assistant',
+      content: text,
+      thinking: reasoning,
+      tool_calls: toolCalls?.map((call) => ({ function: call })),
+    },
     done: true,
     done_reason: finish,
     prompt_eval_count: usage.inputTokens,

@@ -153,6 +153,7 @@ async function send(response: ServerResponse, protocol: Protocol, request: MockR
     model: reply.model ?? `${request.model}-001`,
     probabilities: reply.probabilities,
     logprobs: reply.logprobs,
+    toolCalls: reply.toolCalls,
   };
   const error = { error: { type: 'error', message: reply.error ?? 'Scripted fault.' } };
   const body = reply.body ?? (status < 300 ? protocol.render(completion, request) : error);
