@@ -24,7 +24,9 @@ export function claimsOf(draft: string, judgments: readonly Judgment[], sources:
   };
   const gather = (pick: (judgment: Judgment) => Judgment[]): Claim[] =>
     judgments.flatMap((judgment) => pick(judgment).map((check) => placed({ judge: judgment.name, check })));
-  const doubts = gather(causesOf).sort((a, b) => (a.span?.start ?? draft.length) - (b.span?.start ?? draft.length));
+  // A doubt's number is shown where its words end.
+  const endOf = ({ span }: Claim): number => span?.end ?? draft.length + 1;
+  const doubts = gather(causesOf).sort((a, b) => endOf(a) - endOf(b));
   const supported = gather(supportedIn).filter(({ span, place }) => span && place);
   return [...doubts.map((doubt, index) => ({ ...doubt, number: index + 1 })), ...supported];
 }

@@ -76,14 +76,14 @@ function Figures({ data }: { data: Dashboard }): VNode {
   const { runs, firstAttemptPasses, rescues, latencyMs, usage, waiting, reviews } = data;
   const tiles = [
     ['Runs', count(runs), `${percent(data.outcomes.ACCEPTED / runs)} accepted by the judges`],
-    ['Passed at first attempt', percent(firstAttemptPasses / runs), counted(firstAttemptPasses, 'run')],
+    ['First-attempt passes', percent(firstAttemptPasses / runs), counted(firstAttemptPasses, 'run')],
     [
       'Rescued by a retry',
       percent(rescues / runs),
       `${count(rescues)} of the ${count(runs - firstAttemptPasses)} others`,
     ],
     ['Median latency', duration(latencyMs.p50), `p95 ${duration(latencyMs.p95)} · p99 ${duration(latencyMs.p99)}`],
-    ['Tokens a run', count(tokensOf(usage) / runs), `${count(tokensOf(usage))} in all`],
+    ['Tokens per run', count(tokensOf(usage) / runs), `${count(tokensOf(usage))} in all`],
   ];
   return (
     <>

@@ -29,18 +29,24 @@ export function Case({ takeFocus, ...options }: DecisionOptions & { takeFocus: b
   const heading = useRef<HTMLHeadingElement>(null);
   const editor = useRef<HTMLTextAreaElement>(null);
   const leaveField = (): void => heading.current?.focus({ preventScroll: true });
-  useLayoutEffect(() => void (takeFocus && leaveField()), [takeFocus]);
+  useLayoutEffect(() => {
+    if (!takeFocus) return;
+    leaveField();
+    scrollTo(0, 0);
+  }, [takeFocus]);
 
   // A text area turns every line break into a line feed, which is no edit.
-  const edited = edit !== undefined && edit !== draft.replace(/\r\n?/g, '\n');
+  const original = draft.replace(/\r\n?/g, '\n');
+  const edited = edit !== undefined && edit !== original;
   function send(choice: 'approve' | 'reject'): void {
     const response = choice === 'approve' && edited ? edit : undefined;
     decision.send({ decision: choice, response, note: note.trim() || undefined });
   }
+  // An edit that was left and come back to must not take the focus, or the next J would be typed into it.
   const asked = useRef(false);
   function startEdit(): void {
     asked.current = edit === undefined;
-    if (edit === undefined) change({ edit: draft.replace(/\r\n?/g, '\n') });
+    if (edit === undefined) change({ edit: original });
     editor.current?.focus();
   }
   useLayoutEffect(() => void (asked.current && editor.current?.focus()), [edit === undefined]);

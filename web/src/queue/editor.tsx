@@ -20,7 +20,7 @@ export function Editor({ field, text, onInput, onApprove, onLeave, onDiscard }: 
       <h3 id="edit-title">Your edit</h3>
       <textarea
         ref={field}
-        rows={7}
+        rows={5}
         dir="auto"
         value={text}
         aria-labelledby="edit-title"

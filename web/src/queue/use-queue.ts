@@ -1,4 +1,4 @@
-import { useEffect, useState } from 'preact/hooks';
+import { useEffect, useLayoutEffect, useState } from 'preact/hooks';
 import { getReview, listReviews, type ReviewItem, type ReviewQueue } from '../api/calls.js';
 import type { Loaded } from '../api/use-load.js';
 import { usePages } from '../api/use-pages.js';
@@ -34,7 +34,7 @@ export function useQueue(filter: { policy: string; only: string }, first?: strin
   const current = held ?? (seeking ? undefined : items[0]);
   const index = items.findIndex(({ id }) => id === current?.id);
 
-  useEffect(() => {
+  useLayoutEffect(() => {
     if (current && !held) select((before) => (before === selection ? { subject, item: current } : before));
   }, [current, held]);
   useEffect(() => {

@@ -1,21 +1,11 @@
-import { diffWordsWithSpace } from 'diff';
 import type { VNode } from 'preact';
 import { useMemo } from 'preact/hooks';
 import { Written } from '../parts/labels.js';
-import { joinChanges } from './join-changes.js';
-
-/** Past this many changed words, comparing is slow and its result unreadable. */
-const MOST_CHANGES = 1500;
+import { compare } from './compare.js';
 
 /** The later text, with the words that were removed from the earlier one and those that were added. */
 export function Changes({ before, after }: { before: string; after: string }): VNode {
-  const parts = useMemo(() => {
-    const whole = [
-      { value: before, added: false, removed: true },
-      { value: after, added: true, removed: false },
-    ];
-    return joinChanges(diffWordsWithSpace(before, after, { maxEditLength: MOST_CHANGES }) ?? whole);
-  }, [before, after]);
+  const parts = useMemo(() => compare(before, after), [before, after]);
   return (
     <>
       {before === after && <p class="note">Nothing changed.</p>}

@@ -1,0 +1,168 @@
+import { join } from 'node:path';
+import type { Page } from 'playwright-core';
+import { expect, onTestFinished, test } from 'vitest';
+import { loadPolicy } from '../../src/policy/load.js';
+import { serve } from '../../src/server/serve.js';
+import { openPage } from '../support/browser.js';
+import { scratchFolder } from '../support/scratch.js';
+
+const KEYS = { ana: 'ana-key-0123456789', ben: 'ben-key-0123456789', shop: 'shop-key-0123456789' };
+const EVIDENCE = 'A return label costs $6.';
+const HTML = '<img src=x onerror="alert(1)"><script>alert(2)</script><b>bold</b>';
+const HELD = 'I have refunded your order.';
+const POLICY = `
+generator: ollama:unused
+mandatory: [{ type: facts-match, kinds: [amount] }, { type: actions-verified, onFail: review }]
+`;
+
+/** A real server, whose generator gives each question's drafts in turn. */
+async function start(drafts: Record<string, string[]>, { keys = false, service = '{}' } = {}) {
+  const folder = scratchFolder({ 'veridict.yaml': `${POLICY}service: ${service}` });
+  const policy = await loadPolicy(join(folder, 'veridict.yaml'));
+  const generate = ({ input = '', attempt }: { input?: string; attempt: number }) => drafts[input]?.[attempt - 1] ?? '';
+  const server = await serve({
+    policy: { ...policy, loop: async () => ({ ...(await policy.loop()), generate }) },
+    db: join(folder, 'runs.db'),
+    port: 0,
+    env: keys
+      ? { VERIDICT_REVIEWER_KEYS: `ana:${KEYS.ana},ben:${KEYS.ben}`, VERIDICT_API_KEYS: `shop:${KEYS.shop}` }
+      : {},
+  });
+  onTestFinished(() => server.close());
+  async function call(path: string, body?: object) {
+    const headers = { authorization: `Bearer ${KEYS.ben}`, 'content-type': 'application/json' };
+    const method = body ? 'POST' : 'GET';
+    return (await fetch(server.url + path, { method, headers, body: JSON.stringify(body) })).json();
+  }
+  const ask = async (input: string) => (await call('/v1/runs', { input, evidence: [EVIDENCE, HTML] })).id;
+  return { url: server.url, call, ask };
+}
+
+async function press(page: Page, ...keys: string[]) {
+  for (const key of keys) await page.keyboard.press(key);
+}
+
+const shown = (page: Page, text: string | RegExp) => page.getByText(text).first().waitFor();
+const turnedTo = (page: Page, name: string) => page.getByRole('heading', { name, exact: true }).waitFor();
+
+test('a held answer goes from the queue to approval by keyboard, and its HTML stays text', async (context) => {
+  const { page, problems } = await openPage(context);
+  const [question, answer] = [`Refund? ${HTML}`, `${HTML} Done. ${HELD}`];
+  const { url, call, ask } = await start({ First: [HELD], [question]: [answer] });
+  const [first, second] = [await ask('First'), await ask(question)];
+  await page.goto(url);
+  await turnedTo(page, 'First');
+
+  await press(page, '?');
+  await page.getByRole('dialog', { name: 'Keyboard shortcuts' }).waitFor();
+  await press(page, 'Escape', 'j');
+  await turnedTo(page, question);
+  expect(await page.locator('.answer > .written').textContent()).toBe(answer);
+  expect(await page.locator('.answer mark').textContent()).toContain('I have refunded');
+  expect(await page.getByRole('region', { name: 'Evidence' }).textContent()).toContain(HTML);
+  expect(await page.locator('main :is(img, script, .written b)').count()).toBe(0);
+
+  await press(page, 'n');
+  await page.keyboard.type('jar of jam');
+  await press(page, 'Escape', 'a', 'Enter');
+  await shown(page, 'Last answer approved');
+  expect(await call(`/v1/runs/${second}`)).toMatchObject({
+    status: 'ACCEPTED',
+    acceptedBy: 'reviewer',
+    response: answer,
+  });
+  expect((await call(`/v1/reviews/${second}`)).review.note).toBe('jar of jam');
+
+  await turnedTo(page, 'First');
+  await press(page, 'r', 'Enter');
+  await shown(page, 'Nothing is waiting');
+  expect((await call(`/v1/runs/${first}`)).status).toBe('REJECTED');
+  expect(problems).toEqual([]);
+});
+
+test("a reviewer signs in, and keeps an edit through a broken rule and a colleague's decision", async (context) => {
+  const { page } = await openPage(context);
+  const { url, call, ask } = await start({ First: [HELD], Second: [HELD] }, { keys: true });
+  const [first, second] = [await ask('First'), await ask('Second')];
+  const addresses: string[] = [];
+  page.on('request', (request) => addresses.push(request.url()));
+  await page.goto(url);
+  for (const [key, reply] of [
+    ['wrong', 'does not accept that key'],
+    [KEYS.shop, "a caller's key"],
+    [KEYS.ana, 'Review queue'],
+  ] as const) {
+    await page.getByLabel('Reviewer key').fill(key);
+    await press(page, 'Enter');
+    await shown(page, reply);
+  }
+  const editor = page.getByRole('textbox', { name: 'Your edit' });
+  async function edit(text: string) {
+    await press(page, 'e');
+    await editor.fill(text);
+    await press(page, 'Control+Enter');
+  }
+
+  await turnedTo(page, 'First');
+  await edit('It costs $9.');
+  await shown(page, /Not saved.*facts-match.*\$9/);
+  await press(page, 'Escape', 'j');
+  await turnedTo(page, 'Second');
+  await press(page, 'k');
+  expect(await editor.inputValue()).toBe('It costs $9.');
+  await edit('It costs $6.');
+  await turnedTo(page, 'Second');
+  expect((await call(`/v1/runs/${first}`)).response).toBe('It costs $6.');
+
+  await press(page, 'e');
+  await editor.fill('Too late.');
+  await call(`/v1/reviews/${second}`, { decision: 'reject' });
+  await press(page, 'Control+Enter');
+  await shown(page, /ben decided first.*rejected/);
+  expect(await editor.inputValue()).toBe('Too late.');
+  await page.getByRole('button', { name: 'Go on' }).click();
+  await shown(page, 'Nothing is waiting');
+
+  await page.getByRole('button', { name: 'Sign out' }).click();
+  await page.reload();
+  await shown(page, 'Sign in to review');
+  expect([...addresses, page.url()].filter((address) => address.includes('-key-'))).toEqual([]);
+});
+
+test('a tried question shows its revision, a draw hides its verdict, and labels reach the dashboard', async (context) => {
+  const { page, problems } = await openPage(context, { viewport: { width: 390, height: 800 } });
+  const wrong = ['It is $1.', 'It is $2.', 'It is $3.'];
+  const { url, ask } = await start(
+    { Cost: ['A label is $4 here.', 'A label is $6 here.'], Never: wrong },
+    { service: '{ audit: { share: 1, limit: 0.1 } }' },
+  );
+  await page.goto(`${url}/#/try`);
+  await page.getByLabel('Question').fill('Cost');
+  await page.getByLabel('Evidence').fill(EVIDENCE);
+  await press(page, 'Control+Enter');
+  await shown(page, 'Attempt 2');
+  expect(await page.locator('del, ins').allTextContents()).toEqual(['$4', '$6']);
+
+  await ask('Never');
+  await page.getByRole('link', { name: 'Queue' }).click();
+  await shown(page, 'drawn at random');
+  const bare = async (...texts: string[]) =>
+    texts.reduce((html, text) => html.replaceAll(text, ''), await page.locator('article > :first-child').innerHTML());
+  const ofAccepted = await bare('Cost');
+  await press(page, 'r', 'Enter');
+  await turnedTo(page, 'Never');
+  const withoutTime = (html: string) => html.replace(/<time.*<\/time>/, '');
+  expect(withoutTime(await bare('Never'))).toBe(withoutTime(ofAccepted));
+  expect(await page.locator('article').innerHTML()).not.toMatch(/facts-match|<mark|attempt/i);
+
+  await page.getByRole('link', { name: 'Dashboard' }).click();
+  await shown(page, '1 bad of 1 labelled. 95% interval 2.5% to 100%.');
+  expect(await page.getByRole('alert').textContent()).toContain('above the limit of 10%');
+  expect((await page.locator('.tile .value').allTextContents()).slice(0, 3)).toEqual(['2', '0%', '50%']);
+  expect(await page.evaluate('document.documentElement.scrollWidth')).toBe(390);
+
+  await page.getByRole('link', { name: 'Runs' }).click();
+  await page.getByRole('link', { name: 'Never' }).click();
+  await shown(page, 'Attempt 3');
+  expect(problems).toEqual([]);
+});
