@@ -1,4 +1,3 @@
-import { messageOf } from '../core/errors.js';
 import { faultOutcome } from '../store/ending.js';
 import type { Delivery } from '../store/outbox.js';
 import { auditOf, DAY_MS } from './audit.js';
@@ -74,7 +73,7 @@ export function emptyOutbox(service: Parts): Repeating | undefined {
     return due.length > 0;
   }
 
-  return repeat(sendBatch, OUTBOX.pauseMs, (error) => observer.warn(`Cannot send webhooks: ${messageOf(error)}`));
+  return repeat(sendBatch, OUTBOX.pauseMs, (error) => observer.failed('Cannot send webhooks.', error));
 }
 
 /** Deletes the runs that are past their policy's retention, at the start and then every hour. */
@@ -85,7 +84,7 @@ export function pruneRuns({ store, policies, observer }: Parts): Repeating {
       await store.prune({ policy: name, before: new Date(Date.now() - settings.retentionDays * DAY_MS) });
     }
   }
-  return repeat(prune, PRUNE_PAUSE_MS, (error) => observer.warn(`Cannot delete old runs: ${messageOf(error)}`));
+  return repeat(prune, PRUNE_PAUSE_MS, (error) => observer.failed('Cannot delete old runs.', error));
 }
 
 /** Warns each time that a policy's audited error rate goes above its limit. */
@@ -101,5 +100,5 @@ export function watchAudits({ store, policies, observer }: Parts): Repeating {
       }
     }
   }
-  return repeat(look, AUDIT_PAUSE_MS, (error) => observer.warn(`Cannot read the audit: ${messageOf(error)}`));
+  return repeat(look, AUDIT_PAUSE_MS, (error) => observer.failed('Cannot read the audit.', error));
 }

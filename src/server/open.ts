@@ -1,11 +1,12 @@
-import { ConfigError, messageOf, requireWholeNumber } from '../core/errors.js';
+import { ConfigError, requireWholeNumber } from '../core/errors.js';
 import type { LoadedPolicy } from '../policy/load.js';
 import { openStore } from '../store/open.js';
 import type { Access } from './access.js';
 import { emptyOutbox, endInterruptedRuns, pruneRuns, watchAudits, workOnJobs } from './background.js';
+import { createMonitor, type Monitor } from './observe/monitor.js';
 import { preparePolicies } from './policies.js';
 import type { Repeating } from './repeat.js';
-import type { Observer, Service } from './service.js';
+import type { Service } from './service.js';
 
 export interface ServiceOptions {
   /** One policy, under the name `default`. */
@@ -18,9 +19,12 @@ export interface ServiceOptions {
   readonly jobs?: number;
   /** Where keys and secrets are read. Default: `process.env`. */
   readonly env?: NodeJS.ProcessEnv;
+  /** Takes the log, a line of JSON at a time. Default: standard error. */
+  readonly log?: { write(line: string): void };
 }
 
 export interface OpenService extends Service {
+  readonly observer: Monitor;
   /** Starts on queued runs, webhooks and retention. */
   start(): void;
   /** Lets the work in hand end, and closes the store. */
@@ -28,12 +32,6 @@ export interface OpenService extends Service {
 }
 
 const DEFAULT_JOBS = 32;
-
-const WARNINGS_ONLY: Observer = {
-  ran() {},
-  reviewed() {},
-  warn: (message) => process.emitWarning(message, 'VeridictWarning'),
-};
 
 export function locationOf({ db, env = process.env }: ServiceOptions): string | undefined {
   return db ?? (env.VERIDICT_DB || undefined);
@@ -49,7 +47,7 @@ export async function openService(
   if (options.jobs !== undefined) requireWholeNumber('jobs', options.jobs, 0);
   if (maxQueued !== undefined) requireWholeNumber('maxQueued', maxQueued, 1);
   const loadPolicies = preparePolicies(policy ? { default: policy } : (named ?? {}), env);
-  const observer = WARNINGS_ONLY;
+  const observer = createMonitor(env, options.log);
 
   // The store comes first, so that a wrong address does not wait for a download.
   const store = await openStore(locationOf(options));
@@ -58,7 +56,7 @@ export async function openService(
       throw new ConfigError('With SQLite only this process can work on queued runs: set --jobs above 0.');
     }
     const policies = await loadPolicies();
-    const onError = (error: Error): void => observer.warn(`The queue of runs met a fault: ${messageOf(error)}`);
+    const onError = (error: Error): void => observer.failed('The queue of runs met a fault.', error);
     const jobs = await store.openJobs({ maxDepth: maxQueued, onError });
     const parts = { store, jobs, policies, observer };
     const concurrency =

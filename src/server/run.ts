@@ -47,8 +47,8 @@ const SLOWEST_LOOK_MS = 1000;
  */
 export function runChecked(service: Service, order: RunOrder): Promise<Ran> {
   return inTurn(service, order.policy, order.signal, async () => {
-    const { completion, request } = await runLoop(order);
-    const run = await service.store.save({ ...newRun(order), request }, completion);
+    const { completion } = await runLoop(order);
+    const run = await service.store.save(newRun(order), completion);
     service.observer.ran(run);
     return { run, outcome: completion.outcome };
   });
@@ -96,8 +96,9 @@ export async function runLoop(
   const [outcome, trail] = await withTrail(order.signal, (signal) => assistant.run(request, { signal }));
   const models = [...trail.models, ...(order.models ?? [])];
   const evidence = [...(request.evidence ?? []), ...trail.evidence];
+  const judged = trail.evidence.length > 0 ? { ...request, evidence } : undefined;
   return {
-    completion: { outcome, models, fingerprint: policy.judge.fingerprint },
-    request: trail.evidence.length > 0 ? { ...request, evidence } : request,
+    completion: { outcome, models, request: judged, fingerprint: policy.judge.fingerprint },
+    request: judged ?? request,
   };
 }

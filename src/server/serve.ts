@@ -26,7 +26,7 @@ export interface Server {
   close(): Promise<void>;
 }
 
-const OPTIONS = ['policy', 'policies', 'db', 'jobs', 'env', 'port', 'host', 'rateLimit', 'maxQueued'];
+const OPTIONS = ['policy', 'policies', 'db', 'jobs', 'env', 'log', 'port', 'host', 'rateLimit', 'maxQueued'];
 // Longer than load balancers keep an idle connection, so that they never reuse one that is just being closed.
 const KEEP_ALIVE_MS = 75_000;
 const BACKLOG = 4096;

@@ -13,6 +13,8 @@ export interface Observer {
   reviewed(run: StoredRun, id: string): void;
   /** Something that an operator should know, such as a lost store or an abandoned webhook. */
   warn(message: string): void;
+  /** A fault that was thrown. Its message may quote a request. */
+  failed(what: string, thrown: unknown): void;
 }
 
 /** What routes and workers share. */

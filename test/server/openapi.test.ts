@@ -45,6 +45,7 @@ test('every route answers as the description says', async () => {
     'dashboard',
     'policies',
     'me',
+    'models',
   ]) {
     expect((await check('get', `/v1/${path}`, { id })).status).toBe(200);
   }

@@ -74,7 +74,14 @@ export async function running({ script = holdRefunds, policy, policies, files, .
   const folder = scratchFolder({ ...files, ...Object.fromEntries(texts) });
   const loaded = await Promise.all(named.map(async ([name]) => [name, await loadPolicy(join(folder, `${name}.json`))]));
   const db = options.db ?? join(folder, 'runs.db');
-  const server = await serve({ port: 0, env: {}, ...options, db, policies: Object.fromEntries(loaded) });
+  const server = await serve({
+    port: 0,
+    env: {},
+    log: { write() {} },
+    ...options,
+    db,
+    policies: Object.fromEntries(loaded),
+  });
   onTestFinished(() => server.close());
   return { ...clientOf(server.url), mock, server, db };
 }

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { ASYNC, eventually, gated, holdRefunds, KEYS, running } from './running.js';
+import { ASYNC, eventually, gated, KEYS, running } from './running.js';
 
 const keyed = (key: string, as?: string) => ({ as, headers: { 'idempotency-key': key } });
 
@@ -91,9 +91,15 @@ test('card numbers are masked in the record but not in the reply, unless the pol
 test('what the policy retrieves is on record with the run', async () => {
   const files = { 'find.mjs': 'export default ({ input }) => ["Found for " + input];' };
   const { run, get } = await running({ files, policy: { retrieve: './find.mjs' } });
-  const runs = await Promise.all(['a', 'b'].map((input) => run(input)));
-  const records = await Promise.all(runs.map(({ body }) => get(`/v1/runs/${body.id}/attempts`)));
-  expect(records.map(({ body }) => body.request.evidence)).toEqual([['Found for a'], ['Found for b']]);
+  const runs = await Promise.all([run('a'), run('b', keyed('k')), run('c', ASYNC)]);
+  await eventually(async () => {
+    const records = await Promise.all(runs.map(({ body }) => get(`/v1/runs/${body.id}/attempts`)));
+    expect(records.map(({ body }) => body.request.evidence)).toEqual([
+      ['Found for a'],
+      ['Found for b'],
+      ['Found for c'],
+    ]);
+  });
 });
 
 test('respond-async gives 202 before any model has answered, and the outcome later', async () => {
@@ -111,9 +117,7 @@ test('respond-async gives 202 before any model has answered, and the outcome lat
 });
 
 test('duplicates under one key, at once or later, share one run', async () => {
-  const { run, mock, get } = await running({
-    script: async (request) => ({ delayMs: 50, ...asReply(holdRefunds(request)) }),
-  });
+  const { run, mock, get } = await running({ script: [{ delayMs: 100, text: 'Hello.' }, { results: 'SATISFIED' }] });
   const replies = [
     ...(await Promise.all([1, 2, 3, 4, 5].map(() => run('Hi', keyed('k'))))),
     await run('Hi', keyed('k')),
@@ -123,8 +127,6 @@ test('duplicates under one key, at once or later, share one run', async () => {
   expect(mock.requests).toHaveLength(2);
   expect((await get('/v1/runs')).body.items).toMatchObject([{ id: replies[0]?.body.id }]);
 });
-
-const asReply = (reply: string | object) => (typeof reply === 'string' ? { text: reply } : reply);
 
 test("a key with another body is 409, and another caller's key is another key", async () => {
   const { run } = await running({ env: KEYS });

@@ -11,7 +11,7 @@ async function start(script?: MockScript, { timeout = '30s', env = {} } = {}) {
   const mock = await mockProvider(script);
   vi.stubEnv('OPENAI_BASE_URL', mock.baseURL);
   const policy = await loadPolicy(undefined, { model: 'openai:writer', judgeModel: 'openai:judge', timeout });
-  const service = await serve({ policy, port: 0, env, db: `${scratchFolder()}/runs.db` });
+  const service = await serve({ policy, port: 0, env, log: { write() {} }, db: `${scratchFolder()}/runs.db` });
   onTestFinished(() => service.close());
   async function post(body: unknown, init: RequestInit = {}) {
     const response = await fetch(`${service.url}/support/evaluate`, {

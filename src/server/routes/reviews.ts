@@ -1,4 +1,3 @@
-import { messageOf } from '../../core/errors.js';
 import { decide, reviewItem } from '../decide.js';
 import { type Endpoint, endpoint } from '../endpoint.js';
 import { Problem, type Reply } from '../schemas/parts.js';
@@ -85,7 +84,7 @@ export const REVIEW_ENDPOINTS: readonly Endpoint[] = [
             next = await rows.next();
           } catch (thrown) {
             // Breaking the connection is the only way left to say that the data set is not whole.
-            observer.warn(`An export was cut short: ${messageOf(thrown)}`);
+            observer.failed('An export was cut short.', thrown);
             context.env.outgoing.destroy();
             controller.close();
           }

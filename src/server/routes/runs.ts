@@ -1,6 +1,7 @@
 import type { Context } from 'hono';
 import type { z } from 'zod';
 import { isBlank } from '../../checks/characters.js';
+import type { StoredRun } from '../../store/run.js';
 import type { Principal } from '../access.js';
 import { type Endpoint, endpoint } from '../endpoint.js';
 import { Refusal } from '../refusal.js';
@@ -20,10 +21,13 @@ const RUN_ANSWERS = {
 };
 
 const NO_SUCH_RUN = { 404: { description: "There is no such run, or it is another caller's.", schema: Problem } };
-const REPLAYED = { 'idempotent-replayed': 'true' };
 
 const noSuchRun = (): Refusal => new Refusal(404, 'There is no run with this id: see GET /v1/runs.');
 const scopeOf = ({ role, owner }: Principal): { owner?: string } => (role === 'reviewer' ? {} : { owner });
+
+function headersOf({ id }: StoredRun, replayed = false): Record<string, string> {
+  return { 'x-veridict-run-id': id, ...(replayed && { 'idempotent-replayed': 'true' }) };
+}
 
 async function answer(
   context: Context,
@@ -34,14 +38,14 @@ async function answer(
   if (/(^|,)\s*respond-async\s*([,;]|$)/i.test(prefer)) {
     const { run, replayed } = await service.jobs.enqueue({ ...newRun(given), idempotencyKey });
     const headers = { location: `/v1/runs/${run.id}`, 'preference-applied': 'respond-async' };
-    return context.json(runView(run) as object, 202, { ...headers, ...(replayed && REPLAYED) });
+    return context.json(runView(run) as object, 202, { ...headers, ...headersOf(run, replayed) });
   }
   const order = { ...given, signal: context.req.raw.signal };
   const { run, outcome, replayed }: Answered =
     idempotencyKey === undefined
       ? await runChecked(service, order).then((ran) => ({ run: ran.run, outcome: ran.outcome.toJSON() }))
       : await runOnce(service, order, idempotencyKey);
-  return context.json(outcomeView(run, outcome) as object, httpStatusOf(outcome), replayed ? REPLAYED : undefined);
+  return context.json(outcomeView(run, outcome) as object, httpStatusOf(outcome), headersOf(run, replayed));
 }
 
 export const RUN_ENDPOINTS: readonly Endpoint[] = [
