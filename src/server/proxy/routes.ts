@@ -88,12 +88,13 @@ async function complete(context: Context, service: Service, owner: string, body:
   const settings = settingsOf(body, policy);
   const exchanged = await exchange(service, { owner, policy, turns, settings, signal: context.req.raw.signal });
   const { outcome, runId, usage, reply: last } = exchanged;
-  if (last?.toolCalls) monitorOf(service).calledTools?.(policy.name, last.toolCalls.length, last.usage);
 
   const reply = replyTo(exchanged, policy, wantsJson(settings));
   const headers = headersOf(reply.mark);
   // The loop has retried all that is worth it, and a client's retry would pay for every attempt again.
   if ('failure' in reply) return sendFailure(context, reply.failure, { ...headers, 'x-should-retry': 'false' });
+  if (reply.said.toolCalls && last)
+    monitorOf(service).calledTools?.(policy.name, reply.said.toolCalls.length, last.usage);
   const model = last?.model ?? (policy.loop.generate as ChatModel).id;
   const completion = { ...reply.said, id: runId ?? outcome.id, model, usage, mark: reply.mark };
   if (!body.stream) return context.json(completionBody(completion), 200, headers);
