@@ -34,10 +34,15 @@ export function observeRequests({ log, metrics }: Monitor): MiddlewareHandler {
         log[level]({ method, route, status, durationMs: Math.round(ms), runId }, 'request');
       }
     }
-    // With OpenTelemetry's HTTP instrumentation, the request has its span already.
-    if (PROBES.has(route) || activeSpan()) await answer();
+    if (PROBES.has(route) || hasSpan()) await answer();
     else await inSpan(() => requestSpan(context, method, route), answer);
   };
+}
+
+/** OpenTelemetry's HTTP instrumentation gives a request its span. One that is not sampled has no kind. */
+function hasSpan(): boolean {
+  const span = activeSpan() as { kind?: SpanKind } | undefined;
+  return span !== undefined && (span.kind ?? SpanKind.SERVER) === SpanKind.SERVER;
 }
 
 function requestSpan(context: Context, method: string, route: string): SpanPlan<number> {
@@ -54,10 +59,12 @@ function requestSpan(context: Context, method: string, route: string): SpanPlan<
 }
 
 function callersTrace(headers: Record<string, string>): TraceContext {
+  // Any span that is active here is the one in which the server was started.
+  const root = trace.deleteSpan(activeContext());
   const propagator = telemetry()?.propagation;
-  if (propagator) return propagator.extract(activeContext(), headers, defaultTextMapGetter);
+  if (propagator) return propagator.extract(root, headers, defaultTextMapGetter);
   const [, traceId, spanId, flags = ''] = TRACEPARENT.exec(headers.traceparent ?? '') ?? [];
-  if (!traceId || !spanId) return activeContext();
+  if (!traceId || !spanId) return root;
   const traceFlags = Number.parseInt(flags, 16);
-  return trace.setSpanContext(activeContext(), { traceId, spanId, traceFlags, isRemote: true });
+  return trace.setSpanContext(root, { traceId, spanId, traceFlags, isRemote: true });
 }

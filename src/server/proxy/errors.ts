@@ -39,8 +39,8 @@ const BY_STATUS: Readonly<Record<number, readonly [type: string, code: string | 
 };
 
 /** The generator refused the caller's own request, before there was any draft. */
-export function callersFault({ reason, code = '', message = '', history }: Outcome<unknown>): Failure | undefined {
-  if (reason !== 'generator_error' || history.length > 0 || !Object.hasOwn(CALLERS_FAULTS, code)) return undefined;
+export function callersFault({ reason, code = '', message = '', attempts }: Outcome<unknown>): Failure | undefined {
+  if (reason !== 'generator_error' || attempts !== 1 || !Object.hasOwn(CALLERS_FAULTS, code)) return undefined;
   return { status: 400, type: 'invalid_request_error', code: CALLERS_FAULTS[code] ?? null, message };
 }
 

@@ -75,11 +75,11 @@ export async function exchange(service: Service, { owner, policy, signal, turns,
   return inTurn(service, policy, signal, async () => {
     if (signal.aborted) hangUp();
     signal.addEventListener('abort', hangUp, { once: true });
-    const { completion, request } = await runLoop(order);
+    const { completion } = await runLoop(order);
     const { outcome } = completion;
     const usage = addUsage(outcome.usage, reply?.toolCalls && reply.usage);
     if (reply?.toolCalls && outcome.history.length === 0) return { outcome, reply, usage };
-    const run = await service.store.save({ ...newRun(order), request }, completion);
+    const run = await service.store.save(newRun(order), completion);
     service.observer.ran(run);
     return { outcome, reply, usage, firstDraft, runId: run.id };
   });

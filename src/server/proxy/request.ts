@@ -5,9 +5,11 @@ const FOR_TEXT_ONLY = 'only text can be judged, so send text alone';
 const Part = z
   .looseObject({ type: z.string(), text: z.string().optional(), refusal: z.string().optional() })
   .superRefine(({ type, text, refusal }, context) => {
+    // An issue that aborts would be replaced by the vaguer one of the union around it.
+    const refuse = (message: string): void => context.addIssue({ code: 'custom', message, continue: true });
     if (type !== 'text' && type !== 'refusal') {
-      context.addIssue(`is of the type ${JSON.stringify(type.slice(0, 40))}: ${FOR_TEXT_ONLY}`);
-    } else if ((text ?? refusal) === undefined) context.addIssue('has no "text": add it');
+      refuse(`is of the type ${JSON.stringify(type.slice(0, 40))}: ${FOR_TEXT_ONLY}`);
+    } else if ((text ?? refusal) === undefined) refuse('has no "text": add it');
   });
 
 const unsupported = (remedy: string): z.ZodOptional<z.ZodNull> => z.null(`is not supported: ${remedy}`).optional();

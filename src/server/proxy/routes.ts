@@ -4,7 +4,7 @@ import type { ChatModel } from '../../models/model.js';
 import { type Endpoint, endpoint } from '../endpoint.js';
 import type { Monitor } from '../observe/monitor.js';
 import { refusalOf } from '../refusal.js';
-import { findPolicy, type Observer, policyNamed, type Service } from '../service.js';
+import { findPolicy, policyNamed, type Service } from '../service.js';
 import { completionBody, completionEvents, headersOf } from './completion.js';
 import { turnsOf } from './conversation.js';
 import { failureOf, sendFailure } from './errors.js';
@@ -71,12 +71,12 @@ export const PROXY_ENDPOINTS: readonly Endpoint[] = [
 ];
 
 /** The OpenAI-compatible proxy, for `app.route('/', ...)`. */
-export function proxyRoutes(service: Service): Hono {
+export function proxyRoutes(service: Service & { readonly observer: Monitor }): Hono {
   const app = new Hono();
   for (const { mount } of PROXY_ENDPOINTS) mount(app, service);
   return app.onError((thrown, context) => {
     const refusal = refusalOf(thrown);
-    if (refusal.status >= 500) monitorOf(service).failed?.('A request failed.', thrown);
+    if (refusal.status >= 500) service.observer.failed('A request failed.', thrown);
     return sendFailure(context, failureOf(refusal), refusal.headers);
   });
 }
@@ -94,14 +94,10 @@ async function complete(context: Context, service: Service, owner: string, body:
   // The loop has retried all that is worth it, and a client's retry would pay for every attempt again.
   if ('failure' in reply) return sendFailure(context, reply.failure, { ...headers, 'x-should-retry': 'false' });
   if (reply.said.toolCalls && last)
-    monitorOf(service).calledTools?.(policy.name, reply.said.toolCalls.length, last.usage);
+    (service.observer as Monitor).calledTools(policy.name, reply.said.toolCalls.length, last.usage);
   const model = last?.model ?? (policy.loop.generate as ChatModel).id;
   const completion = { ...reply.said, id: runId ?? outcome.id, model, usage, mark: reply.mark };
   if (!body.stream) return context.json(completionBody(completion), 200, headers);
   const events = completionEvents(completion, body.stream_options?.include_usage === true);
   return context.body(events, 200, { ...headers, 'content-type': 'text/event-stream; charset=utf-8' });
-}
-
-function monitorOf({ observer }: Service): Observer & Partial<Monitor> {
-  return observer;
 }
