@@ -4,15 +4,16 @@ import { formatDuration } from '../core/duration.js';
 import { ConfigError } from '../core/errors.js';
 import { endedInFault, type Outcome, type Reason } from '../loop/outcome.js';
 import { EXIT, type ExitStatus } from './exit.js';
-import { readFlagFile } from './input.js';
-import { interruptSignal } from './interrupt.js';
-import { type PolicyFlags, policyOf } from './policy-flags.js';
+import { flagFolder, readFlagFile, requireOneStandardInput } from './input.js';
+import type { PolicyFlags } from './policy-flags.js';
 import { showStep } from './progress.js';
 import { printable, printJson, say } from './terminal.js';
+import { withPolicy } from './with-policy.js';
 
 export interface AskFlags extends PolicyFlags {
   readonly info?: readonly string[];
   readonly infoFile?: readonly string[];
+  readonly workspace?: string;
   readonly quiet?: boolean;
 }
 
@@ -25,27 +26,23 @@ const EXPLANATIONS: Readonly<Partial<Record<Reason, string>>> = {
 
 export async function ask(question: string, flags: AskFlags): Promise<ExitStatus> {
   if (isBlank(question)) throw new ConfigError('The question is blank: write it in quotes after "ask".');
-  const evidence: Evidence[] = [...(flags.info ?? [])];
-  for (const path of flags.infoFile ?? []) evidence.push({ id: path, text: await readFlagFile(path, '--info-file') });
-  const signal = interruptSignal();
-  const policy = await policyOf(flags, { signal });
-  try {
-    const assistant = await policy.assistant();
-    const showsSteps = !flags.quiet && (!flags.json || process.stderr.isTTY);
-    const outcome = await assistant.run(
-      {
-        input: question,
-        evidence: evidence.filter((piece) => !isBlank(typeof piece === 'string' ? piece : piece.text)),
-      },
-      { signal, onEvent: showsSteps ? showStep : undefined },
-    );
-    report(outcome, flags);
-    if (outcome.status === 'ACCEPTED') return EXIT.passed;
-    if (outcome.reason === 'cancelled') return EXIT.interrupted;
-    return endedInFault(outcome) ? EXIT.couldNotJudge : EXIT.notPassed;
-  } finally {
-    await policy.close();
-  }
+  const { info = [], infoFile = [] } = flags;
+  requireOneStandardInput(infoFile);
+  const evidence: Evidence[] = [...info];
+  for (const path of infoFile) evidence.push({ id: path, text: await readFlagFile(path, '--info-file') });
+  const request = {
+    input: question,
+    evidence: evidence.filter((piece) => !isBlank(typeof piece === 'string' ? piece : piece.text)),
+    workspace: flags.workspace === undefined ? undefined : await flagFolder(flags.workspace),
+  };
+  const showsSteps = !flags.quiet && (!flags.json || process.stderr.isTTY);
+  const outcome = await withPolicy(flags, { workspace: request.workspace }, async (policy, signal) =>
+    (await policy.assistant()).run(request, { signal, onEvent: showsSteps ? showStep : undefined }),
+  );
+  report(outcome, flags);
+  if (outcome.status === 'ACCEPTED') return EXIT.passed;
+  if (outcome.reason === 'cancelled') return EXIT.interrupted;
+  return endedInFault(outcome) ? EXIT.couldNotJudge : EXIT.notPassed;
 }
 
 function report(outcome: Outcome<unknown>, { json }: AskFlags): void {
@@ -59,6 +56,9 @@ function report(outcome: Outcome<unknown>, { json }: AskFlags): void {
   const cost = `${attempts} attempt${attempts === 1 ? '' : 's'}, ${formatDuration(outcome.durationMs)}, ${tokens} tokens`;
   const why = outcome.message ?? EXPLANATIONS[reason];
   if (!json || endedInFault(outcome)) say(why ? `${status} (${reason}; ${cost}): ${why}` : `${status} (${cost})`);
+  if (outcome.code === 'missing_context' && why?.includes('context.workspace')) {
+    say('veridict: Supply context.workspace with --workspace.');
+  }
   if (json) printJson(outcome);
   else if (response !== null) process.stdout.write(`${process.stdout.isTTY ? printable(response) : response}\n`);
 }

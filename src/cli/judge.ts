@@ -45,7 +45,7 @@ async function judgmentOf(flags: JudgeFlags): Promise<Judgment> {
   const subject = await subjectOf(flags);
   const { output, workspace } = subject.context;
   // Without a policy only text can be judged, and saying so must not wait for a model's download.
-  if (output === undefined && !(policy ?? base ?? (await findPolicy(workspace)) ?? (await findPolicy('.')))) {
+  if ((output ?? policy ?? base ?? (await findPolicy(workspace)) ?? (await findPolicy('.'))) === undefined) {
     throw new ConfigError(
       'There is nothing to judge: give --output or --output-file, or write a policy for this folder with "veridict init".',
     );

@@ -83,3 +83,34 @@ test('serve answers the request under way before SIGTERM ends it', async () => {
   expect(await response.json()).toMatchObject({ response: 'Hello.' });
   expect((await server.finished).status).toBe(0);
 });
+
+const withModule = (body: string) =>
+  scratchFolder({
+    'veridict.yaml': 'mandatory: [{ type: module, path: own.mjs }]',
+    'own.mjs': `export default ({ output }) => { ${body} };`,
+  });
+
+test('a module that exits with 0 accepts nothing', async () => {
+  const { env } = await mockProvider();
+  const result = await runCli(['ask', 'Hi', ...models], { env, cwd: withModule('process.exit(0);') });
+  expect(result).toEqual({ status: 3, stdout: '', stderr: expect.stringContaining('before the verdict') });
+});
+
+test('a refused draft that a module prints is not taken for the answer', async () => {
+  const { env } = await mockProvider();
+  const cwd = withModule('console.log(output); return false;');
+  expect(await runCli(['ask', 'Hi', ...models], { env, cwd })).toMatchObject({ status: 1, stdout: '' });
+});
+
+test("a policy's workspace judges work in --workspace, and ask for it", async () => {
+  const { env } = await mockProvider();
+  const cwd = scratchFolder({ 'veridict.yaml': 'mandatory: [{ type: file-exists, path: a }]', 'work/a': '' });
+  const ask = (...flags: string[]) => runCli(['ask', 'Hi', ...models, ...flags], { env, cwd });
+  expect(await ask()).toMatchObject({ status: 3, stderr: expect.stringContaining('with --workspace') });
+  expect(await ask('--workspace', 'work')).toMatchObject({ status: 0, stdout: 'Hello.\n' });
+});
+
+test('standard input cannot be read twice', async () => {
+  const result = await runCli(['ask', 'Hi', '--info-file', '-', '--info-file', '-'], { stdin: 'Facts.' });
+  expect(result).toMatchObject({ status: 2, stderr: expect.stringContaining('only once') });
+});

@@ -124,3 +124,16 @@ test.skipIf(!hasGit)('with --base a committed policy does not count, and a base 
   expect(await runCli(['judge', '--base', base], { cwd })).toMatchObject({ status: 1, stderr: '' });
   expect((await runCli(['judge', '--base', 'HEAD'], { cwd })).stderr).toMatch(/^Warning: --base HEAD moves/);
 });
+
+test.each([0, 1])('a module that exits with %i gives no verdict', async (code) => {
+  const own = `export default () => process.exit(${code});`;
+  const cwd = scratchFolder({ ...policy({ type: 'module', path: 'own.mjs' }), 'own.mjs': own });
+  const result = await runCli(['judge'], { cwd });
+  expect(result).toEqual({ status: 3, stdout: '', stderr: expect.stringContaining('before the verdict') });
+});
+
+test.skipIf(!hasGit)('an empty --base, as a failed "git merge-base" leaves, is named as the cause', async () => {
+  const { workspace: cwd } = projectRepository({ ...policy(exists('a')), a: '' });
+  const result = await runCli(['judge', '--base', ''], { cwd });
+  expect(result).toMatchObject({ status: 2, stderr: expect.stringContaining('The base "" is no commit') });
+});

@@ -5,8 +5,7 @@ import { toMilliseconds } from '../../core/duration.js';
 import { ConfigError, messageOf } from '../../core/errors.js';
 import type { Judgment } from '../../core/judgment.js';
 import { isRecord } from '../../core/record.js';
-import { workspaceRoot } from '../../workspace/paths.js';
-import { readFlagFile } from '../input.js';
+import { flagFolder, readFlagFile, requireOneStandardInput } from '../input.js';
 
 export interface ContextFlags {
   readonly input?: string;
@@ -43,9 +42,7 @@ const SUPPLIED_BY: Readonly<Record<string, string>> = {
 /** Reads what the flags name. A flag overrides the context file, but evidence and criteria add up. */
 export async function subjectOf(flags: ContextFlags): Promise<Subject> {
   const { inputFile, outputFile, contextFile, evidenceFile = [], since } = flags;
-  if ([inputFile, outputFile, contextFile, ...evidenceFile].filter((path) => path === '-').length > 1) {
-    throw new ConfigError('Standard input can be read only once: give - to one flag, and files to the others.');
-  }
+  requireOneStandardInput([inputFile, outputFile, contextFile, ...evidenceFile]);
   const { criteria: fileCriteria = [], ...file } = contextFile === undefined ? {} : await readContext(contextFile);
   const criteria = [...fileCriteria, ...(flags.criterion ?? [])];
   if (!criteria.every((criterion): criterion is string => typeof criterion === 'string' && !isBlank(criterion))) {
@@ -55,9 +52,7 @@ export async function subjectOf(flags: ContextFlags): Promise<Subject> {
   }
   const evidence = [...(file.evidence ?? []), ...(flags.evidence ?? [])];
   for (const path of evidenceFile) evidence.push({ id: path, text: await readFlagFile(path, '--evidence-file') });
-  const workspace = await workspaceRoot(flags.workspace ?? file.workspace ?? '.').catch((thrown: unknown) => {
-    throw new ConfigError(messageOf(thrown), { cause: thrown });
-  });
+  const workspace = await flagFolder(flags.workspace ?? file.workspace ?? '.');
   const context = {
     ...file,
     input: (await textOrFile('--input', flags.input, inputFile)) ?? file.input,

@@ -1,0 +1,38 @@
+import type { LoadedPolicy, PolicyOptions } from '../policy/load.js';
+import { EXIT } from './exit.js';
+import { interruptSignal } from './interrupt.js';
+import { type PolicyFlags, policyOf } from './policy-flags.js';
+import { say } from './terminal.js';
+
+const NO_VERDICT: readonly number[] = [EXIT.badInput, EXIT.couldNotJudge, EXIT.interrupted];
+
+/** Loads the policy, uses it and frees it. Meanwhile its modules can neither print a result nor exit with one. */
+export async function withPolicy<T>(
+  flags: PolicyFlags,
+  options: Omit<PolicyOptions, 'signal'>,
+  use: (policy: LoadedPolicy, signal: AbortSignal) => Promise<T>,
+): Promise<T> {
+  const signal = interruptSignal();
+  // What a module prints would spoil the answer, JSON or XML that a program is waiting for.
+  const { write } = process.stdout;
+  process.stdout.write = process.stderr.write.bind(process.stderr);
+  process.on('exit', refuseEarlyExit);
+  try {
+    const policy = await policyOf(flags, { ...options, signal });
+    try {
+      return await use(policy, signal);
+    } finally {
+      await policy.close();
+    }
+  } finally {
+    process.off('exit', refuseEarlyExit);
+    process.stdout.write = write;
+  }
+}
+
+// A module, or the code under judgment that it imports, may call process.exit(0), which would read as a pass.
+function refuseEarlyExit(status: number): void {
+  if (NO_VERDICT.includes(status)) return;
+  say('veridict: A module ended the process before the verdict: run such code with a "command" judge.');
+  process.exitCode = EXIT.couldNotJudge;
+}
