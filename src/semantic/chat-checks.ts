@@ -35,18 +35,16 @@ export function chatChecks(
 
 function readChecks(value: unknown, keys: readonly string[]): Verdict[] {
   const answers = isRecord(value) ? value : {};
-  const checks = keys.map((key) => readCheck(answers[key], key));
-  if (Object.keys(answers).length > keys.length) throw new Error('it answers a criterion that was not asked');
-  return checks;
+  return keys.map((key) => readCheck(answers[key], key));
 }
 
 function readCheck(answer: unknown, key: string): Verdict {
   if (!isRecord(answer)) throw new Error(`it has no answer to "${key}"`);
-  const { reasoning, result, ...others } = answer;
+  const { reasoning, result } = answer;
   if (typeof result !== 'string' || !Object.hasOwn(VERDICTS, result)) {
     throw new Error(`its result for "${key}" is not one of ${Object.keys(VERDICTS).join(', ')}`);
   }
-  if (typeof reasoning !== 'string' || Object.keys(others).length > 0) {
+  if (typeof reasoning !== 'string') {
     throw new Error(`its answer to "${key}" is not { reasoning, result }`);
   }
   return { ...VERDICTS[result as keyof typeof VERDICTS], reasoning: reasoning.trim() || undefined };

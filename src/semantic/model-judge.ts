@@ -6,7 +6,8 @@ import { fingerprintOf } from '../core/fingerprint.js';
 import type { Judge } from '../core/judge.js';
 import { overallStatus, type Score, type Verdict } from '../core/judgment.js';
 import { builtInJudge } from '../core/names.js';
-import { isRecord, withoutAbsent } from '../core/record.js';
+import { requireChoice, requireKnownOptions } from '../core/options.js';
+import { withoutAbsent } from '../core/record.js';
 import { type ChatModel, isDecisionModel, type Model } from '../models/model.js';
 import { type ModelLike, toChatModel, toModel } from '../models/to-model.js';
 import type { Asked, AskOptions } from './asked.js';
@@ -81,9 +82,8 @@ export function modelJudge(modelLike: ModelLike, given: ModelJudgeOptions = {}):
 }
 
 function checkOptions(options: ModelJudgeOptions): ModelJudgeOptions {
-  if (!isRecord(options as unknown)) throw new ConfigError('modelJudge takes options, such as { criteria: [...] }.');
-  const unknown = Object.keys(options).find((key) => !OPTIONS.includes(key));
-  if (unknown) throw new ConfigError(`modelJudge has no option "${unknown}": use ${OPTIONS.join(', ')}.`);
+  requireKnownOptions('modelJudge()', options, OPTIONS);
+  requireChoice('certified of modelJudge()', options.certified ?? false, [true, false]);
   if (!Array.isArray(options.criteria ?? [])) throw new ConfigError('criteria must be a list, even of one.');
   return withoutAbsent(options);
 }

@@ -52,6 +52,7 @@ export function promptJudge(modelLike: ModelLike, options: PromptJudgeOptions): 
   requireKnownOptions('promptJudge()', options, ['template', 'labels', 'promptVersion', 'timeout', 'certified']);
   const { template, promptVersion = 1, timeout, certified } = options;
   if (promptVersion !== 1) throw new ConfigError(`There is no promptVersion ${JSON.stringify(promptVersion)}: use 1.`);
+  requireChoice('certified of promptJudge()', certified ?? false, [true, false]);
   const fill = compileTemplate(template);
   const labels = toLabels(options.labels);
   const allowed = Object.freeze(labels.map(({ name }) => name));
@@ -108,9 +109,8 @@ function toLabel(name: string, given: unknown): Label {
 }
 
 function readChoice(value: unknown, labels: readonly Label[]): Label & { reasoning: string } {
-  const { reasoning, label, ...others } = isRecord(value) ? value : ({} as Record<string, unknown>);
-  if (typeof reasoning !== 'string' || Object.keys(others).length > 0)
-    throw new Error('it is not { reasoning, label }');
+  const { reasoning, label } = isRecord(value) ? value : ({} as Record<string, unknown>);
+  if (typeof reasoning !== 'string') throw new Error('it is not { reasoning, label }');
   const chosen = labels.find(({ name }) => name === label);
   if (!chosen) throw new Error('its label is not one of those offered');
   return { ...chosen, reasoning: reasoning.trim() };

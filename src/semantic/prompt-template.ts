@@ -9,6 +9,8 @@ const FIELDS = ['input', 'output', 'evidence', 'messages', 'toolCalls', 'criteri
 type Field = (typeof FIELDS)[number];
 
 const PLACEHOLDER = /\\\{\{|\{\{([^{}]*)\}\}/g;
+// Other templates write {output}. Left as it is, the model would judge without that field.
+const BRACED_NAME = new RegExp(`(?<!\\\\\\{)\\{\\s*(${FIELDS.join('|')})\\s*\\}`, 'g');
 const METADATA_KEY = /^metadata(\.[\p{L}\p{N}_-]+)+$/u;
 
 /** Checks a user's template, and gives the function that fills it. That throws if the context lacks a field. */
@@ -20,6 +22,12 @@ export function compileTemplate(template: string): (context: Context) => string 
     throw new ConfigError(
       `The template has the unknown placeholder ${JSON.stringify(`{{${unknown}}}`)}: use ${FIELDS.join(', ')} or ` +
         'metadata.KEY, or write \\{{ for the braces themselves.',
+    );
+  }
+  for (const [spelling, name = ''] of template.matchAll(BRACED_NAME)) {
+    if (names.includes(name)) continue;
+    throw new ConfigError(
+      `The template's ${spelling} is no placeholder, so the model would not see it: write {{${name}}}.`,
     );
   }
   if (names.length === 0) {

@@ -35,6 +35,7 @@ export function readReply<T>(reply: string, rules: ReplyRules<T>): { readonly va
     let value: T;
     try {
       value = rules.validate(object.value);
+      requireAskedFields(object.value, rules.schema);
     } catch (error) {
       problem = messageOf(error);
       continue;
@@ -48,6 +49,17 @@ export function readReply<T>(reply: string, rules: ReplyRules<T>): { readonly va
     return { value };
   }
   return { code: 'invalid_reply', problem };
+}
+
+/** A field that was not asked for may hold a second verdict, and a reply with one could not be recorded. */
+function requireAskedFields(value: unknown, schema: unknown): void {
+  if (!isRecord(schema)) return;
+  if (Array.isArray(value)) for (const item of value) requireAskedFields(item, schema.items);
+  if (!isRecord(value) || !isRecord(schema.properties)) return;
+  for (const [key, field] of Object.entries(value)) {
+    if (Object.hasOwn(schema.properties, key)) requireAskedFields(field, schema.properties[key]);
+    else if (schema.additionalProperties === false) throw new Error('it has a field that was not asked for');
+  }
 }
 
 function isQuoted({ source, value }: FoundObject, prose: string, judged: string): boolean {

@@ -133,8 +133,9 @@ describe('modelJudge', () => {
     [chat, { criteria: 'Is polite.' }, /must be a list/],
     [chat, { criteria: [' '] }, /not blank/],
     [chat, { criterion: ['Is polite.'] }, /no option "criterion"/],
-    [chat, ['Is polite.'], /takes options/],
+    [chat, ['Is polite.'], /takes its options as an object/],
     [chat, { timeout: 0 }, /must be a duration/],
+    [chat, { certified: 'no' }, /certified/],
   ])('refuses wrong options at construction (%#)', (model, options, message) => {
     expect(() => modelJudge(model, options as ModelJudgeOptions)).toThrow(
       expect.objectContaining({ name: 'ConfigError', message: expect.stringMatching(message) }),

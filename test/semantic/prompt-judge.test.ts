@@ -102,3 +102,17 @@ describe('promptJudge', () => {
     expect(new Set(judges.map((judge) => judge.fingerprint)).size).toBe(3);
   });
 });
+
+describe('a field in single braces', () => {
+  it.each(['{output}', '{ output }', '{{output}', '{output}}'])(
+    'is refused as %s, since the model would not see it',
+    (name) => {
+      const make = () => promptJudge(scriptedModel([]), { template: `{{input}} ${name}`, labels });
+      expect(make).toThrow(/write \{\{output\}\}/);
+    },
+  );
+
+  it.each(['{{output}} {output}', '{{input}} \\{{output}}'])('is plain text in %s', async (template) => {
+    expect((await ask(template, { input: 'Q', output: 'A' })).judgment.status).toBe('PASS');
+  });
+});
