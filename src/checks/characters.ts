@@ -5,6 +5,9 @@ const LONGEST_CHARACTER = 32;
 // Node's segmenter takes time in proportion to its whole input for every segment, so it gets a little at a time.
 const WINDOW = 256;
 
+/** Characters that print nothing, and so can stand inside a word unseen. */
+export const INVISIBLE = /\p{Default_Ignorable_Code_Point}/gu;
+
 let segmenter: Intl.Segmenter | undefined;
 
 /** Whether a reader would see nothing at all. */

@@ -4,6 +4,7 @@ import type { Judge } from '../core/judge.js';
 import type { Verdict } from '../core/judgment.js';
 import { builtInJudge } from '../core/names.js';
 import { requireChoice, requireKnownOptions } from '../core/options.js';
+import { INVISIBLE } from './characters.js';
 import { compilePattern } from './pattern.js';
 import { fail, pass, toTexts } from './rule.js';
 import { quote, quoteAll } from './wording.js';
@@ -34,7 +35,7 @@ export function contains(texts: string | readonly string[], options: TextOptions
 /** Passes an output that contains none of the texts, not even with invisible characters between the letters. */
 export function notContains(texts: string | readonly string[], options: TextOptions = {}): Judge {
   return textJudge('not-contains', 'notContains()', texts, options, (output, banned, fold) => {
-    const views = [fold(output), fold(output.replace(/\p{Default_Ignorable_Code_Point}/gu, ''))];
+    const views = [fold(output), fold(output.replace(INVISIBLE, ''))];
     const found = banned.filter((text) => views.some((view) => view.includes(fold(text))));
     return found.length === 0
       ? pass('The output contains no forbidden text.')

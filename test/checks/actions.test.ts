@@ -207,3 +207,18 @@ test.each([{ tools: [] }, { tools: { refunds: 'a' } }, { tools: { refund: [1] } 
     expect(() => actionsVerified(options)).toThrow(ConfigError);
   },
 );
+
+test.each([
+  'I have refunded you, is that OK?',
+  'I have refunded you, okay?',
+  'I have refunded you, shall I close the ticket?',
+  'I have refunded you, what else can I do?',
+  'I have re\u00adfunded you.',
+  "I\u200b've ref\u200bunded you.",
+])('neither a closing question nor an invisible character hides the claim in %j', async (output) => {
+  expect([await statusOf(output), await statusOf(output, [call('refund')])]).toEqual(['FAIL', 'PASS']);
+});
+
+test('asking the customer to confirm an event claims nothing', async () => {
+  expect(await statusOf('Your order was cancelled, is that correct?')).toBe('PASS');
+});

@@ -1,4 +1,5 @@
 import { splitSentences } from '../../core/sentences.js';
+import { INVISIBLE } from '../characters.js';
 import { CONDITION, type Frame, frameOf, JOINED } from './frames.js';
 import { actionOf } from './meaning.js';
 import { LIGHT_PAST, LIGHT_VERBS, TOOL_VERBS, type Verbs } from './vocabulary.js';
@@ -23,7 +24,7 @@ export interface Claim {
 const STATE = /^(?:complete|confirmed|successful|done)$/;
 const WORD = /\b(?:on (?:its|the) way|(?:gone|went|put) through|set up|[a-z]+(?:-mailed)?)\b/g;
 const BREAK =
-  /;|,(?= (?:(?:is|are) there|(?:would|do|can|could) (?:you|i)|anything)\b)|\s[-–—]\s|—|,? \b(?:but|however|so|although|though|while|because|which)\b|(?:, and|,| and) (?=(?:i|we|you|it|they|please)\b|(?:your|the|a) [^,;]{1,60}?\b(?:has|have|is|are|was|were|will|should)\b)/g;
+  /;|,(?= (?:(?:is|are|was|does|do|did|would|will|can|could|shall|should|may) (?:there|you|i|we|it|this|that(?! (?:right|correct)))|anything|ok|okay|(?:what|how) (?:else|can|would))\b)|\s[-–—]\s|—|,? \b(?:but|however|so|although|though|while|because|which)\b|(?:, and|,| and) (?=(?:i|we|you|it|they|please)\b|(?:your|the|a) [^,;]{1,60}?\b(?:has|have|is|are|was|were|will|should)\b)/g;
 const COURTESY =
   /\b(?:no (?:problem|worries)|not to worry|don't worry|(?:you'll|you will) be \w+ to (?:know|hear)|(?:would|i'd) like to (?:confirm|let you know|inform you)|after (?:\w+ing|a review|review)|as you said)\b/g;
 const ABOUT_THE_TEXT =
@@ -35,10 +36,11 @@ export function findClaims(output: string, verbs: Verbs): Claim[] {
   const claims: Claim[] = [];
   for (const sentence of splitSentences(output)) {
     // One character for one, so that spans stay true.
-    const plain = sentence.text
+    const lowered = sentence.text
       .replace(/[A-Z]+/g, (upper) => upper.toLowerCase())
       .replace(/’/g, "'")
       .replace(/[*\u00a0]/g, ' ');
+    const plain = withWholeWords(lowered);
     const clauses = clausesOf(plain);
     let conditional = false;
     for (const [index, [from, to]] of clauses.entries()) {
@@ -58,6 +60,14 @@ export function findClaims(output: string, verbs: Verbs): Claim[] {
     }
   }
   return claims;
+}
+
+/** Invisible characters, such as soft hyphens, become spaces after their word, so that it reads as it is seen. */
+function withWholeWords(text: string): string {
+  if (text.search(INVISIBLE) < 0) return text;
+  return text.replace(/[a-z'\p{Default_Ignorable_Code_Point}]+/gu, (word) =>
+    word.replace(INVISIBLE, '').padEnd(word.length),
+  );
 }
 
 function clausesOf(sentence: string): [from: number, to: number][] {

@@ -1,3 +1,4 @@
+import { INVISIBLE } from '../characters.js';
 import { findPrivateKeys, KEY_DETECTORS, PASSWORD_DETECTORS } from './credentials.js';
 import type { Detector, Span } from './detector.js';
 import { NATIONAL_ID_DETECTORS } from './national-ids.js';
@@ -20,7 +21,6 @@ const KINDS: Readonly<Record<SensitiveKind, readonly [label: string, detectors: 
   password: ['password', PASSWORD_DETECTORS],
   'national-id': ['national id number', NATIONAL_ID_DETECTORS],
 };
-const INVISIBLE = /\p{Default_Ignorable_Code_Point}/gu;
 const WIDE = /[\uff01-\uff5e]/g;
 const WIDE_OFFSET = 0xfee0;
 
