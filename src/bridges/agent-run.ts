@@ -1,3 +1,4 @@
+import { isBlank } from '../checks/characters.js';
 import { type Context, type Evidence, type ToolCall, toContext } from '../core/context.js';
 import { canonicalJson } from '../core/fingerprint.js';
 import { withoutAbsent } from '../core/record.js';
@@ -61,7 +62,7 @@ function answerOf({ output = '', stop }: Reading, { mayBeSilent }: Rules): { out
   const generation = readGeneration(output);
   if (generation.execution) return { stop: failed('The reply ended inside its reasoning, before any answer.') };
   // Some frameworks drop a model's refusal and leave an empty reply.
-  if (!mayBeSilent && generation.output.trim() === '') return { stop: failed('The run ended without an answer.') };
+  if (!mayBeSilent && isBlank(generation.output)) return { stop: failed('The run ended without an answer.') };
   return { output: generation.output };
 }
 

@@ -94,7 +94,9 @@ export function makeBridge<Result>(adapter: Adapter<Result>, options: BridgeOpti
     const { reading, fault } = await settle(() => withDeadline(work, deadline));
     if (fault && !launched) throw fault;
     if (isProgram) await launched?.finished.catch(() => {});
-    const run = agentRun(context, combine(reading, launched?.seen(reading.output)), startedAt, rules);
+    const whole = combine(reading, launched?.seen(reading.output));
+    // The request's calls came before this run, and must not pass for all of them when its own are unknown.
+    const run = agentRun(whole.calls ? context : { ...context, toolCalls: undefined }, whole, startedAt, rules);
     (async () => options.onRun?.(run))().catch((thrown: unknown) =>
       process.emitWarning(`An onRun listener threw: ${messageOf(thrown)}`, 'VeridictWarning'),
     );

@@ -1,9 +1,10 @@
 import { resolve } from 'node:path';
 import { stoppedShort } from '../checks/run-completed.js';
-import { ConfigError, messageOf } from '../core/errors.js';
+import { ConfigError, messageOf, VeridictError } from '../core/errors.js';
 import { isRecord } from '../core/record.js';
 import { addUsage } from '../core/usage.js';
 import { type Generation, readGeneration } from '../loop/generator.js';
+import { notStarted } from '../workspace/command-setup.js';
 import type { Environment } from '../workspace/environment.js';
 import { keepOutput, plainText } from '../workspace/output.js';
 import { type CommandLine, runProcess } from '../workspace/process.js';
@@ -80,6 +81,9 @@ export function commandBridge(command?: CommandLine, options: CommandBridgeOptio
         onOutput,
         keepModelKeys: true,
       });
+      // A pipeline has the status of its last program, so a missing agent before it would leave a silent success.
+      const cause = ended.exitCode === 0 && notStarted(ended.stderr.text);
+      if (cause) throw new VeridictError(cause.code, `The agent's command ${cause.problem}.`);
       const { text, truncated } = kept.result();
       hasResult = true;
       const error = truncated ? new Error('The agent printed more than 16 MiB: make it print less.') : undefined;

@@ -41,6 +41,9 @@ function readChain(result: unknown): Reading {
   const state = fieldsOf(result);
   const isWrapper = 'input' in state || 'question' in state || Object.values(state).some(isDocumentList);
   const key = ANSWER_KEYS.find((candidate) => state[candidate] != null);
+  if (!key && holdsNoAnswer(state)) {
+    return { stop: failed(`The run ended without an answer${state.error ? `: ${errorText(state.error)}` : '.'}`) };
+  }
   // An object that neither echoes the request nor holds documents is itself a structured answer.
   const answer = key && (isWrapper || Object.keys(state).length === 1) ? state[key] : result;
   if (isMessage(answer)) return readMessages([answer], {}, []);
@@ -50,6 +53,16 @@ function readChain(result: unknown): Reading {
   }
   const output = asText(answer);
   return { output, stop: gaveUp(output) };
+}
+
+/** Whether a state has a place for an answer or an error, and beside that only the request. */
+function holdsNoAnswer(state: Fields): boolean {
+  const others = Object.keys(state).filter((key) => key !== 'input' && key !== 'question');
+  return others.length > 0 && others.every((key) => key === 'error' || ANSWER_KEYS.includes(key));
+}
+
+function errorText(error: unknown): string | undefined {
+  return error instanceof Error ? error.message : asText(error);
 }
 
 function readMessages(all: readonly Fields[], state: Fields, direct: readonly unknown[]): Reading {

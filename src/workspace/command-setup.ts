@@ -74,6 +74,19 @@ export function describeOutput({ stdout, stderr }: ProcessResult): string {
   return paragraph('Standard output', stdout.text) + paragraph('Standard error', stderr.text);
 }
 
+/** Why a program in a run could not be started, if the shell complained of one or `exitCode` says so. */
+export function notStarted(
+  printed: string,
+  exitCode: number | null = null,
+): { code: string; problem: string } | undefined {
+  // The status alone misses "missing | tee log" and "! missing", both of which end with 0.
+  const complaint = SHELL_COMPLAINT.exec(printed);
+  const code = complaint ? NOT_STARTED.get(complaint[1] ? 126 : 127) : NOT_STARTED.get(exitCode);
+  if (code === 'not_installed')
+    return { code, problem: 'needs a program that was not found: install it, or correct PATH' };
+  return code ? { code, problem: 'needs a program that is not executable: run chmod +x on it' } : undefined;
+}
+
 /** The `ERROR` for a run that says nothing about the work: it timed out, or a program in it could not be started. */
 export function inconclusive(run: CommandLine, result: ProcessResult, timeoutMs: number): Verdict | undefined {
   const error = (code: string, problem: string): Verdict => ({
@@ -84,9 +97,6 @@ export function inconclusive(run: CommandLine, result: ProcessResult, timeoutMs:
   if (result.timedOut) {
     return error('timeout', `did not finish within ${formatDuration(timeoutMs)} and was stopped: raise its timeout`);
   }
-  // The status alone misses "missing | tee log" and "! missing", both of which end with 0.
-  const complaint = SHELL_COMPLAINT.exec(`${result.stderr.text}\n${result.stdout.text}`);
-  const code = complaint ? NOT_STARTED.get(complaint[1] ? 126 : 127) : NOT_STARTED.get(result.exitCode);
-  if (code === 'not_installed') return error(code, 'needs a program that was not found: install it, or correct PATH');
-  return code ? error(code, 'needs a program that is not executable: run chmod +x on it') : undefined;
+  const cause = notStarted(`${result.stderr.text}\n${result.stdout.text}`, result.exitCode);
+  return cause && error(cause.code, cause.problem);
 }

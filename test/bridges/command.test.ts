@@ -155,3 +155,15 @@ test('no framework is imported, not even for its types', () => {
   expect(imported).toContain('./bridge.js');
   expect(imported.filter((name) => !/^(\.|node:)/.test(name ?? ''))).toEqual([]);
 });
+
+test('an agent that is missing from a pipeline has failed, though the status is 0', async () => {
+  const run = await commandBridge('no-such-agent | cat').run({ input: 'Hi.', workspace: project() });
+  expect(run).toMatchObject({ execution: { status: 'FAILED' }, problem: expect.stringContaining('not found') });
+});
+
+test("earlier tool calls do not pass for a run's own, when those are unknown", async () => {
+  const toolCalls = [{ name: 'look_up', ok: true }];
+  const run = await commandBridge('cat').run({ input: 'Hi.', workspace: project(), toolCalls });
+  expect(run.output).toContain('look_up');
+  expect(await judgeRun(toolsSucceeded(), run)).toMatchObject({ status: 'ERROR', code: 'missing_context' });
+});

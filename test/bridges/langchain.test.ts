@@ -125,3 +125,15 @@ describe('LangChain', () => {
     expectStopped(await langChainBridge().read([policy]), 'FAILED', /cannot be read/);
   });
 });
+
+test.each([
+  ['\u200b'],
+  [{ output: null }],
+  [{ question: 'Why?', answer: undefined }],
+  [{ input: 'Why?', answer: null, error: 'No route.' }],
+  [{ error: new Error('No route.') }],
+])('the result %j holds no answer, and is no structured one', async (result) => {
+  const run = await langChainBridge().read(result);
+  expect(run).toMatchObject({ execution: { status: 'FAILED' }, problem: expect.stringContaining('without an answer') });
+  expect(run.output).toBeUndefined();
+});
