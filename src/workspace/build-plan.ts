@@ -4,7 +4,7 @@ import { quote } from '../checks/wording.js';
 import { messageOf, VeridictError } from '../core/errors.js';
 import { isRecord } from '../core/record.js';
 import { BUILD_TOOLS, type BuildTool, TOOLCHAINS } from './build-tools.js';
-import { decodeText, MAX_TEXT_BYTES } from './decode.js';
+import { fileText, MAX_TEXT_BYTES } from './decode.js';
 import { locate, readBounded } from './paths.js';
 
 /** The commands to run in order, or what the project lacks. */
@@ -79,7 +79,7 @@ async function packageManagers(root: string, folder: string): Promise<BuildTool[
 async function readManifest(folder: string): Promise<Manifest | string> {
   const found = await locate(folder, 'package.json');
   if (found.kind !== 'file') return `${quote(folder)} has no package.json: create it.`;
-  const text = await decodeText(await readBounded(found.path, MAX_TEXT_BYTES));
+  const text = await fileText(await readBounded(found.path, MAX_TEXT_BYTES));
   try {
     const manifest: unknown = JSON.parse(text ?? '');
     return isRecord(manifest) ? manifest : 'package.json must hold an object.';

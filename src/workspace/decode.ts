@@ -12,14 +12,14 @@ const MARKS = [
 ] as const;
 
 /** A file's text with `\n` line ends and no byte order mark, or `undefined` if it is binary. */
-export async function decodeText(bytes: Buffer): Promise<string | undefined> {
+export async function fileText(bytes: Buffer): Promise<string | undefined> {
   const encoding = encodingOf(bytes);
   const text = encoding === 'utf-8' ? bytes.toString() : (await import('iconv-lite')).default.decode(bytes, encoding);
-  return text.includes('\0') ? undefined : plainText(text.replace(/^\uFEFF/, ''));
+  return text.includes('\0') ? undefined : normalText(text.replace(/^\uFEFF/, ''));
 }
 
 /** Text without the differences that no editor shows: line ends, and the two spellings of an accented letter. */
-export function plainText(text: string): string {
+export function normalText(text: string): string {
   return text.replace(/\r\n?/g, '\n').normalize('NFC');
 }
 

@@ -10,7 +10,7 @@ import { builtInJudge } from '../core/names.js';
 import { requireChoice, requireKnownOptions } from '../core/options.js';
 import { judgmentOfThrow, readVerdict } from '../core/verdict.js';
 import { jsonDifference, jsonProblem, wordDifference } from './compare.js';
-import { decodeText, MAX_TEXT_BYTES } from './decode.js';
+import { fileText, MAX_TEXT_BYTES } from './decode.js';
 import { digestOf } from './digest.js';
 import { judgeFile } from './files.js';
 import { ignoreAbsence, locate, readBounded } from './paths.js';
@@ -89,12 +89,12 @@ async function differenceOf(
     throw badReference(expected, 'and the file under judgment are one file, which proves nothing: remove the link');
   }
   if (compare !== 'bytes') {
-    const wantedText = await decodeText(await readBounded(expected, MAX_TEXT_BYTES));
+    const wantedText = await fileText(await readBounded(expected, MAX_TEXT_BYTES));
     if (compare === 'json' && jsonProblem(wantedText ?? '')) {
       throw badReference(expected, `${jsonProblem(wantedText ?? '')}: mend it, or compare as text`);
     }
     if (wantedText !== undefined) {
-      const foundText = await decodeText(await readBounded(actual, MAX_TEXT_BYTES));
+      const foundText = await fileText(await readBounded(actual, MAX_TEXT_BYTES));
       if (foundText === undefined) return 'is not text';
       if (compare === 'text') return wordDifference(wantedText, foundText);
       return jsonProblem(foundText) ?? jsonDifference(wantedText, foundText);

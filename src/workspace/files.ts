@@ -8,7 +8,7 @@ import type { Verdict } from '../core/judgment.js';
 import { builtInJudge } from '../core/names.js';
 import { requireKnownOptions } from '../core/options.js';
 import { lineDifference } from './compare.js';
-import { decodeText, MAX_TEXT_BYTES, plainText } from './decode.js';
+import { fileText, MAX_TEXT_BYTES, normalText } from './decode.js';
 import { locate, readBounded } from './paths.js';
 
 /** Give exactly one of `equals`, `contains` and `matches`. */
@@ -54,7 +54,7 @@ export function fileContent(path: string, options: FileContentOptions): Judge {
   requirePath('fileContent()', path);
   const rule = toRule(quote(path), options);
   async function check(file: string): Promise<Verdict> {
-    const text = await decodeText(await readBounded(file, MAX_TEXT_BYTES));
+    const text = await fileText(await readBounded(file, MAX_TEXT_BYTES));
     if (text !== undefined) return rule.check(text);
     throw new VeridictError('binary_file', `${quote(path)} is not text: compare it with filesMatch().`);
   }
@@ -92,14 +92,14 @@ function toRule(file: string, options: FileContentOptions): TextRule {
   return {
     settings: ['equals', equals],
     check(text) {
-      const difference = lineDifference(plainText(equals), text);
+      const difference = lineDifference(normalText(equals), text);
       return difference ? fail(`${file} ${difference}.`) : pass(`${file} has the expected text.`);
     },
   };
 }
 
 function containsRule(file: string, given: string | readonly string[]): TextRule {
-  const wanted = toTexts('contains of fileContent()', given).map(plainText);
+  const wanted = toTexts('contains of fileContent()', given).map(normalText);
   if (wanted.length === 0) throw new ConfigError('contains of fileContent() needs at least one text.');
   return {
     settings: ['contains', wanted],

@@ -1,7 +1,7 @@
 import { createRequire } from 'node:module';
 import { quote } from '../checks/wording.js';
 import { VeridictError } from '../core/errors.js';
-import { decodeText, MAX_TEXT_BYTES } from './decode.js';
+import { fileText, MAX_TEXT_BYTES } from './decode.js';
 import { findCommit, findRepository, pathFromTop, requireCommit } from './git.js';
 import { type Change, changesSince } from './git-changes.js';
 import { isIgnoredFolder } from './git-untracked.js';
@@ -59,7 +59,7 @@ async function sourceFiles(root: string, signal: AbortSignal): Promise<Work> {
   const ignore = createRequire(import.meta.url)('ignore') as typeof import('ignore');
   const rules = ignore({ ignorecase: false, allowRelativePaths: true });
   const list = await locate(root, '.gitignore');
-  if (list.kind === 'file') rules.add((await decodeText(await readBounded(list.path, MAX_TEXT_BYTES))) ?? '');
+  if (list.kind === 'file') rules.add((await fileText(await readBounded(list.path, MAX_TEXT_BYTES))) ?? '');
   const skipped: string[] = [];
   const paths = await filesUnder(root, signal, (entry, path) => {
     const name = entry.isDirectory() ? `${path}/` : path;
