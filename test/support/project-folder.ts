@@ -1,8 +1,7 @@
 import { execFileSync, spawnSync } from 'node:child_process';
-import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
-import { devNull, tmpdir } from 'node:os';
-import { dirname, join } from 'node:path';
-import { onTestFinished } from 'vitest';
+import { devNull } from 'node:os';
+import { join } from 'node:path';
+import { scratchFolder, writeFiles } from './scratch.js';
 
 type Files = Record<string, string | Buffer>;
 
@@ -13,17 +12,12 @@ const IDENTITY = ['-c', 'user.name=Test', '-c', 'user.email=test@example.com'];
 
 /** A folder with these files, which is removed when the current test ends. */
 export function projectFolder(files: Files = {}) {
-  const workspace = realpathSync(mkdtempSync(join(tmpdir(), 'veridict-test-')));
-  onTestFinished(() => rmSync(workspace, { recursive: true, force: true }));
-  const at = (path: string) => join(workspace, path);
-  function write(more: Files) {
-    for (const [path, content] of Object.entries(more)) {
-      mkdirSync(dirname(at(path)), { recursive: true });
-      writeFileSync(at(path), content);
-    }
-  }
-  write(files);
-  return { workspace, at, write };
+  const workspace = scratchFolder(files);
+  return {
+    workspace,
+    at: (path: string) => join(workspace, path),
+    write: (more: Files) => writeFiles(workspace, more),
+  };
 }
 
 /** A git repository whose first commit, `base`, holds these files. */
