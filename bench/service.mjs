@@ -93,6 +93,19 @@ function residentMegabytes(pid) {
   return (Number(kibibytes) * 1024) / 1e6;
 }
 
+/** Processor time so far, which other work on the machine distorts less than it does the clock. Linux only. */
+function processorMs(pid) {
+  const stat = `/proc/${pid}/stat`;
+  const fields = existsSync(stat) ? readFileSync(stat, 'utf8').split(') ').at(-1).split(' ') : [];
+  return 10 * (Number(fields[11]) + Number(fields[12]));
+}
+
+async function underLoad(run, pid) {
+  const before = processorMs(pid);
+  const rate = await runsASecond(run, RUNS);
+  return { rate, ms: (processorMs(pid) - before) / RUNS };
+}
+
 async function countRunning(url, cursor = '') {
   const { items, next } = await call(`${url}/v1/runs?status=RUNNING&limit=200${cursor}`);
   return items.length + (next ? await countRunning(url, `&cursor=${next}`) : 0);
@@ -139,13 +152,14 @@ async function measure(folder, children) {
   const times = [];
   for (let pair = 0; pair < PAIRS; pair++) times.push([await timed(inLibrary), await timed(served)]);
   const [bare, full] = [0, 1].map((side) => median(times.map((pair) => pair[side])));
-  const rates = [await runsASecond(inLibrary, RUNS), await runsASecond(served, RUNS)];
+  const [library, service] = [await underLoad(inLibrary, process.pid), await underLoad(served, server.pid)];
   const { running, modelCalls, megabytes } = await inFlight(url, server.pid, tellMock);
 
   const machine = `${availableParallelism()} cores of ${cpus()[0]?.model}, load ${loadavg()[0].toFixed(1)}`;
   console.log(`Node ${process.versions.node}, ${machine}
 Median run:    library ${bare.toFixed(2)} ms, service ${full.toFixed(2)} ms: it adds ${(full - bare).toFixed(2)} ms
-Runs a second: library ${rates[0].toFixed(0)}, service ${rates[1].toFixed(0)}: a ratio of ${(rates[1] / rates[0]).toFixed(2)}
+Runs a second: library ${library.rate.toFixed(0)}, service ${service.rate.toFixed(0)}: a ratio of ${(service.rate / library.rate).toFixed(2)}
+Processor:     library ${library.ms.toFixed(2)} ms a run, service ${service.ms.toFixed(2)} ms
 In flight:     ${running} runs, with ${modelCalls} model calls open, in at most ${megabytes.toFixed(0)} MB`);
   return running >= IN_FLIGHT;
 }
