@@ -132,7 +132,7 @@ test("a reviewer signs in, and keeps an edit through a broken rule and a colleag
 test('a tried question shows its revision, a draw hides its verdict, and labels reach the dashboard', async (context) => {
   const { page, problems } = await openPage(context, { viewport: { width: 390, height: 800 } });
   const wrong = ['It is $1.', 'It is $2.', 'It is $3.'];
-  const { url, ask } = await start(
+  const { url, call } = await start(
     { Cost: ['A label is $4 here.', 'A label is $6 here.'], Never: wrong },
     { service: '{ audit: { share: 1, limit: 0.1 } }' },
   );
@@ -143,16 +143,18 @@ test('a tried question shows its revision, a draw hides its verdict, and labels 
   await shown(page, 'Attempt 2');
   expect(await page.locator('del, ins').allTextContents()).toEqual(['$4', '$6']);
 
-  await ask('Never');
+  await call('/v1/runs', { input: 'Never', evidence: [EVIDENCE] });
   await page.getByRole('link', { name: 'Queue' }).click();
   await shown(page, 'drawn at random');
-  const bare = async (...texts: string[]) =>
-    texts.reduce((html, text) => html.replaceAll(text, ''), await page.locator('article > :first-child').innerHTML());
-  const ofAccepted = await bare('Cost');
+  const told = () =>
+    page
+      .locator('article')
+      .innerText()
+      .then((text) => text.replace(/just now|\d+ min ago/, ''));
+  const ofAccepted = await told();
   await press(page, 'r', 'Enter');
   await turnedTo(page, 'Never');
-  const withoutTime = (html: string) => html.replace(/<time.*<\/time>/, '');
-  expect(withoutTime(await bare('Never'))).toBe(withoutTime(ofAccepted));
+  expect(await told()).toBe(ofAccepted.replace('Cost', 'Never').replace('A label is $6 here.', 'It is $3.'));
   expect(await page.locator('article').innerHTML()).not.toMatch(/facts-match|<mark|attempt/i);
 
   await page.getByRole('link', { name: 'Dashboard' }).click();

@@ -14,7 +14,8 @@ export function Evidence({ reading }: { reading: DraftReading }): VNode {
     panel.current?.querySelector('.active')?.scrollIntoView({ block: 'nearest' });
   }, [chosen]);
   return (
-    <section class="card evidence" aria-label="Evidence" ref={panel}>
+    // biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, so a keyboard must be able to reach it
+    <section class="card evidence" aria-label="Evidence" tabIndex={0} ref={panel}>
       <h3>Evidence</h3>
       {sources.length === 0 && <p class="note">The request came with no evidence, so nothing here backs the answer.</p>}
       {sources.map((source, index) => (

@@ -12,9 +12,9 @@ export function Audits({ audits }: { audits: readonly Audit[] }): VNode {
       <p class="note">The share of answers that the judges accepted and a person, on a random draw, labelled bad.</p>
       {audits.map((audit) => (
         <div key={audit.policy} class="source audit">
-          <h4>
+          <h3>
             Policy {audit.policy} · last {counted(audit.days, 'day')}
-          </h4>
+          </h3>
           <Finding audit={audit} />
           <Unanswered audit={audit} />
         </div>

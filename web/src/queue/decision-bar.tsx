@@ -27,6 +27,9 @@ export function DecisionBar(props: DecisionBarProps): VNode {
   const focus = (selector: string) => (): void => bar.current?.querySelector<HTMLElement>(selector)?.focus();
   // A decision cannot be undone, so its key only moves to the button.
   useKeys({ a: focus('[value=approve]'), r: focus('[value=reject]'), n: focus('input') });
+  useLayoutEffect(() => {
+    if (decision.refusal) bar.current?.scrollIntoView({ block: 'nearest' });
+  }, [decision.refusal]);
   if (decision.closed) return <Closed decision={decision} edited={edited} />;
 
   const button = (choice: Choice, label: string, key: string): VNode => (
