@@ -53,7 +53,12 @@ export const RULE_TYPES: Readonly<Record<string, JudgeType>> = {
   'only-tools': judgeType('No tool but these was called.', { tools: z.array(text) }, ({ tools }) => onlyTools(tools)),
   'facts-match': judgeType(
     'Every amount, date, identifier, link and address in the output is in the sources.',
-    { kinds: factKinds.min(1).optional(), fromQuestion: factKinds.optional(), allow },
+    {
+      kinds: factKinds.min(1).optional(),
+      fromQuestion: factKinds.optional(),
+      allow,
+      placement: z.boolean().optional(),
+    },
     (options) => factsMatch(options),
   ),
   'no-sensitive-data': judgeType(
