@@ -6,7 +6,7 @@ import type { Judgment, Verdict } from './judgment.js';
 import { judgmentSpan } from './judgment-span.js';
 import { requireKnownOptions } from './options.js';
 import { isRecord, withoutAbsent } from './record.js';
-import { inSpan, type Scope, telemetry } from './tracing.js';
+import { inSpan, telemetry } from './tracing.js';
 import { judgmentOfThrow, readVerdict } from './verdict.js';
 
 export const COSTS = ['free', 'compute', 'model'] as const;
@@ -80,23 +80,19 @@ export function defineJudge<Needed extends keyof Context = never>(
     const signal = evaluateOptions?.signal;
     if (signal && standsInFor.get(signal) === evaluate) return judge(given, signal);
     return inSpan(
-      () => judgmentSpan(name, options.cost ?? 'free', signal),
-      (scope) => judge(given, signal, scope),
+      () => judgmentSpan(name, options.cost ?? 'free'),
+      () => judge(given, signal),
     );
   }
 
-  async function judge(given: Context, outer?: AbortSignal, scope?: Scope): Promise<Judgment> {
+  async function judge(given: Context, outer?: AbortSignal): Promise<Judgment> {
     const started = performance.now();
     let judgment: Judgment;
     try {
       const context = toContext(given);
       requireFields(name, context, requires);
       const deadline = { what: `The judge "${name}"`, timeoutMs, signal: outer };
-      const verdict = await withDeadline((signal) => {
-        scope?.adopt(signal);
-        return fn(context, { signal });
-      }, deadline);
-      judgment = readVerdict(name, verdict);
+      judgment = readVerdict(name, await withDeadline((signal) => fn(context, { signal }), deadline));
     } catch (thrown) {
       judgment = judgmentOfThrow(name, thrown);
     }

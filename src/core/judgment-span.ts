@@ -5,9 +5,9 @@ import { errorType, markFailed, type SpanPlan, textAllowed } from './tracing.js'
 
 const PLAIN_ID = /^[\w.-]{1,64}$/;
 
-export function judgmentSpan(name: string, cost: string, signal?: AbortSignal): SpanPlan<Judgment> {
+export function judgmentSpan(name: string, cost: string): SpanPlan<Judgment> {
   const attributes = { 'veridict.judge.name': name, 'veridict.judge.cost': cost };
-  return { name: `veridict.judge ${name}`, attributes, signal, record };
+  return { name: `veridict.judge ${name}`, attributes, record };
 }
 
 function record(span: Span, judgment: Judgment, runId: string | undefined): void {

@@ -1,5 +1,5 @@
+import { AsyncLocalStorage } from 'node:async_hooks';
 import type { Context, ContextManager, Span, SpanOptions, TextMapPropagator, TracerProvider } from '@opentelemetry/api';
-import { enclosingSignal } from './deadline.js';
 import { messageOf, VeridictError } from './errors.js';
 
 /** What an application has registered with OpenTelemetry's API. */
@@ -38,15 +38,8 @@ export function markFailed(span: Span, code: string | undefined, message?: strin
   if (code !== 'cancelled') span.setStatus({ code: STATUS_ERROR, message: textAllowed() ? message : undefined });
 }
 
-/** The span that is under way, for the work inside it. */
-export interface Scope {
-  /** Makes it the parent of spans under this signal too, for an application that has no context manager. */
-  adopt(signal: AbortSignal): void;
-}
-
 export interface SpanPlan<T> extends SpanOptions {
   readonly name: string;
-  readonly signal?: AbortSignal;
   /** In place of the active context. */
   readonly parent?: Context;
   /** The run that this span begins. */
@@ -54,25 +47,24 @@ export interface SpanPlan<T> extends SpanOptions {
   record(span: Span, result: T, runId: string | undefined): void;
 }
 
-const NO_SCOPE: Scope = { adopt() {} };
-const adopted = new WeakMap<AbortSignal, Context>();
+// For an application that has no context manager. It costs nothing until it is first used.
+const ownContext = new AsyncLocalStorage<Context>();
 
 /** Runs `work` in a span, if a tracer provider is registered. A fault in tracing changes nothing about the work. */
-export function inSpan<T>(plan: () => SpanPlan<T>, work: (scope: Scope) => Promise<T>): Promise<T> {
+export function inSpan<T>(plan: () => SpanPlan<T>, work: () => Promise<T>): Promise<T> {
   const registered = telemetry();
-  return registered ? traced(registered, plan(), work) : work(NO_SCOPE);
+  return registered ? traced(registered, plan(), work) : work();
 }
 
-async function traced<T>(registered: Telemetry, plan: SpanPlan<T>, work: (scope: Scope) => Promise<T>): Promise<T> {
+async function traced<T>(registered: Telemetry, plan: SpanPlan<T>, work: () => Promise<T>): Promise<T> {
   const { name, kind, attributes } = plan;
-  const parent = plan.parent ?? activeContext(plan.signal);
+  const parent = plan.parent ?? activeContext();
   const span = quietly(() => registered.trace.getTracer('veridict').startSpan(name, { kind, attributes }, parent));
-  if (!span) return work(NO_SCOPE);
+  if (!span) return work();
   const runId = plan.runId ?? (parent.getValue(RUN_ID) as string | undefined);
   const inner = parent.setValue(SPAN, span).setValue(RUN_ID, runId);
-  const start = (): Promise<T> => work({ adopt: (signal) => void adopted.set(signal, inner) });
   try {
-    const result = await (registered.context ? registered.context.with(inner, start) : start());
+    const result = await (registered.context ? registered.context.with(inner, work) : ownContext.run(inner, work));
     quietly(() => span.isRecording() && plan.record(span, result, runId));
     return result;
   } catch (thrown) {
@@ -83,18 +75,12 @@ async function traced<T>(registered: Telemetry, plan: SpanPlan<T>, work: (scope:
   }
 }
 
-export function activeContext(signal?: AbortSignal): Context {
-  const manager = telemetry()?.context;
-  if (manager) return manager.active();
-  for (let next = signal; next; next = enclosingSignal(next)) {
-    const context = adopted.get(next);
-    if (context) return context;
-  }
-  return contextOf(new Map());
+export function activeContext(): Context {
+  return telemetry()?.context?.active() ?? ownContext.getStore() ?? contextOf(new Map());
 }
 
 export function activeSpan(): Span | undefined {
-  return telemetry()?.context?.active().getValue(SPAN) as Span | undefined;
+  return telemetry() && (activeContext().getValue(SPAN) as Span | undefined);
 }
 
 function contextOf(values: ReadonlyMap<symbol, unknown>): Context {

@@ -1,7 +1,7 @@
 import { stoppedShort } from '../checks/run-completed.js';
 import type { Context } from '../core/context.js';
 import { usageOf } from '../core/judgment.js';
-import { inSpan, type Scope } from '../core/tracing.js';
+import { inSpan } from '../core/tracing.js';
 import { addUsage } from '../core/usage.js';
 import { decide, evaluationOf, pointsOf, type Row } from './decide.js';
 import { nextDraft, retrieve } from './drafting.js';
@@ -15,10 +15,8 @@ import { attemptSpan } from './spans.js';
 import { askInTiers, type TierResult } from './tiers.js';
 
 /** Drafts, judges and revises until something ends the run. Never rejects, and returns at once on an abort. */
-export async function runAttempts(run: Run, runScope: Scope): Promise<Ending> {
-  const { signal } = run;
-  const memory = draftMemory(signal);
-  runScope.adopt(signal);
+export async function runAttempts(run: Run): Promise<Ending> {
+  const memory = draftMemory(run.signal);
   try {
     await retrieve(run);
   } catch (thrown) {
@@ -29,13 +27,9 @@ export async function runAttempts(run: Run, runScope: Scope): Promise<Ending> {
     if (stop) return stop;
     const ending = await inSpan(
       () => attemptSpan(run),
-      (scope) => {
-        scope.adopt(signal);
-        return attemptOnce(run, memory);
-      },
+      () => attemptOnce(run, memory),
     );
     if (ending) return ending;
-    runScope.adopt(signal);
   }
 }
 

@@ -37,14 +37,8 @@ export async function nextDraft({ settings, request, state, signal, emit }: Run)
   const startedAt = new Date();
   const deadline = { what: 'The generator', signal };
   const generation = await inSpan(
-    () => generationSpan(signal, settings.generatorId),
-    async (scope) => {
-      const returned = await withDeadline((inner) => {
-        scope.adopt(inner);
-        return settings.generate({ ...given, signal: inner });
-      }, deadline);
-      return readGeneration(returned);
-    },
+    () => generationSpan(settings.generatorId),
+    async () => readGeneration(await withDeadline((inner) => settings.generate({ ...given, signal: inner }), deadline)),
   );
   state.usage = addUsage(state.usage, generation.usage);
   state.evidence = merged(state.evidence, generation.evidence ?? []);

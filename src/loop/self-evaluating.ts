@@ -5,7 +5,7 @@ import { withDeadline } from '../core/deadline.js';
 import { type Duration, toMilliseconds } from '../core/duration.js';
 import { ConfigError, messageOf, VeridictError } from '../core/errors.js';
 import { withoutAbsent } from '../core/record.js';
-import { inSpan, type Scope } from '../core/tracing.js';
+import { inSpan } from '../core/tracing.js';
 import { runAttempts } from './attempts.js';
 import { type Ending, interruptedBy } from './ending.js';
 import { emitter, type LoopListener } from './events.js';
@@ -48,8 +48,8 @@ export function selfEvaluating<Value = undefined>(options: LoopOptions<Value>): 
       if (typeof id !== 'string' || id === '') throw new ConfigError("A run's id must be a string that is not empty.");
       const run = { settings, request, state: initialState(request), emit: emitter(id, [options.onEvent, onEvent]) };
       return inSpan(
-        () => runSpan<Value>(id, signal),
-        (scope) => runToOutcome<Value>(id, run, () => attemptsInTime(run, scope, timeoutMs, signal)),
+        () => runSpan<Value>(id),
+        () => runToOutcome<Value>(id, run, () => attemptsInTime(run, timeoutMs, signal)),
       );
     },
   };
@@ -91,12 +91,12 @@ function checkRequest(given: Context, { needsRequest }: Settings): Context {
 }
 
 /** The attempts wind up by themselves on an abort, and their own ending knows more than the deadline's error. */
-async function attemptsInTime(run: Prepared, scope: Scope, timeoutMs?: number, signal?: AbortSignal): Promise<Ending> {
+async function attemptsInTime(run: Prepared, timeoutMs?: number, signal?: AbortSignal): Promise<Ending> {
   let attempts: Promise<Ending> | undefined;
   try {
     return await withDeadline(
       (inner) => {
-        attempts = runAttempts({ ...run, signal: inner }, scope);
+        attempts = runAttempts({ ...run, signal: inner });
         return attempts;
       },
       { what: 'The run', timeoutMs, signal },

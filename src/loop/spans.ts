@@ -6,12 +6,11 @@ import type { Generation } from './generator.js';
 import { endedInFault, type Outcome } from './outcome.js';
 import type { Run } from './run.js';
 
-export function runSpan<Value>(runId: string, signal?: AbortSignal): SpanPlan<Outcome<Value>> {
+export function runSpan<Value>(runId: string): SpanPlan<Outcome<Value>> {
   return {
     name: 'veridict.run',
     attributes: { 'veridict.run.id': runId },
     runId,
-    signal,
     record(span, outcome) {
       span.setAttributes({
         'veridict.run.status': outcome.status,
@@ -25,12 +24,11 @@ export function runSpan<Value>(runId: string, signal?: AbortSignal): SpanPlan<Ou
   };
 }
 
-export function attemptSpan({ state, signal }: Run): SpanPlan<Ending | undefined> {
+export function attemptSpan({ state }: Run): SpanPlan<Ending | undefined> {
   const attempt = state.attempts + 1;
   return {
     name: 'veridict.attempt',
     attributes: { 'veridict.attempt.number': attempt },
-    signal,
     record(span, _result, runId) {
       const { evaluation } = state.history.find((entry) => entry.attempt === attempt) ?? {};
       span.setAttributes(
@@ -44,11 +42,10 @@ export function attemptSpan({ state, signal }: Run): SpanPlan<Ending | undefined
   };
 }
 
-export function generationSpan(signal: AbortSignal, model: string | undefined): SpanPlan<Generation> {
+export function generationSpan(model: string | undefined): SpanPlan<Generation> {
   return {
     name: 'veridict.generate',
     attributes: withoutAbsent({ 'gen_ai.request.model': model }),
-    signal,
     record(span, { usage, execution }, runId) {
       const { inputTokens, outputTokens } = addUsage(usage);
       span.setAttributes(

@@ -67,16 +67,19 @@ test('where there are keys, the metrics need one', async () => {
   expect(await (await get('/metrics', { authorization: `Bearer ${key}` })).text()).toContain('status="401"} 1');
 });
 
-test("a request continues the caller's trace, and the log names it", async () => {
-  const { spans, paths } = tracing();
-  const { post, logged } = await proxied();
-  const [traceId, spanId] = ['1f'.repeat(16), '2e'.repeat(8)];
-  await post('/v1/chat/completions', QUESTION, { traceparent: `00-${traceId}-${spanId}-01` });
-  expect(paths()).toContain('POST /v1/chat/completions > run > attempt > generate');
-  expect(new Set(spans().map((span) => span.spanContext().traceId))).toEqual(new Set([traceId]));
-  expect(spans().at(-1)?.parentSpanContext?.spanId).toBe(spanId);
-  expect(linesOf(logged, 'run')).toMatchObject([{ trace_id: traceId }]);
-});
+test.each([true, false])(
+  "a request and its log continue the caller's trace (context manager: %s)",
+  async (contextManager) => {
+    const { spans, paths } = tracing({ contextManager });
+    const { post, logged } = await proxied();
+    const [traceId, spanId] = ['1f'.repeat(16), '2e'.repeat(8)];
+    await post('/v1/chat/completions', QUESTION, { traceparent: `00-${traceId}-${spanId}-01` });
+    expect(paths()).toContain('POST /v1/chat/completions > run > attempt > generate');
+    expect(new Set(spans().map((span) => span.spanContext().traceId))).toEqual(new Set([traceId]));
+    expect(spans().at(-1)?.parentSpanContext?.spanId).toBe(spanId);
+    expect(linesOf(logged, 'run')).toMatchObject([{ trace_id: traceId }]);
+  },
+);
 
 test('a request is not part of the trace that started the server', async () => {
   const { paths } = tracing();
