@@ -24,9 +24,13 @@ async function start(drafts: Record<string, string[]>, { keys = false, service =
     policy: { ...policy, loop: async () => ({ ...(await policy.loop()), generate }) },
     db: join(folder, 'runs.db'),
     port: 0,
-    env: keys
-      ? { VERIDICT_REVIEWER_KEYS: `ana:${KEYS.ana},ben:${KEYS.ben}`, VERIDICT_API_KEYS: `shop:${KEYS.shop}` }
-      : {},
+    env: {
+      VERIDICT_LOG_LEVEL: 'silent',
+      ...(keys && {
+        VERIDICT_REVIEWER_KEYS: `ana:${KEYS.ana},ben:${KEYS.ben}`,
+        VERIDICT_API_KEYS: `shop:${KEYS.shop}`,
+      }),
+    },
   });
   onTestFinished(() => server.close());
   async function call(path: string, body?: object) {

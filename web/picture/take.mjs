@@ -20,6 +20,7 @@ const server = await serve({
   db: join(folder, 'picture.db'),
   port: 0,
   env: {
+    VERIDICT_LOG_LEVEL: 'warn',
     VERIDICT_API_KEYS: 'storefront:caller-key-for-the-picture',
     VERIDICT_REVIEWER_KEYS: 'reviewer:key-for-the-picture',
   },
