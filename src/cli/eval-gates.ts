@@ -1,18 +1,23 @@
 import { ConfigError } from '../core/errors.js';
 import type { Comparison } from '../measure/baseline.js';
+import type { Label, RowResult } from '../measure/row.js';
 import type { Summary } from '../measure/summary.js';
 import { rateFlag } from './data-flags.js';
 
 const BOTH_LABELS = 'it needs rows of both labels';
+/** Five changes that all go one way have p = 0.0625, so with fewer than six the test could never fail. */
+const MIN_COMPARED = 6;
+
+type Reading = (summary: Summary, results: readonly RowResult[]) => number | null;
 
 const GATES = {
   maxFalseAccept: ['--max-false-accept', ({ falseAccept }) => falseAccept.rate, 'no row is labelled fail'],
   maxFalseReject: ['--max-false-reject', ({ falseReject }) => falseReject.rate, 'no row is labelled pass'],
   minPassRate: ['--min-pass-rate', ({ passRate }) => passRate.rate, 'there are no rows'],
   minBalancedAccuracy: ['--min-balanced-accuracy', ({ balancedAccuracy }) => balancedAccuracy, BOTH_LABELS],
-  minAuroc: ['--min-auroc', ({ auroc }) => auroc, `${BOTH_LABELS}, with scores`],
+  minAuroc: ['--min-auroc', aurocOfAll, `${BOTH_LABELS}, with scores`],
   maxErrorRate: ['--max-error-rate', ({ counts, rows }) => counts.ERROR / rows, 'there are no rows'],
-} satisfies Record<string, [flag: string, read: (summary: Summary) => number | null, whyAbsent: string]>;
+} satisfies Record<string, [flag: string, read: Reading, whyAbsent: string]>;
 
 export interface GateFlags extends Readonly<Partial<Record<keyof typeof GATES, string>>> {
   readonly baseline?: string;
@@ -29,7 +34,9 @@ export interface GateResult {
 }
 
 /** Checks the flags now, and gives the function that rules on a result. */
-export function gatesOf(flags: GateFlags): (summary: Summary, comparison?: Comparison) => GateResult[] {
+export function gatesOf(
+  flags: GateFlags,
+): (summary: Summary, results: readonly RowResult[], comparison?: Comparison) => GateResult[] {
   if (flags.failOnRegression && flags.baseline === undefined) {
     throw new ConfigError('--fail-on-regression needs --baseline, with a result that --out wrote.');
   }
@@ -37,19 +44,39 @@ export function gatesOf(flags: GateFlags): (summary: Summary, comparison?: Compa
     const given = flags[key as keyof typeof GATES];
     return given === undefined ? [] : { gate, read, whyAbsent, limit: rateFlag(gate, given) };
   });
-  return (summary, comparison) => [
+  return (summary, results, comparison) => [
     ...limits.map(({ gate, read, whyAbsent, limit }): GateResult => {
-      const value = read(summary);
+      const value = read(summary, results);
       if (value === null) return { gate, limit, value, passed: false, message: `it cannot be computed: ${whyAbsent}` };
       const passed = gate.startsWith('--max') ? value <= limit : value >= limit;
-      return { gate, limit, value, passed, message: `${Number(value.toPrecision(4))} against a limit of ${limit}` };
+      const note =
+        read === aurocOfAll && value !== summary.auroc ? ', with rows that have no score counted as ties' : '';
+      return {
+        gate,
+        limit,
+        value,
+        passed,
+        message: `${Number(value.toPrecision(4))} against a limit of ${limit}${note}`,
+      };
     }),
     ...(flags.failOnRegression && comparison ? [regressionGate(comparison)] : []),
   ];
 }
 
-function regressionGate({ paired, verdict, better, worse }: Comparison): GateResult {
-  const message =
-    paired === 0 ? 'it cannot be computed: no row is in both results' : `${worse} worse, ${better} better`;
-  return { gate: '--fail-on-regression', passed: paired > 0 && verdict !== 'worse', message };
+/** Rows with no score count as ties, or a judge could pass by abstaining on the hard ones. They never raise it. */
+function aurocOfAll({ auroc, falseAccept, falseReject }: Summary, results: readonly RowResult[]): number | null {
+  if (auroc === null) return null;
+  const scored = (label: Label): number =>
+    results.filter((row) => row.label === label && row.score !== undefined).length;
+  const ranked = (scored('pass') * scored('fail')) / (falseAccept.of * falseReject.of);
+  return Math.min(auroc, auroc * ranked + (1 - ranked) / 2);
+}
+
+function regressionGate({ paired, groups, verdict, better, worse }: Comparison): GateResult {
+  const gate = '--fail-on-regression';
+  if (groups >= MIN_COMPARED) {
+    return { gate, passed: verdict !== 'worse', message: `of ${paired} rows, ${worse} worse and ${better} better` };
+  }
+  const message = `it cannot be computed: it needs ${MIN_COMPARED} rows or groups that are in both results, and has ${groups}`;
+  return { gate, passed: false, message };
 }

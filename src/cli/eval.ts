@@ -8,7 +8,7 @@ import { type DataFlags, thresholdOf } from './data-flags.js';
 import { type GateFlags, gatesOf } from './eval-gates.js';
 import { renderEvaluation } from './eval-text.js';
 import { EXIT, type ExitStatus } from './exit.js';
-import { judgeData } from './judge-data.js';
+import { judgeData, openData } from './judge-data.js';
 import { requireWritable, writeOutput } from './output-file.js';
 import { printJson, say } from './terminal.js';
 
@@ -32,10 +32,12 @@ export async function evalCommand(data: string, flags: EvalFlags): Promise<ExitS
   const inspect = ({ criterion }: Row): void => {
     hasCriteria ||= criterion !== undefined;
   };
-  const { dataSet, results, judges, resumed } = await judgeData(data, flags, { keepText, inspect });
+  const opened = await openData(data, flags);
+  const { results, judges, resumed } = await judgeData(opened, flags, { keepText, inspect });
+  const { dataSet } = opened;
   const summary = summarize(results);
   const baseline = earlier && compareResults(earlier, results);
-  const gates = ruleOn(summary, baseline);
+  const gates = ruleOn(summary, results, baseline);
   const result = {
     ...summary,
     data: { name: dataSet.name, hash: dataSet.hash },
@@ -57,6 +59,9 @@ export async function evalCommand(data: string, flags: EvalFlags): Promise<ExitS
   }
   if (hasCriteria && summary.criteria.length === 0 && summary.counts.PASS > 0) {
     say("Warning: no judge ruled on the rows' criteria: add `type: model-judge` to the policy if one should.");
+  }
+  if (results.some(({ drawn }) => drawn === 'review' || drawn === 'audit')) {
+    say('Warning: some rows come from the review queue or an audit, so the rates are not those of all drafts.');
   }
 
   if (out !== undefined) await writeOutput(out, resultFile(result, results));

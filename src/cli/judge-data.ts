@@ -7,30 +7,39 @@ import { fingerprintOf } from '../core/fingerprint.js';
 import type { Judge } from '../core/judge.js';
 import { cacheFolder } from '../local/hub/cache.js';
 import type { DataSet } from '../measure/data/data-set.js';
-import { findName } from '../measure/finding.js';
 import { type JudgeRowsOptions, judgeRows, type Method } from '../measure/judge-rows.js';
-import { byRecordedScore, defaultConcurrency, isEmbedded } from '../measure/methods.js';
+import { byRecordedScore, defaultConcurrency, isEmbedded, requireRecorded } from '../measure/methods.js';
 import type { Row, RowResult } from '../measure/row.js';
 import { VENDORS } from '../providers/vendors.js';
 import { concurrencyOf, type DataFlags, dataSetOf, thresholdOf } from './data-flags.js';
 import { interruptSignal } from './interrupt.js';
 import { progressBar } from './progress-bar.js';
-import type { RowJudges, RowKind } from './row-judges.js';
+import type { RowJudgeOptions, RowJudges, RowKind } from './row-judges.js';
 import { say } from './terminal.js';
 
 /** After Ctrl-C, the rows under way are already being paid for, so they may finish. */
 const GRACE_MS = 5000;
 const HOSTED_CALLS = 32;
 
-export interface JudgeDataOptions {
+type Rows = AsyncIterable<Row> & { readonly size: number };
+
+export interface OpenData {
+  readonly path: string;
+  readonly dataSet: DataSet;
+  /** Aborts at Ctrl-C. */
+  readonly signal: AbortSignal;
+}
+
+export interface JudgeDataOptions extends RowJudgeOptions {
+  /** The rows to judge. Default: all. */
+  readonly rows?: Rows;
   /** Keeps each row's input and output in its result. */
   readonly keepText?: boolean;
   /** Sees every row that a judge will get, before any model is loaded. */
-  readonly inspect?: (row: Row) => void;
+  readonly inspect?: (row: Row, kind: RowKind) => void;
 }
 
 export interface JudgedData {
-  readonly dataSet: DataSet;
   readonly results: readonly RowResult[];
   /** None under `--recorded`. Two when, with no policy, only some rows have a criterion. */
   readonly judges: readonly Judge[];
@@ -38,10 +47,9 @@ export interface JudgedData {
   readonly resumed: number;
 }
 
-/** Turns DATA and the flags into judged rows, with progress and resuming. Ctrl-C throws `cancelled`. */
-export async function judgeData(data: string, flags: DataFlags, options: JudgeDataOptions = {}): Promise<JudgedData> {
+/** Reads and checks DATA. */
+export async function openData(path: string, flags: DataFlags): Promise<OpenData> {
   const { recorded } = flags;
-  const [threshold, wanted] = [thresholdOf(flags), concurrencyOf(flags)];
   if (recorded !== undefined && (flags.policy ?? flags.model ?? flags.judgeModel ?? flags.criterion) !== undefined) {
     throw new ConfigError(
       '--recorded takes the place of a judge: leave out --policy, --model, --judge-model and --criterion.',
@@ -50,34 +58,32 @@ export async function judgeData(data: string, flags: DataFlags, options: JudgeDa
   // Left alone, V8 lets the heap reach four times what is in use before it collects.
   setFlagsFromString('--heap-growing-percent=30');
   const signal = interruptSignal();
-  const dataSet = await dataSetOf(data, flags, signal);
+  const dataSet = await dataSetOf(path, flags, signal);
   if (dataSet.unread.length > 0 && !flags.quiet)
     say(`Columns that are not read: ${dataSet.unread.slice(0, 12).join(', ')}.`);
-  const common = { keepText: options.keepText, signal, graceMs: GRACE_MS };
+  if (recorded !== undefined) requireRecorded(dataSet, recorded);
+  return { path, dataSet, signal };
+}
 
-  if (recorded !== undefined) {
-    if (findName(dataSet.recorded, recorded) === undefined) {
-      const remedy =
-        dataSet.recorded.length > 0
-          ? `use one of ${dataSet.recorded.join(', ')}`
-          : `add the column recorded.${recorded}`;
-      throw new ConfigError(`No row of ${dataSet.name} has the recorded score "${recorded}": ${remedy}.`);
-    }
-    const method = byRecordedScore(recorded, threshold);
-    return {
-      judges: [],
-      ...(await withProgress(dataSet, flags, { ...common, concurrency: 1, methodFor: () => method })),
-    };
+/** Judges the rows as the flags say, with progress and resuming. Ctrl-C throws `cancelled`. */
+export async function judgeData(opened: OpenData, flags: DataFlags, options: JudgeDataOptions): Promise<JudgedData> {
+  const { path, dataSet, signal } = opened;
+  const { rows = dataSet, keepText } = options;
+  const [threshold, wanted] = [thresholdOf(flags), concurrencyOf(flags)];
+  const common = { keepText, signal, graceMs: GRACE_MS };
+  if (flags.recorded !== undefined) {
+    const method = byRecordedScore(flags.recorded, threshold);
+    return { judges: [], ...(await withProgress(rows, flags, { ...common, concurrency: 1, methodFor: () => method })) };
   }
 
   const { loadRowJudges, rowKinds } = await import('./row-judges.js');
   const kindOf = await rowKinds(flags);
-  const loaded = await loadRowJudges(await kindsIn(dataSet, kindOf, options, signal), flags, signal);
+  const loaded = await loadRowJudges(await kindsIn(opened, kindOf, options), flags, signal, options);
   try {
-    const judged = await withProgress(dataSet, flags, {
+    const judged = await withProgress(rows, flags, {
       ...common,
       concurrency: concurrencyFor(loaded, wanted),
-      journal: journalFor(data, loaded, flags),
+      journal: journalFor(path, loaded, flags),
       methodFor: (row) => loaded.methods.get(kindOf(row)) as Method,
     });
     return { judges: loaded.judges, ...judged };
@@ -88,16 +94,15 @@ export async function judgeData(data: string, flags: DataFlags, options: JudgeDa
 
 /** Finds what the rows need, and refuses those that would waste a model's time. */
 async function kindsIn(
-  dataSet: DataSet,
+  { dataSet, signal }: OpenData,
   kindOf: (row: Row) => RowKind,
-  options: JudgeDataOptions,
-  signal: AbortSignal,
+  { rows = dataSet, inspect }: JudgeDataOptions,
 ): Promise<Set<RowKind>> {
   const kinds = new Set<RowKind>();
   let labelledRequests = 0;
-  for await (const row of dataSet) {
+  for await (const row of rows) {
     if (signal.aborted) throw abortError(signal);
-    options.inspect?.(row);
+    inspect?.(row, kindOf(row));
     kinds.add(kindOf(row));
     if (row.output !== undefined) continue;
     const hasRequest = row.input?.trim() || row.messages?.length;
@@ -147,11 +152,11 @@ function journalFor(data: string, { methods }: RowJudges, { fresh }: DataFlags):
 }
 
 async function withProgress(
-  dataSet: DataSet,
+  rows: Rows,
   { quiet }: DataFlags,
   options: JudgeRowsOptions,
 ): Promise<Omit<JudgedData, 'judges'>> {
-  const bar = quiet ? undefined : progressBar(dataSet.size);
+  const bar = quiet ? undefined : progressBar(rows.size);
   let [kept, resumed] = [0, 0];
   const onResult = (result: RowResult, wasResumed: boolean): void => {
     if (result.status !== 'ERROR') kept++;
@@ -159,13 +164,13 @@ async function withProgress(
     bar?.add(result, wasResumed);
   };
   try {
-    const results = await judgeRows(dataSet, { ...options, onResult }).finally(() => bar?.stop());
+    const results = await judgeRows(rows, { ...options, onResult }).finally(() => bar?.stop());
     if (resumed > 0)
-      say(`Resumed: ${resumed} of ${dataSet.size} results come from an unfinished run. --fresh judges all rows again.`);
-    return { dataSet, results, resumed };
+      say(`Resumed: ${resumed} of ${rows.size} results come from an unfinished run. --fresh judges all rows again.`);
+    return { results, resumed };
   } catch (thrown) {
     if (!options.signal?.aborted) throw thrown;
     const next = options.journal ? 'run the same command to resume' : 'only a judge with a fingerprint can be resumed';
-    throw new VeridictError('cancelled', `Stopped after ${kept} of ${dataSet.size} rows: ${next}.`);
+    throw new VeridictError('cancelled', `Stopped after ${kept} of ${rows.size} rows: ${next}.`);
   }
 }

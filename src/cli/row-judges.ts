@@ -1,17 +1,16 @@
 import { toMilliseconds } from '../core/duration.js';
 import { fingerprintOf } from '../core/fingerprint.js';
 import type { Judge } from '../core/judge.js';
-import { isRecord } from '../core/record.js';
 import { judgedOnce } from '../loop/once.js';
 import { selfEvaluating } from '../loop/self-evaluating.js';
+import type { LoopOptions } from '../loop/settings.js';
 import type { Method } from '../measure/judge-rows.js';
 import { byJudge, byLoop } from '../measure/methods.js';
 import type { Row } from '../measure/row.js';
+import type { Model } from '../models/model.js';
 import { findPolicy } from '../policy/find.js';
-import type { Policy } from '../policy/load.js';
-import { modelPool } from '../policy/models.js';
-import { parseSource } from '../policy/source.js';
-import { readTextFile } from '../policy/text-file.js';
+import type { LoadedPolicy } from '../policy/load.js';
+import { isEmbedded, modelPool } from '../policy/models.js';
 import { loadModel } from '../providers/load-model.js';
 import { modelJudge } from '../semantic/model-judge.js';
 import type { DataFlags } from './data-flags.js';
@@ -28,9 +27,18 @@ export interface RowJudges {
   close(): Promise<void>;
 }
 
+export interface RowJudgeOptions {
+  /** Gives the judges as they are without the policy's certificate. */
+  readonly ignoreCertificate?: boolean;
+  /** How a judge is asked about a row. Default: as it stands. */
+  readonly methodOf?: (judge: Judge) => Method;
+}
+
+type Policy = Pick<LoadedPolicy, 'judge' | 'loop' | 'close'>;
+
 /** With no policy file and no `--criterion`, a row that has a criterion is judged on it alone. */
 export async function rowKinds(flags: DataFlags): Promise<(row: Row) => RowKind> {
-  const hasPolicy = (await policyFile(flags)) !== undefined || flags.criterion !== undefined;
+  const hasPolicy = (flags.policy ?? (await findPolicy('.'))) !== undefined || flags.criterion !== undefined;
   return ({ output, criterion }) =>
     `${output === undefined ? 'loop' : 'judge'} by ${criterion && !hasPolicy ? 'criterion' : 'policy'}`;
 }
@@ -39,6 +47,7 @@ export async function loadRowJudges(
   kinds: ReadonlySet<RowKind>,
   flags: DataFlags,
   signal: AbortSignal,
+  { ignoreCertificate, methodOf = byJudge }: RowJudgeOptions,
 ): Promise<RowJudges> {
   const policies = new Map<string, Policy>();
   const methods = new Map<RowKind, Method>();
@@ -51,17 +60,14 @@ export async function loadRowJudges(
       const policy =
         policies.get(by) ??
         (by === 'policy'
-          ? await policyOf(flags, { signal, criteria: flags.criterion })
+          ? await policyOf(flags, { signal, criteria: flags.criterion, ignoreCertificate })
           : criterionPolicy(flags, signal));
       policies.set(by, policy);
-      const assistant = way === 'loop' ? await policy.assistant() : undefined;
+      const loop = way === 'loop' ? await policy.loop() : undefined;
       const judge = await policy.judge();
       judges.add(judge);
-      if (assistant) {
-        const { generator, fingerprint } = await loopIdentity(flags, judge);
-        generators.push(generator);
-        methods.set(kind, byLoop(assistant, fingerprint));
-      } else methods.set(kind, byJudge(judge));
+      if (loop) generators.push((loop.generate as Model).id);
+      methods.set(kind, loop ? byLoop(selfEvaluating(loop), loopFingerprint(loop, judge)) : methodOf(judge));
     }
   } catch (thrown) {
     await close();
@@ -70,36 +76,28 @@ export async function loadRowJudges(
   return { judges: [...judges], generators, methods, close };
 }
 
-async function policyFile({ policy }: DataFlags): Promise<string | undefined> {
-  return policy ?? findPolicy(process.cwd());
-}
-
 /** The same as a policy file whose only entry is `type: model-judge`, so that a certificate fits either. */
 function criterionPolicy({ model = 'local', judgeModel = model, timeout }: DataFlags, signal: AbortSignal): Policy {
   const timeoutMs = timeout === undefined ? undefined : toMilliseconds(timeout, '--timeout');
-  const models = modelPool((name) => loadModel(name, { signal }));
-  const options = async (): Promise<Parameters<typeof judgedOnce>[1]> => ({
+  // As in a policy, the user's time-out replaces a hosted call's default, which could be the shorter.
+  const models = modelPool((name) => loadModel(name, { signal, timeout: isEmbedded(name) ? undefined : timeoutMs }));
+  const options = async (names: readonly string[]): Promise<Omit<LoopOptions<unknown>, 'generate'>> => ({
     mandatory: [modelJudge(await models.get(judgeModel))],
-    timeout: timeoutMs,
+    timeout: timeoutMs ?? (names.some(isEmbedded) ? '10m' : '3m'),
   });
   return {
-    assistant: async () => selfEvaluating({ ...(await options()), generate: await models.get(model) }),
-    judge: async () => judgedOnce('policy', await options()),
+    loop: async () => ({ ...(await options([model, judgeModel])), generate: await models.get(model) }),
+    judge: async () => judgedOnce('policy', await options([judgeModel])),
     close: models.close,
   };
 }
 
 /** A loop is decided by more than its mandatory judges. Users' own code can change unseen, and so has no fingerprint. */
-async function loopIdentity(flags: DataFlags, judge: Judge): Promise<{ generator: string; fingerprint?: string }> {
-  const file = await policyFile(flags);
-  const written = file === undefined ? {} : parseSource(await readTextFile(file, 'The policy file'), file).value;
-  const settings = isRecord(written) ? written : {};
-  const generator = flags.model ?? String(settings.generator ?? 'local');
-  const hasOwnCode =
-    settings.retrieve !== undefined || JSON.stringify(settings.preferred ?? []).includes('"type":"module"');
-  const servers = Object.entries(process.env)
-    .filter(([name]) => /_(?:BASE_URL|HOST)$/.test(name))
-    .sort();
-  const decisive = [judge.fingerprint, settings, generator, flags.judgeModel, servers];
-  return { generator, fingerprint: judge.fingerprint && !hasOwnCode ? fingerprintOf(decisive) : undefined };
+function loopFingerprint(loop: LoopOptions<unknown>, judge: Judge): string | undefined {
+  // A time-out decides only errors, which are never resumed.
+  const { generate, mandatory, preferred = [], retrieve, timeout, ...settings } = loop;
+  const judges = [judge, ...preferred].map(({ fingerprint }) => fingerprint);
+  if (retrieve || judges.includes(undefined)) return undefined;
+  const { id, fingerprint } = generate as Model;
+  return fingerprintOf(judges, id, fingerprint, settings);
 }

@@ -1,4 +1,5 @@
 import type { RowResult } from './row.js';
+import { numberGroups } from './statistics/bootstrap.js';
 import { type PairedTest, pairedTest } from './statistics/paired.js';
 
 const MAX_LISTED = 100;
@@ -16,6 +17,8 @@ export interface Change {
 export interface Comparison extends PairedTest {
   /** Rows that both results have. */
   readonly paired: number;
+  /** The groups of those rows. A row without one counts as its own. */
+  readonly groups: number;
   readonly added: number;
   readonly removed: number;
   /** `noise` unless the paired test is significant. */
@@ -53,6 +56,7 @@ export function compareResults(baseline: readonly ComparedResult[], results: rea
       .map(({ earlier, now }) => ({ id: now.id, before: earlier.status, after: now.status, isBetter }));
   return {
     paired: pairs.length,
+    groups: numberGroups(pairs).groups,
     added: results.length - pairs.length,
     removed: baseline.length - pairs.length,
     ...test,

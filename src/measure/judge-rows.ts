@@ -45,7 +45,7 @@ export async function judgeRows(rows: AsyncIterable<Row>, options: JudgeRowsOpti
   const share = sharer();
   async function resultOf(row: Row): Promise<RowResult> {
     const { fingerprint, find } = methodFor(row);
-    const hash = shortHash(contextOf(row));
+    const hash = contentHash(row);
     const key = journal && fingerprint && shortHash(hash, fingerprint);
     const resumed = key ? journal?.take(key) : undefined;
     const finding = resumed ?? (await failingClosed(() => find(row, underWay.signal)));
@@ -101,6 +101,11 @@ export async function judgeRows(rows: AsyncIterable<Row>, options: JudgeRowsOpti
   await iterator.return?.();
   if (faults.length > 0) throw faults[0];
   return results;
+}
+
+/** A hash of all that a judge is shown of a row. */
+export function contentHash(row: Row): string {
+  return shortHash(contextOf(row));
 }
 
 async function failingClosed(find: () => Finding | Promise<Finding>): Promise<Finding> {

@@ -1,7 +1,9 @@
+import { ConfigError } from '../core/errors.js';
 import { fingerprintOf } from '../core/fingerprint.js';
 import type { Judge } from '../core/judge.js';
 import type { Assistant } from '../loop/self-evaluating.js';
-import { judgeRow, recordedFinding, runRow } from './finding.js';
+import type { DataSet } from './data/data-set.js';
+import { findName, judgeRow, recordedFinding, runRow } from './finding.js';
 import type { Method } from './judge-rows.js';
 
 export function byJudge(judge: Judge): Method {
@@ -21,6 +23,13 @@ export function byLoop(assistant: Assistant<unknown>, fingerprint: string | unde
 
 export function byRecordedScore(name: string, threshold = 0.5): Method {
   return { find: (row) => recordedFinding(row, name, threshold) };
+}
+
+/** A score that no row has is a misspelt name, and not a fault of every row. */
+export function requireRecorded({ name, recorded }: DataSet, wanted: string): void {
+  if (findName(recorded, wanted) !== undefined) return;
+  const remedy = recorded.length > 0 ? `use one of ${recorded.join(', ')}` : `add the column recorded.${wanted}`;
+  throw new ConfigError(`No row of ${name} has the recorded score "${wanted}": ${remedy}.`);
 }
 
 /** Rows at once. An embedded model serves one call at a time, and the wait would count against a row's deadline. */

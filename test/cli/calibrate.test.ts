@@ -5,7 +5,7 @@ import { measured } from '../../src/policy/certificate.js';
 import { loadPolicy } from '../../src/policy/load.js';
 import { modelJudge } from '../../src/semantic/model-judge.js';
 import { scriptedDecisionModel } from '../../src/testing/scripted-model.js';
-import { runCli } from '../support/cli.js';
+import { runCli, startCli } from '../support/cli.js';
 import { mockProvider } from '../support/mock-provider.js';
 import { scratchFolder } from '../support/scratch.js';
 
@@ -63,7 +63,7 @@ describe('veridict calibrate', () => {
     const cwd = project({ 'data.jsonl': sample(58), 'veridict.certificate.json': FIXTURE });
     const { status, stdout, stderr } = await calibrate(cwd);
     expect([status, JSON.parse(stdout).certified]).toEqual([1, false]);
-    expect(stderr).toContain('59, 93 or 124');
+    expect(stderr).toMatch(/59, 93 or 124.*earlier veridict.certificate.json is kept/s);
     expect(readFileSync(join(cwd, 'veridict.certificate.json'), 'utf8')).toBe(FIXTURE);
   });
 
@@ -72,11 +72,11 @@ describe('veridict calibrate', () => {
       'data.jsonl': sample(59, { drawn: 'random' }),
       'veridict.yaml': POLICY.replace('veridict.', 'recorded.'),
     });
-    expect(JSON.parse((await calibrate(cwd, ['--recorded', 'other'])).stdout)).toMatchObject({
+    expect(JSON.parse((await calibrate(cwd, ['--recorded', 'Other'])).stdout)).toMatchObject({
       certified: true,
       threshold: 7.0001,
     });
-    await expect(judgeIn(cwd)).rejects.toThrow(/recorded scores of other/);
+    await expect(judgeIn(cwd)).rejects.toThrow(/recorded scores of Other/);
   });
 
   it.each([
@@ -88,6 +88,7 @@ describe('veridict calibrate', () => {
     ],
     ['rows from an audit', { 'data.jsonl': sample(59, { drawn: 'audit' }) }, [], /an audit.*random sample/],
     ['a judge with no fingerprint', { 'judge.mjs': 'export default () => true;' }, [], /no fingerprint/],
+    ['a score that no row has', {}, ['--recorded', 'gpt'], /use one of other/],
     ['a confidence of 1', {}, ['--confidence', '1'], /confidence must be/],
     ['to write over the data', {}, ['--out', 'data.jsonl'], /would overwrite/],
   ])('refuses %s', async (_, files, args, message) => {
@@ -119,6 +120,69 @@ describe('veridict calibrate', () => {
     expect(await run('Rhymes.')).toMatchObject({ reason: 'judge_error', code: 'uncertified_criteria' });
     model = 'judge-2026-06';
     expect(await run('Is right.')).toMatchObject({ reason: 'judge_error', code: 'uncertified_model' });
+  });
+});
+
+describe('veridict calibrate with a hosted decision model', () => {
+  const HOSTED = 'judge: systemone:jev\ncertificate: veridict.certificate.json\nmandatory:\n  - criterion: Is right.\n';
+  // Five fail rows certify 50%. The model's probability is the number in the output.
+  const ARGS = ['calibrate', 'data.csv', '--max-false-accept', '50%', '--json', '--quiet'];
+  const DATA = 'output,label\np=0.9,pass\np=0.7,fail\np=0.4,fail\np=0.3,fail\np=0.2,fail\np=0.1,fail\np=0.8,\n';
+  const replyTo = ({ prompt }) => ({ probabilities: [Number(/p=([\d.]+)/.exec(prompt)[1])] });
+  const setUp = async (script, policy = HOSTED) => {
+    const mock = await mockProvider(script);
+    const cwd = scratchFolder({ 'veridict.yaml': policy, 'data.csv': DATA });
+    return { mock, cwd, env: { ...mock.env, VERIDICT_CACHE_DIR: scratchFolder() } };
+  };
+
+  it('finishes the row under way at Ctrl-C, and resumes without paying twice', async () => {
+    const { mock, ...options } = await setUp((request) => ({
+      ...replyTo(request),
+      delayMs: request.index === 2 ? 1500 : 0,
+    }));
+    const { child, finished } = startCli([...ARGS, '--concurrency', '1'], options);
+    await vi.waitFor(() => expect(mock.requests).toHaveLength(3), { timeout: 30_000, interval: 10 });
+    child.kill('SIGINT');
+    expect(await finished).toMatchObject({ status: 130, stdout: '', stderr: expect.stringMatching(/after 3 of 6/) });
+    expect(existsSync(join(options.cwd, 'veridict.certificate.json'))).toBe(false);
+
+    const { stdout, stderr } = await runCli([...ARGS, '--concurrency', '99'], options);
+    expect(stderr).toMatch(/lowered to 32.*Resumed: 3 of 6/s);
+    expect(JSON.parse(stdout)).toMatchObject({ certified: true, threshold: 0.7001, falseAccept: { count: 0, of: 5 } });
+    expect(mock.requests).toHaveLength(6);
+  });
+
+  it("takes none of an unfinished eval's results, which were judged at another threshold", async () => {
+    const script = (request) => (request.index === 0 ? { error: 'No.' } : replyTo(request));
+    const { mock, ...options } = await setUp(script, HOSTED.replace(/certificate.*\n/, ''));
+    expect((await runCli(['eval', 'data.csv'], options)).status).toBe(3);
+    expect((await runCli(ARGS, options)).status).toBe(0);
+    expect(mock.requests).toHaveLength(7 + 6);
+  });
+
+  it('gives a policy its threshold and doubtful band, for one criterion and one model version', async () => {
+    const { mock, ...options } = await setUp(replyTo);
+    expect((await runCli(ARGS, options)).status).toBe(0);
+    for (const [name, value] of Object.entries(mock.env)) vi.stubEnv(name, value);
+    onTestFinished(() => void vi.unstubAllEnvs());
+    const judge = await judgeIn(options.cwd);
+    const judgments = await Promise.all(['p=0.71', 'p=0.7', 'p=0.49'].map((output) => judge.evaluate({ output })));
+    expect(judgments.map(({ status }) => status)).toEqual(['PASS', 'ABSTAIN', 'FAIL']);
+
+    mock.script([{ probabilities: [0.99], model: 'jev-002' }]);
+    expect(await judge.evaluate({ output: 'A' })).toMatchObject({
+      status: 'ERROR',
+      checks: [{ code: 'uncertified_model' }],
+    });
+    writeFileSync(join(options.cwd, 'veridict.yaml'), HOSTED.replace('right', 'kind'));
+    await expect(judgeIn(options.cwd)).rejects.toThrow(/fingerprint differs/);
+  });
+
+  it('refuses rows that two judges would share, before it asks either', async () => {
+    const { env, requests } = await mockProvider();
+    const cwd = scratchFolder({ 'data.csv': 'output,label,criterion\na,pass,Rhymes.\nb,fail,' });
+    const { status, stderr } = await runCli([...ARGS, '--model', 'systemone:jev'], { cwd, env });
+    expect([status, stderr, requests]).toEqual([2, expect.stringMatching(/two judges/), []]);
   });
 });
 

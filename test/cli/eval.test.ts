@@ -1,7 +1,11 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test, vi } from 'vitest';
+import { gatesOf } from '../../src/cli/eval-gates.js';
 import { progressLine } from '../../src/cli/progress-bar.js';
+import { compareResults } from '../../src/measure/baseline.js';
+import { summarize } from '../../src/measure/summary.js';
+import { results } from '../measure/results.js';
 import { runCli, startCli } from '../support/cli.js';
 import { mockProvider } from '../support/mock-provider.js';
 import { scratchFolder } from '../support/scratch.js';
@@ -55,6 +59,43 @@ test.each([
   expect(await runCli(['eval', 'data.csv', ...gates], { cwd })).toMatchObject({
     status: expected,
     stdout: expect.stringMatching(message),
+  });
+});
+
+test('a judge cannot pass --min-auroc by giving most rows no score', () => {
+  const gateWith = (unscored: number, good = 0.9) => {
+    const rows = (['pass', 'fail'] as const).flatMap((label) => [
+      ...results(2, { label, score: label === 'pass' ? good : 0.1 }),
+      ...results(unscored, { label, status: 'ABSTAIN' }),
+    ]);
+    return gatesOf({ minAuroc: '0.9' })(summarize(rows), rows)[0];
+  };
+  expect(gateWith(0)).toMatchObject({ passed: true, value: 1 });
+  expect(gateWith(2)).toMatchObject({ passed: false, value: 0.625, message: expect.stringMatching(/as ties/) });
+  expect(gateWith(2, 0).value).toBe(0);
+});
+
+test('--fail-on-regression fails where too few groups are compared for any change to show', () => {
+  const gateWith = (groups: number, status: 'PASS' | 'FAIL') => {
+    const before = results(60, (at) => ({ group: `g${at % groups}` }));
+    const after = before.map((row) => ({ ...row, status }));
+    return gatesOf({ baseline: 'b', failOnRegression: true })(
+      summarize(after),
+      after,
+      compareResults(before, after),
+    )[0];
+  };
+  expect(gateWith(5, 'FAIL')).toMatchObject({ passed: false, message: expect.stringMatching(/needs 6 .* has 5/) });
+  expect([gateWith(6, 'FAIL').passed, gateWith(6, 'PASS').passed]).toEqual([false, true]);
+});
+
+test('a row that lacks the recorded score is an error in its denominator, and rows from the queue get a warning', async () => {
+  const stdin = 'label,recorded.other,drawn\nfail,0.9,review\nfail,,random\n';
+  const { status, stdout, stderr } = await runCli(['eval', '-', '--recorded', 'other', '--json'], { stdin });
+  expect([status, stderr]).toEqual([3, expect.stringMatching(/from the review queue/)]);
+  expect(JSON.parse(stdout)).toMatchObject({
+    ...{ counts: { PASS: 1, ERROR: 1 }, falseAccept: { count: 1, of: 2 } },
+    ...{ falseReject: { of: 0, rate: null }, balancedAccuracy: null, auroc: null },
   });
 });
 
@@ -137,6 +178,19 @@ test('rows with no output run the loop', async () => {
   const { status, stdout } = await runCli(['eval', 'data.csv', '--concurrency', '1', ...HOSTED], { cwd, env });
   expect(status).toBe(0);
   expect(stdout).toMatch(/Passed first time +50%.*Rescued by a retry +50%.*\n1 +2 +1 +30 .*\n2 +1 +1 +15 /s);
+});
+
+test('a loop resumes only under the same settings', async () => {
+  const mock = await mockProvider(({ prompt }) => (prompt.includes('Two?') ? { error: 'No.' } : 'Hi.'));
+  const cwd = scratchFolder({
+    'veridict.yaml': SHORT,
+    'other.yaml': `instructions: Be brief.\n${SHORT}`,
+    'data.csv': 'question\nOne?\nTwo?',
+  });
+  const options = { cwd, env: { ...mock.env, VERIDICT_CACHE_DIR: scratchFolder() } };
+  const resumed = async (...flags: string[]) =>
+    JSON.parse((await runCli(['eval', 'data.csv', '--json', ...HOSTED, ...flags], options)).stdout).resumed;
+  expect([await resumed(), await resumed('--policy', 'other.yaml'), await resumed()]).toEqual([0, 0, 1]);
 });
 
 test("--timeout is for one row, and a row's wait for its turn does not count", async () => {

@@ -2,6 +2,7 @@ import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { conclude } from '../../src/measure/calibration/conclude.js';
 import { chooseThreshold } from '../../src/measure/calibration/threshold.js';
+import { contentHash } from '../../src/measure/judge-rows.js';
 import { seededRandom } from '../../src/measure/statistics/random.js';
 import { upperBound } from '../../src/measure/statistics/rate.js';
 import { result, results } from './results.js';
@@ -13,6 +14,7 @@ const SUBJECT = {
   criteria: ['none'],
   recorded: false,
   modelCount: 1,
+  unlabelled: 0,
 };
 const at5 = (rows, limits = {}, subject = {}) =>
   conclude(rows, { ...SUBJECT, ...subject }, { maxFalseAccept: 0.05, ...limits });
@@ -120,6 +122,32 @@ describe('calibration', () => {
         expect.stringMatching(/59 fail rows come from 51 groups/),
       ]);
     }
+  });
+
+  it('keeps the weaker bound by group, and the warning, in the certificate', () => {
+    expect(at5([...good(9), ...bad(59)]).certificate).not.toHaveProperty('falseAcceptByGroup');
+    const grouped = results(124, (at) => ({ label: 'fail', score: at < 2 ? 0.95 : 0.1, group: `g${at >> 2}` }));
+    const { certificate, summary } = at5([...good(9), ...grouped]);
+    expect(certificate).toMatchObject({
+      falseAccept: { count: 2, of: 124 },
+      falseAcceptByGroup: { count: 1, of: 31, bound: expect.closeTo(0.1441, 4) },
+      warnings: [expect.stringContaining('31 groups')],
+    });
+    expect(summary).toMatch(/only if the rows of a group are independent.*1 of 31.*14.4%/);
+  });
+
+  it('finds copies across groups, and none among rows that have only a score', () => {
+    const copies = results(59, (at) => ({ label: 'fail', score: 0.1, group: `g${at}`, hash: 'h' }));
+    expect(at5([...good(9), ...copies]).certificate.falseAcceptByGroup.of).toBe(1);
+    const hash = contentHash({ id: 'a', recorded: { other: 0.1 } });
+    expect(at5([...good(9), ...bad(59, 0.1, { hash })]).warnings).toEqual([]);
+  });
+
+  it('says in the certificate that rows were left out, and that a bound is for a mix of criteria', () => {
+    expect(at5([...good(9), ...bad(59)], {}, { criteria: ['a', 'b'], unlabelled: 7 }).certificate.warnings).toEqual([
+      expect.stringMatching(/2 different lists.*that mix/),
+      expect.stringMatching(/left out \(7\)/),
+    ]);
   });
 
   it('sets failBelow at 0.5, or where the limit on false rejects allows', () => {

@@ -23,7 +23,7 @@ export function addMeasureCommands(program: Command, finish: Finish): void {
     .requiredOption('--max-false-accept <rate>', 'the limit on accepted "fail" rows, such as 0.05 or 5%')
     .option('--confidence <level>', 'how sure the bound is', '0.95')
     .option('--max-false-reject <rate>', 'the limit on "pass" rows that fail outright; the doubtful go to a person')
-    .option('--out <file>', 'where to write the certificate')
+    .option('--out <file>', 'where to write the certificate (default: veridict.certificate.json)')
     .option('--report <file>', 'write a self-contained HTML report')
     .action(async (data, flags) => finish(await (await import('../calibrate.js')).calibrate(data, flags)));
 }

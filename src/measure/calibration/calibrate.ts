@@ -4,13 +4,12 @@ import { type Judge, requireJudge } from '../../core/judge.js';
 import { requireKnownOptions } from '../../core/options.js';
 import { type DataSet, isDataSet, readDataSet } from '../data/data-set.js';
 import type { EvaluateDataSetOptions } from '../evaluate.js';
-import { contextOf } from '../finding.js';
-import { judgeRows, MAX_CONCURRENCY } from '../judge-rows.js';
-import { byJudge, byRecordedScore, defaultConcurrency } from '../methods.js';
-import type { Row, RowResult } from '../row.js';
-import { criteriaKey, mostLenient } from './certified.js';
+import { judgeRows, MAX_CONCURRENCY, type Method } from '../judge-rows.js';
+import { byJudge, byRecordedScore, defaultConcurrency, requireRecorded } from '../methods.js';
+import type { RowResult } from '../row.js';
+import { mostLenient } from './certified.js';
 import { type Calibration, conclude, type Limits } from './conclude.js';
-import { requireSample } from './sample.js';
+import { type Sample, sampleOf } from './sample.js';
 import { atThreshold } from './verdicts.js';
 
 const RUNNING = ['judge', 'recorded', 'concurrency', 'journal', 'keepText', 'signal', 'onResult'] as const;
@@ -38,36 +37,40 @@ export async function calibrate(data: string | DataSet, options: CalibrateOption
   if (typeof data !== 'string' && !isDataSet(data))
     throw new ConfigError("calibrate() needs a file's path or a data set.");
   const dataSet = typeof data === 'string' ? await readDataSet(data, { signal }) : data;
-  await requireSample(dataSet, recorded);
-
-  const criteria = new Set<string>();
-  async function* labelled(): AsyncGenerator<Row> {
-    for await (const row of dataSet) {
-      if (!row.label) continue;
-      if (judge) criteria.add(criteriaKey(contextOf(row).criteria));
-      yield row;
-    }
-  }
-  const method = judge ? byJudge(mostLenient(judge)) : byRecordedScore(identity.judge);
-  const results = await judgeRows(labelled(), {
+  if (recorded !== undefined) requireRecorded(dataSet, recorded);
+  const sample = await sampleOf(dataSet, recorded);
+  const method = judge ? byCandidate(judge) : byRecordedScore(identity.judge);
+  const results = await judgeRows(sample, {
     ...{ journal, keepText, signal, onResult },
     methodFor: () => method,
     concurrency: Math.min(concurrency, MAX_CONCURRENCY),
   });
+  return calibrationOf(sample, results, options);
+}
+
+/** How calibration asks a judge. Throws `ConfigError` for one that cannot be certified. */
+export function byCandidate(judge: Judge): Method {
+  identityOf(judge, undefined);
+  return byJudge(mostLenient(judge));
+}
+
+/** What follows from a sample's results, which `byCandidate` or a recorded score gave. */
+export function calibrationOf(
+  { dataSet, criteria }: Sample,
+  results: readonly RowResult[],
+  options: CalibrateOptions,
+): CalibrationResult {
+  const { judge, recorded } = options;
   const subject = {
-    ...identity,
+    ...identityOf(judge, recorded),
     data: { hash: dataSet.hash, rows: results.length },
-    criteria: [...criteria].sort(),
+    criteria,
     recorded: !judge,
     modelCount: judge?.models?.length ?? 0,
+    unlabelled: dataSet.size - results.length,
   };
   const calibration = conclude(results, subject, options);
-  const unlabelled = results.length < dataSet.size ? ['Rows without a label were left out.'] : [];
-  return {
-    ...calibration,
-    warnings: [...calibration.warnings, ...unlabelled],
-    results: atThreshold(results, calibration, !judge),
-  };
+  return { ...calibration, results: atThreshold(results, calibration, !judge) };
 }
 
 /** Throws `ConfigError` for a limit that no sample could meet, or that would promise nothing. */

@@ -28,7 +28,10 @@ export interface Certificate {
   readonly failBelow: number | null;
   readonly confidence: number;
   readonly maxFalseAccept: number;
+  /** It takes the rows to be independent. */
   readonly falseAccept: Bounded;
+  /** Given if `fail` rows share a group or are copies: the same with each group counted once. It may exceed the limit. */
+  readonly falseAcceptByGroup?: Bounded;
   readonly maxFalseReject?: number;
   /** Given with `maxFalseReject`. */
   readonly falseReject?: Bounded;
@@ -37,6 +40,8 @@ export interface Certificate {
   readonly data: { readonly hash: string; readonly rows: number };
   /** A hash of each list of criteria that came with the rows, or `none`. */
   readonly criteria: readonly string[];
+  /** What weakens the guarantee. */
+  readonly warnings?: readonly string[];
 }
 
 const isText = (value: unknown): boolean => typeof value === 'string';

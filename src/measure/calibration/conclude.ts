@@ -1,8 +1,8 @@
 import { withoutAbsent } from '../../core/record.js';
 import { counted, percentage } from '../report/figures.js';
 import type { RowResult } from '../row.js';
-import { numberGroups } from '../statistics/bootstrap.js';
 import { rateOf, trialsNeeded, upperBound } from '../statistics/rate.js';
+import { falseAcceptByGroup, groupCaveat, warningsOn } from './caveats.js';
 import { type Bounded, CERTIFICATE_FORMAT, type Certificate, USUAL_CUT } from './certificate.js';
 import { chooseThreshold, highestFailBelow } from './threshold.js';
 
@@ -21,6 +21,8 @@ export interface Subject extends Pick<Certificate, 'judge' | 'fingerprint' | 'da
   readonly recorded: boolean;
   /** How many models the judge says that it asks. */
   readonly modelCount: number;
+  /** How many rows were left out for want of a label. */
+  readonly unlabelled: number;
 }
 
 export interface Calibration {
@@ -42,7 +44,7 @@ const NEVER = Number.NEGATIVE_INFINITY;
 /** Certifies a threshold on these results, or says why there is none. */
 export function conclude(results: readonly RowResult[], subject: Subject, limits: Limits): Calibration {
   const { maxFalseAccept, maxFalseReject, confidence = 0.95 } = limits;
-  const { recorded, modelCount, judge, fingerprint, data, criteria } = subject;
+  const { recorded, modelCount, judge, fingerprint, data, criteria, unlabelled } = subject;
   const [goodRows = [], badRows = []] = ['pass', 'fail'].map((wanted) =>
     results.filter(({ label }) => label === wanted),
   );
@@ -50,7 +52,7 @@ export function conclude(results: readonly RowResult[], subject: Subject, limits
   const good = goodRows.map(scoreOf);
   const bad = badRows.map((row) => (row.status === 'ERROR' ? Number.POSITIVE_INFINITY : scoreOf(row)));
   const { threshold, falseAccept } = chooseThreshold({ good, bad }, maxFalseAccept, confidence, recorded ? NEVER : 0);
-  const warnings = warningsOn(badRows);
+  const warnings = warningsOn(badRows, criteria.length, unlabelled);
   const refuse = (summary: string): Calibration => {
     return { certified: false, threshold: null, failBelow: null, falseAccept, fingerprint, summary, warnings };
   };
@@ -79,13 +81,16 @@ export function conclude(results: readonly RowResult[], subject: Subject, limits
     }
   }
   const cutoffs = hasScores ? { threshold, failBelow } : { threshold: null, failBelow: null };
+  const accepted = bad.map((score) => score >= threshold);
+  const byGroup = falseAcceptByGroup(badRows, accepted, confidence);
   const certificate: Certificate = {
     ...CERTIFICATE_FORMAT,
     ...{ judge, fingerprint, models, ...cutoffs, confidence, maxFalseAccept, falseAccept },
-    ...withoutAbsent({ maxFalseReject, falseReject }),
+    ...withoutAbsent({ falseAcceptByGroup: byGroup, maxFalseReject, falseReject }),
     goodNotAccepted: rateOf(good.filter((score) => score < threshold).length, good.length),
     data,
     criteria,
+    warnings,
   };
   return {
     certified: true,
@@ -98,12 +103,20 @@ export function conclude(results: readonly RowResult[], subject: Subject, limits
   };
 }
 
-function promiseOf({ threshold, failBelow, confidence, falseAccept, goodNotAccepted: cost }: Certificate): string {
+function promiseOf(certificate: Certificate): string {
+  const {
+    threshold,
+    failBelow,
+    confidence,
+    falseAccept,
+    falseAcceptByGroup: byGroup,
+    goodNotAccepted: cost,
+  } = certificate;
   const band = failBelow === threshold ? '' : ` Scores from ${failBelow} up to the threshold go to a person.`;
   return (
     `${threshold === null ? 'As it stands' : `At the threshold ${threshold}`}, the judge accepted ${counted(falseAccept.count)} of ` +
     `${counted(falseAccept.of)} bad answers: at most ${percentage(falseAccept.bound)} of those like them, with ${percentage(confidence)} ` +
-    `confidence. This costs ${percentage(cost.rate ?? 0)} of good answers (${counted(cost.count)} of ${counted(cost.of)}).${band}`
+    `confidence.${byGroup ? groupCaveat(byGroup) : ''} The ${threshold === null ? 'judge' : 'threshold'} costs ${percentage(cost.rate ?? 0)} of good answers (${counted(cost.count)} of ${counted(cost.of)}).${band}`
   );
 }
 
@@ -126,16 +139,4 @@ function whyNoThreshold(
     `No threshold that accepts a pass row keeps within ${goal}: the strictest accepts ${counted(count)} of ${counted(of)} ` +
     `fail rows, a bound of ${percentage(bound)}. Improve the judge, or raise the limit.${count <= 2 ? ` ${fresh}` : ''}`
   );
-}
-
-function warningsOn(bad: readonly RowResult[]): string[] {
-  const { groups } = numberGroups(bad.map(({ group, hash }) => ({ group: group ?? hash })));
-  const errors = bad.filter(({ status }) => status === 'ERROR');
-  return [
-    groups < bad.length &&
-      `The ${counted(bad.length)} fail rows come from ${counted(groups)} groups or distinct texts. The bound takes rows to be ` +
-        'independent, so it is too low if those of a group tend to be judged alike: for a strict one, draw one row a group.',
-    errors.length > 0 &&
-      `The judge erred on ${counted(errors.length)} of the fail rows, which count as accepted. The first: ${errors[0]?.reasoning}`,
-  ].filter((warning) => warning !== false);
 }

@@ -1,33 +1,51 @@
 import { ConfigError } from '../../core/errors.js';
 import type { DataSet } from '../data/data-set.js';
+import { contextOf } from '../finding.js';
+import type { Row } from '../row.js';
+import { criteriaKey } from './certified.js';
 
 const SOURCES = {
   review: 'the review queue, which holds only doubtful drafts',
   audit: 'an audit, which draws only from accepted runs',
 };
 
-/** Refuses, before any row is paid for, data that cannot be a labelled random sample. Gives the number of labels. */
-export async function requireSample(dataSet: DataSet, recorded: string | undefined): Promise<number> {
+/** The labelled rows of a data set. */
+export interface Sample extends AsyncIterable<Row> {
+  readonly dataSet: DataSet;
+  readonly size: number;
+  /** The `criteriaKey` of each list of criteria that a judge will get. */
+  readonly criteria: readonly string[];
+}
+
+/** Refuses, before any row is paid for, data that cannot be a labelled random sample. */
+export async function sampleOf(dataSet: DataSet, recorded: string | undefined): Promise<Sample> {
   const { name } = dataSet;
-  if (recorded !== undefined && !dataSet.recorded.includes(recorded)) {
-    throw new ConfigError(
-      `No row of ${name} has the recorded score "${recorded}". It has: ${dataSet.recorded.join(', ') || 'none'}.`,
-    );
-  }
-  let labels = 0;
-  for await (const { id, label, drawn, output } of dataSet) {
+  const criteria = new Set<string>();
+  let size = 0;
+  for await (const row of dataSet) {
+    const { id, label, drawn, output } = row;
     if (drawn !== undefined && drawn !== 'random') {
       throw new ConfigError(
         `${name}: the row ${id} comes from ${SOURCES[drawn]}: calibrate on a random sample of all drafts.`,
       );
     }
-    if (label && output === undefined && recorded === undefined) {
+    if (!label) continue;
+    size++;
+    if (recorded !== undefined) continue;
+    if (output === undefined) {
       throw new ConfigError(
         `${name}: the row ${id} has a label but no output: add one, or name its column with --column output=NAME.`,
       );
     }
-    if (label) labels++;
+    criteria.add(criteriaKey(contextOf(row).criteria));
   }
-  if (labels === 0) throw new ConfigError(`${name} has no labels: give each row a label, pass or fail.`);
-  return labels;
+  if (size === 0) throw new ConfigError(`${name} has no labels: give each row a label, pass or fail.`);
+  return {
+    dataSet,
+    size,
+    criteria: [...criteria].sort(),
+    async *[Symbol.asyncIterator]() {
+      for await (const row of dataSet) if (row.label) yield row;
+    },
+  };
 }
