@@ -4,6 +4,7 @@ import { ConfigError } from '../core/errors.js';
 import { askJudge, type Cost, type Judge, requireJudge } from '../core/judge.js';
 import { failureMark, type Judgment } from '../core/judgment.js';
 import { withUniqueNames } from '../core/names.js';
+import { requireKnownOptions } from '../core/options.js';
 import { isRecord } from '../core/record.js';
 import { issuesOf, type Ruling, scoresOf } from './ruling.js';
 
@@ -21,8 +22,14 @@ export interface Gate {
 export function gatesOf(requirements: readonly Requirement[], list: string): Gate[] {
   if (!Array.isArray(requirements)) throw new ConfigError(`${list} must be a list of judges.`);
   const entries = requirements.map((entry: Requirement, index) => {
-    const { judge, onFail } = isRecord(entry) && 'judge' in entry ? entry : { judge: entry, onFail: undefined };
-    requireJudge(judge, `Item ${index + 1} of ${list}`);
+    const what = `Item ${index + 1} of ${list}`;
+    const isPlaced = isRecord(entry) && 'judge' in entry;
+    if (isPlaced) requireKnownOptions(what, entry, ['judge', 'onFail']);
+    else if (isRecord(entry) && 'onFail' in entry) {
+      throw new ConfigError(`${what} has onFail on the judge itself: write { judge, onFail }.`);
+    }
+    const { judge, onFail } = isPlaced ? entry : { judge: entry, onFail: undefined };
+    requireJudge(judge, what);
     requireOnFail(onFail);
     return { judge, onFail: onFail as OnFail | undefined };
   });

@@ -1,4 +1,3 @@
-import type { Judge } from '../core/judge.js';
 import { withoutAbsent } from '../core/record.js';
 import type { Evaluator } from '../loop/evaluator.js';
 import { gatesOf } from '../loop/gate.js';
@@ -7,16 +6,13 @@ import { supportPreset } from '../loop/support/preset.js';
 import { measured } from './certificate.js';
 import { buildList, located, type Scope } from './entries.js';
 import { importFunction, readSchema } from './referenced.js';
-import type { PolicySettings } from './settings.js';
+import { type PolicySettings, usesPreset } from './settings.js';
 
 /** A policy as the loop's options, less the generator. */
 export type Assembled = Omit<LoopOptions<unknown>, 'generate'>;
 
 /** Builds all that a policy's keys name. */
-export async function assemble(
-  settings: PolicySettings,
-  scope: Scope,
-): Promise<{ options: Assembled; judges: Judge[] }> {
+export async function assemble(settings: PolicySettings, scope: Scope): Promise<Assembled> {
   const { source, resources } = scope;
   const {
     $schema,
@@ -27,7 +23,7 @@ export async function assemble(
     certificate,
     generator,
     judge,
-    preset: presetName,
+    preset: _,
     mandatory,
     preferred,
     schema,
@@ -35,9 +31,8 @@ export async function assemble(
     retrieve,
     ...plain
   } = settings;
-  const covered = certificate === undefined ? scope : { source, resources: measured(resources) };
-  const usesPreset = presetName !== undefined || (mandatory ?? schema ?? evaluator) === undefined;
-  const preset = usesPreset
+  const covered = certificate === undefined ? scope : { ...scope, resources: measured(resources) };
+  const preset = usesPreset(settings)
     ? await supportPreset({
         judge: await resources.model(undefined),
         checker: await resources.model(undefined, 'checker'),
@@ -48,11 +43,10 @@ export async function assemble(
     ...(await buildList(mandatory ?? [], 'mandatory', 'mandatory', covered)),
   ];
   const wished = (await buildList(preferred ?? [], 'preferred', 'plain', scope)).map((entry) => entry.judge);
-  const gates = [
-    ...(await located(source, ['mandatory'], () => gatesOf(required, 'mandatory'))),
-    ...(await located(source, ['preferred'], () => gatesOf(wished, 'preferred'))),
-  ];
-  const options = withoutAbsent({
+  // Here a name that stands twice still has a line to point to.
+  await located(source, ['mandatory'], () => gatesOf(required, 'mandatory'));
+  await located(source, ['preferred'], () => gatesOf(wished, 'preferred'));
+  return withoutAbsent({
     ...plain,
     instructions: [preset?.instructions, plain.instructions].filter(Boolean).join('\n\n') || undefined,
     maxAttempts: plain.maxAttempts ?? preset?.maxAttempts,
@@ -66,5 +60,4 @@ export async function assemble(
       ? await located(source, ['retrieve'], () => importFunction<Retriever>(retrieve, resources))
       : undefined,
   });
-  return { options, judges: gates.flatMap((gate) => gate.judge ?? []) };
 }

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { messageOf } from '../core/errors.js';
 import { canonicalJson } from '../core/fingerprint.js';
-import { type Judge, named } from '../core/judge.js';
+import { type Cost, type Judge, named } from '../core/judge.js';
 import { isRecord } from '../core/record.js';
 import { JUDGE_TYPES, LABELS } from './catalogue.js';
 import { PLACES, type Place } from './fields.js';
@@ -13,6 +13,8 @@ import { nearest, readFields } from './validate.js';
 export interface Scope {
   readonly source: Source;
   readonly resources: Resources;
+  /** Gains the cost of every judge that is built, at any depth. */
+  readonly costs: Set<Cost | undefined>;
 }
 
 /** An entry whose keys are checked, and sorted by whom they concern. */
@@ -129,5 +131,6 @@ async function build({ type, path, fields, criteria, labels, placement }: Entry,
     // Assigned, not copied, so that a default name stays one and may take a suffix.
     return labels.description === undefined ? built : Object.assign(built, { description: labels.description });
   });
+  scope.costs.add(judge.cost);
   return { judge, ...placement };
 }

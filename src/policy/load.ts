@@ -1,5 +1,5 @@
 import { type Duration, toMilliseconds } from '../core/duration.js';
-import type { Judge } from '../core/judge.js';
+import type { Cost, Judge } from '../core/judge.js';
 import { judgedOnce } from '../loop/once.js';
 import { type Assistant, selfEvaluating } from '../loop/self-evaluating.js';
 import type { LoopOptions } from '../loop/settings.js';
@@ -11,7 +11,7 @@ import { located } from './entries.js';
 import { isEmbedded, type ModelPool, modelPool, unloadedModel } from './models.js';
 import { atCommit, ON_DISK } from './origin.js';
 import { readServiceSettings, type ServiceSettings } from './service-settings.js';
-import { POLICY_FIELDS, type PolicySettings } from './settings.js';
+import { POLICY_FIELDS, type PolicySettings, usesPreset } from './settings.js';
 import { builtInSource, parseSource, type Source } from './source.js';
 import { readFields } from './validate.js';
 
@@ -62,7 +62,7 @@ const DEFAULT_TIMEOUT = { hosted: '3m', embedded: '10m', builds: '1h' } as const
 export async function loadPolicy(path?: string, options: PolicyOptions = {}): Promise<LoadedPolicy> {
   const origin = options.base === undefined ? ON_DISK : await atCommit(options.workspace ?? '.', options.base);
   const source = path === undefined ? builtInSource({}) : parseSource(await origin.read(path), path);
-  const settings = settingsIn(source, options);
+  const settings = settingsIn(source, options, path !== undefined);
   const service = readServiceSettings(settings.service, source);
   const generator = options.model ?? settings.generator ?? 'local';
   const judge = options.judgeModel ?? settings.judge ?? generator;
@@ -70,9 +70,11 @@ export async function loadPolicy(path?: string, options: PolicyOptions = {}): Pr
   const files = { file: (relative: string) => origin.locate(path ?? '.', relative), base: origin.base };
   const optionsFor = await callOptions(settings, { source, resources: files });
 
+  const costs = new Set<Cost | undefined>();
   const assembleWith = (models: ModelPool): ReturnType<typeof assemble> =>
     assemble(settings, {
       source,
+      costs,
       resources: {
         model: (name, job) => models.get(name ?? (judge === 'local' && job === 'checker' ? 'local:checker' : judge)),
         ...files,
@@ -81,7 +83,7 @@ export async function loadPolicy(path?: string, options: PolicyOptions = {}): Pr
 
   const rehearsal = modelPool(unloadedModel);
   const rehearsed = await assembleWith(rehearsal);
-  await located(source, [], () => judgedOnce('policy', rehearsed.options));
+  await located(source, [], () => judgedOnce('policy', rehearsed));
   const named = options.ignoreCertificate ? undefined : settings.certificate;
   const certificate =
     named && (await located(source, ['certificate'], async () => readCertificate(await files.file(named))));
@@ -98,7 +100,7 @@ export async function loadPolicy(path?: string, options: PolicyOptions = {}): Pr
   );
   // Only a loaded model has a fingerprint, so the rehearsal cannot tell whether the certificate still holds.
   async function assembleLoaded(): Promise<Assembled> {
-    const { options: plain } = await assembleWith(models);
+    const plain = await assembleWith(models);
     return certificate
       ? located(source, ['certificate'], () => underCertificate(plain, certificate, path ?? '.'))
       : plain;
@@ -109,7 +111,7 @@ export async function loadPolicy(path?: string, options: PolicyOptions = {}): Pr
     const inOrder = names.toSorted((a, b) => Number(isEmbedded(a)) - Number(isEmbedded(b)));
     for (const name of inOrder) await models.get(name);
     assembled ??= assembleLoaded();
-    return { ...(await assembled), timeout: givenTimeout ?? defaultTimeout(names, rehearsed.judges) };
+    return { ...(await assembled), timeout: givenTimeout ?? defaultTimeout(names, costs) };
   }
 
   async function loop(): Promise<LoopOptions<unknown>> {
@@ -125,15 +127,20 @@ export async function loadPolicy(path?: string, options: PolicyOptions = {}): Pr
   };
 }
 
-function settingsIn(source: Source, { criteria = [] }: PolicyOptions): PolicySettings {
+function settingsIn(source: Source, { criteria = [] }: PolicyOptions, isFile: boolean): PolicySettings {
   if (source.value == null)
     throw source.error([], 'The policy is empty: add a "mandatory" list, or "preset: support".');
   const settings = readFields(POLICY_FIELDS, source.value, { source, path: [], subject: 'the policy' });
   if (criteria.length === 0) return settings;
-  return { ...settings, mandatory: [...(settings.mandatory ?? []), ...criteria.map((criterion) => ({ criterion }))] };
+  const preset = isFile && usesPreset(settings) ? 'support' : undefined;
+  return {
+    ...settings,
+    preset,
+    mandatory: [...(settings.mandatory ?? []), ...criteria.map((criterion) => ({ criterion }))],
+  };
 }
 
-function defaultTimeout(models: readonly string[], judges: readonly Judge[]): Duration {
-  if (judges.some(({ cost }) => cost === 'compute')) return DEFAULT_TIMEOUT.builds;
+function defaultTimeout(models: readonly string[], costs: ReadonlySet<Cost | undefined>): Duration {
+  if (costs.has('compute')) return DEFAULT_TIMEOUT.builds;
   return models.some(isEmbedded) ? DEFAULT_TIMEOUT.embedded : DEFAULT_TIMEOUT.hosted;
 }

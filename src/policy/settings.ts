@@ -44,3 +44,8 @@ export const POLICY_FIELDS = {
 };
 
 export type PolicySettings = z.output<z.ZodObject<typeof POLICY_FIELDS>>;
+
+/** A policy that names the preset gets it, and so does one that would otherwise verify nothing. */
+export function usesPreset({ preset, mandatory, schema, evaluator }: PolicySettings): boolean {
+  return preset !== undefined || (mandatory ?? schema ?? evaluator) === undefined;
+}

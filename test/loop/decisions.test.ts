@@ -244,6 +244,8 @@ test.each([
   [{ mandatory: [nonEmpty] }, /call the function/],
   [{ mandatory: [always('PASS'), always('PASS')] }, /Two judges are named/],
   [{ mandatory: [{ judge: nonEmpty(), onFail: 'deny' }] }, /onFail must be/],
+  [{ mandatory: [{ judge: nonEmpty(), onfail: 'reject' }] }, /no option "onfail"/],
+  [{ mandatory: [{ ...nonEmpty(), onFail: 'reject' }] }, /write \{ judge, onFail \}/],
   [{ mandatory: [nonEmpty()], maxAttempts: 0 }, /maxAttempts/],
   [{ mandatory: [nonEmpty()], tokenBuget: 5 }, /no option "tokenBuget"/],
   [{ mandatory: [nonEmpty()], timeout: '30' }, /30s/],

@@ -124,6 +124,23 @@ preferred:
     expect(mock.requests[1]?.keys.length).toBeGreaterThanOrEqual(7);
   });
 
+  test("further criteria join a policy file's preset, and stand alone where there is no file", async () => {
+    await useMock();
+    const options = { model: 'openai:a', criteria: ['Is kind.'] };
+    const judgesOf = async (policy: ReturnType<typeof load>) =>
+      (await (await (await policy).judge()).evaluate({ input: 'Hi', output: 'Hello.' })).checks.map(({ name }) => name);
+    expect(await judgesOf(load('instructions: Be brief.', {}, options))).toContain('max-length');
+    expect(await judgesOf(loadPolicy(undefined, options))).toEqual(['model-judge']);
+  });
+
+  test.each([
+    ['{ criterion: Is kind. }', '3m'],
+    ['{ type: jury, members: [{ type: build }, { type: correctness }] }', '1h'],
+  ])('the default time-out for %s is %s', async (entry, timeout) => {
+    await useMock();
+    expect((await (await load(`generator: openai:a\nmandatory: [${entry}]`)).loop()).timeout).toBe(timeout);
+  });
+
   test('recordings replay a call with no server, and the listener hears its cost', async () => {
     const mock = await useMock();
     const folder = scratchFolder({
