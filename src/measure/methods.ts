@@ -2,6 +2,7 @@ import { ConfigError } from '../core/errors.js';
 import { fingerprintOf } from '../core/fingerprint.js';
 import type { Judge } from '../core/judge.js';
 import type { Assistant } from '../loop/self-evaluating.js';
+import { isEmbedded } from '../providers/load-model.js';
 import type { DataSet } from './data/data-set.js';
 import { findName, judgeRow, recordedFinding, runRow } from './finding.js';
 import type { Method } from './judge-rows.js';
@@ -36,8 +37,4 @@ export function requireRecorded({ name, recorded }: DataSet, wanted: string): vo
 export function defaultConcurrency(judges: readonly Judge[], generators: readonly string[] = []): number {
   const models = [...judges.flatMap((judge) => judge.models ?? []), ...generators];
   return models.some(isEmbedded) || judges.some(({ cost }) => cost === 'compute') ? 1 : 4;
-}
-
-export function isEmbedded(model: string): boolean {
-  return /^local(?::|$)/.test(model);
 }

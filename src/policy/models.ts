@@ -28,7 +28,3 @@ export async function unloadedModel(id: string): Promise<ChatModel & DecisionMod
   const refuse = (): Promise<never> => Promise.reject(new ModelError('not_loaded', `The model ${id} is not loaded.`));
   return { id, chat: refuse, decide: refuse };
 }
-
-export function isEmbedded(name: string): boolean {
-  return name === 'local' || name.startsWith('local:');
-}

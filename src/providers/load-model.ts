@@ -52,7 +52,8 @@ export async function loadModel(given: string, givenOptions: LoadModelOptions = 
   return onCall ? withCallListener(model, { onCall, prices }) : model;
 }
 
-function isEmbedded(name: string): boolean {
+/** Whether a name stands for a model that runs in this process. */
+export function isEmbedded(name: string): boolean {
   return name === 'local' || name.startsWith('local:');
 }
 
