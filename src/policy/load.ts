@@ -44,10 +44,12 @@ export interface Policy {
   close(): Promise<void>;
 }
 
+type CallsAtOnce = (model: string) => number | undefined;
+
 /** What `loadPolicy` gives, and the service needs. */
 export interface LoadedPolicy extends Policy {
-  /** @internal The loop's options, for the service. */
-  loop(): Promise<LoopOptions<unknown>>;
+  /** @internal The loop's options. `callsAtOnce` bounds each hosted model that is not loaded yet. */
+  loop(callsAtOnce?: CallsAtOnce): Promise<LoopOptions<unknown>>;
   /** @internal */
   readonly service: ServiceSettings;
 }
@@ -90,12 +92,13 @@ export async function loadPolicy(path?: string, options: PolicyOptions = {}): Pr
   const givenTimeout = options.timeout ?? settings.timeout;
   if (givenTimeout !== undefined) toMilliseconds(givenTimeout);
 
+  let callsAtOnce: CallsAtOnce | undefined;
   // A time-out that the user set also replaces a hosted call's default, which could be the shorter.
   const models = modelPool((name) =>
     loadModel(name, {
       ...optionsFor(name),
       signal: options.signal,
-      timeout: isEmbedded(name) ? undefined : givenTimeout,
+      ...(!isEmbedded(name) && { timeout: givenTimeout, concurrency: callsAtOnce?.(name) }),
     }),
   );
   // Only a loaded model has a fingerprint, so the rehearsal cannot tell whether the certificate still holds.
@@ -114,7 +117,8 @@ export async function loadPolicy(path?: string, options: PolicyOptions = {}): Pr
     return { ...(await assembled), timeout: givenTimeout ?? defaultTimeout(names, costs) };
   }
 
-  async function loop(): Promise<LoopOptions<unknown>> {
+  async function loop(bound?: CallsAtOnce): Promise<LoopOptions<unknown>> {
+    callsAtOnce ??= bound;
     return { ...(await ready([generator, ...rehearsal.names()])), generate: await models.get(generator) };
   }
 

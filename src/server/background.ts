@@ -15,19 +15,17 @@ const AUDIT_PAUSE_MS = 60_000;
 /** Works on queued runs, `concurrency` at a time. */
 export function workOnJobs(service: Parts, concurrency: number): void {
   service.jobs.work(
-    async ({ policy: name, request }, { signal }) => {
+    async ({ id, policy: name, request }, { signal }) => {
       const policy = findPolicy(service, name);
       if (!policy) throw new Error(`This worker has no policy "${name}": start all processes with the same policies.`);
       // These runs were admitted when they were queued, so the line never refuses them.
       const place = { signal, maxWaiting: Number.POSITIVE_INFINITY };
-      return (await policy.line.through(place, () => runLoop({ policy, request, signal }))).completion;
+      return policy.line.through(place, () => runLoop({ policy, request, signal }, id));
     },
     {
       concurrency,
-      notify(run) {
-        service.observer.ran(run);
-        return findPolicy(service, run.policy)?.webhook?.event('run.completed', run);
-      },
+      notify: (run) => findPolicy(service, run.policy)?.webhook?.event('run.completed', run),
+      onEnded: (run) => service.observer.ran(run),
     },
   );
 }
@@ -36,7 +34,7 @@ export function workOnJobs(service: Parts, concurrency: number): void {
  * A SQLite store has one process, so a run that a caller was waiting for when it last stopped has nobody working on
  * it. Ending it now frees its idempotency key for the caller's retry. On PostgreSQL the run's deadline does that.
  */
-export async function endInterruptedRuns({ store }: Parts, before: string): Promise<void> {
+export async function endInterruptedRuns({ store, observer }: Parts, before: string): Promise<void> {
   let cursor: string | undefined;
   do {
     const page = await store.listRuns({ status: 'RUNNING', limit: 200, cursor });
@@ -44,10 +42,11 @@ export async function endInterruptedRuns({ store }: Parts, before: string): Prom
       // A run that a worker has tried is a queued one, and will be picked up again.
       if (createdAt >= before || (await store.getRun(id))?.tries !== 0) continue;
       const message = 'The server stopped before the run ended: send it again.';
-      await store.complete(id, {
+      const run = await store.complete(id, {
         outcome: faultOutcome(id, Date.parse(createdAt), 'interrupted', message),
         freeKey: true,
       });
+      if (run) observer.ran(run);
     }
     cursor = page.next;
   } while (cursor !== undefined);

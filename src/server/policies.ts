@@ -31,6 +31,7 @@ const HOSTED = { concurrency: 1024, queue: 1024 };
 // Ollama answers a few calls at a time, and the rest would wait with their deadlines running.
 const OLLAMA = { concurrency: 4, queue: 100 };
 const EMBEDDED = { concurrency: 1, queue: 100 };
+const FEWEST_HOSTED_CALLS = 32;
 
 /** Checks what can be checked at once, and gives a function that then fetches and loads the models. */
 export function preparePolicies(
@@ -49,7 +50,7 @@ export function preparePolicies(
     const engines = createLine(EMBEDDED.concurrency);
     const served: ServedPolicy[] = [];
     for (const { name, policy, webhook } of named) {
-      const loop = leavingTrail(await policy.loop());
+      const loop = leavingTrail(await policy.loop((model) => callsAtOnce(model, policy.service)));
       const { generate, ...checks } = loop;
       const judge = judgedOnce('policy', checks);
       const asked = [judge, ...(loop.preferred ?? [])].flatMap(({ models = [] }) => models);
@@ -75,6 +76,13 @@ export function preparePolicies(
 function limitsFor(models: readonly string[]): typeof HOSTED {
   if (models.some(isEmbedded)) return EMBEDDED;
   return models.some((id) => id.startsWith('ollama')) ? OLLAMA : HOSTED;
+}
+
+/** A model takes as many calls as there are runs, since a wait for the model counts against a run's deadline. */
+function callsAtOnce(model: string, { concurrency }: ServiceSettings): number {
+  const usual = limitsFor([model]);
+  // One run may ask a model several things at once, as a jury does.
+  return Math.max(concurrency ?? usual.concurrency, usual === OLLAMA ? OLLAMA.concurrency : FEWEST_HOSTED_CALLS);
 }
 
 /** A name that is all digits would not keep its place among an object's keys, and the first policy is the default. */

@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Context } from '../core/context.js';
+import type { Context, Evidence } from '../core/context.js';
 import { toMilliseconds } from '../core/duration.js';
+import { canonicalJson } from '../core/fingerprint.js';
 import { endedInFault, type Outcome } from '../loop/outcome.js';
 import { selfEvaluating } from '../loop/self-evaluating.js';
 import type { LoopOptions } from '../loop/settings.js';
@@ -24,11 +25,13 @@ export interface RunOrder {
   readonly models?: Iterable<string>;
 }
 
-export interface Ran {
-  readonly run: StoredRun;
+export interface Ran<Run = StoredRun> {
+  readonly run: Run;
   /** Unmasked, with its drafts. Only its `toJSON()` is fit for the caller. */
   readonly outcome: Outcome<unknown>;
 }
+
+type OutcomeTest = (outcome: Outcome<unknown>) => boolean;
 
 export interface Answered {
   readonly run: StoredRun;
@@ -43,14 +46,23 @@ const SLOWEST_LOOK_MS = 1000;
 
 /**
  * Takes a run through the service: its turn in the line, the loop, the random draw and the store. It resolves only
- * once the run is stored. Whatever it rejects with, `refusalOf` knows the answer.
+ * once the run is stored. Whatever it rejects with, `refusalOf` knows the answer. An outcome that `isRun` disowns is
+ * neither stored nor counted.
  */
-export function runChecked(service: Service, order: RunOrder): Promise<Ran> {
+export function runChecked(service: Service, order: RunOrder): Promise<Ran>;
+export function runChecked(service: Service, order: RunOrder, isRun: OutcomeTest): Promise<Ran<StoredRun | undefined>>;
+export function runChecked(
+  service: Service,
+  order: RunOrder,
+  isRun?: OutcomeTest,
+): Promise<Ran<StoredRun | undefined>> {
   return inTurn(service, order.policy, order.signal, async () => {
-    const { completion } = await runLoop(order);
+    const completion = await runLoop(order);
+    const { outcome } = completion;
+    if (isRun?.(outcome) === false) return { run: undefined, outcome };
     const run = await service.store.save(newRun(order), completion);
     service.observer.ran(run);
-    return { run, outcome: completion.outcome };
+    return { run, outcome };
   });
 }
 
@@ -63,7 +75,7 @@ export async function runOnce(service: Service, order: RunOrder, idempotencyKey:
     const begun = await store.begin({ ...newRun(order), idempotencyKey }, { timeout });
     if (begun.replayed) return begun.run.outcome && { run: begun.run, outcome: begun.run.outcome, replayed: true };
     // The signal may have aborted during the claim. The loop then ends at once, and frees the key.
-    const { completion } = await runLoop(order);
+    const completion = await runLoop(order, begun.run.id);
     const run = await store.complete(begun.run.id, { ...completion, freeKey: endedInFault(completion.outcome) });
     if (!run) throw new Refusal(409, 'The run was deleted or given up before it ended: send it again.');
     observer.ran(run);
@@ -87,18 +99,18 @@ export function newRun({ owner, policy, kind, request }: Omit<RunOrder, 'signal'
   return { owner, kind, request, mask, fingerprint, policy: policy.name, drawShare: audit?.share };
 }
 
-/** The loop alone, for a caller that holds a place in the line. `request` comes back with the retrieved evidence. */
-export async function runLoop(
-  order: Omit<RunOrder, 'owner' | 'kind'>,
-): Promise<{ completion: Completion; request: Context }> {
+/** The loop alone, for a caller that holds a place in the line. `id` is that of a run which is already stored. */
+export async function runLoop(order: Omit<RunOrder, 'owner' | 'kind'>, id?: string): Promise<Completion> {
   const { policy, request, loop } = order;
   const assistant = loop ? selfEvaluating({ ...policy.loop, ...loop }) : policy.assistant;
-  const [outcome, trail] = await withTrail(order.signal, (signal) => assistant.run(request, { signal }));
+  const [outcome, trail] = await withTrail(order.signal, (signal) => assistant.run(request, { signal, id }));
   const models = [...trail.models, ...(order.models ?? [])];
-  const evidence = [...(request.evidence ?? []), ...trail.evidence];
-  const judged = trail.evidence.length > 0 ? { ...request, evidence } : undefined;
-  return {
-    completion: { outcome, models, request: judged, fingerprint: policy.judge.fingerprint },
-    request: judged ?? request,
-  };
+  const judged = trail.evidence.length > 0 ? withEvidence(request, trail.evidence) : undefined;
+  return { outcome, models, request: judged, fingerprint: policy.judge.fingerprint };
+}
+
+/** The judges saw a piece that was both given and retrieved only once. */
+function withEvidence(request: Context, found: readonly Evidence[]): Context {
+  const pieces = [...(request.evidence ?? []), ...found];
+  return { ...request, evidence: [...new Map(pieces.map((piece) => [canonicalJson(piece), piece])).values()] };
 }

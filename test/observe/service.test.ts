@@ -1,7 +1,8 @@
 import { trace } from '@opentelemetry/api';
-import { expect, test, vi } from 'vitest';
+import { expect, test } from 'vitest';
 import { createMonitor } from '../../src/server/observe/monitor.js';
 import { BAD, BAD_DRAFT, GOOD_DRAFT, proxied, QUESTION, type Setup } from '../proxy/proxied.js';
+import { eventually } from '../server/running.js';
 import { tracing } from './tracing.js';
 
 const linesOf = (logged: string[], msg: string) =>
@@ -53,7 +54,7 @@ test('the gauges show runs at work and in line, and fall when callers hang up', 
   const asking = [1, 2, 3].map(() => client.chat.completions.create(QUESTION, { signal: caller.signal }));
   const settled = Promise.allSettled(asking);
   const shows = (pattern: RegExp) =>
-    vi.waitFor(async () => expect(await (await get('/metrics')).text()).toMatch(pattern), 10_000);
+    eventually(async () => expect(await (await get('/metrics')).text()).toMatch(pattern));
   await shows(/runs_in_flight\{policy="default"\} 1\n.*runs_waiting\{policy="default"\} 2\n/s);
   caller.abort();
   await settled;
@@ -92,8 +93,19 @@ test("a queued run is in no other request's trace", async () => {
   const { paths } = tracing();
   const { post } = await proxied();
   for (const input of ['One?', 'Two?']) await post('/v1/runs', { input }, { prefer: 'respond-async' });
-  await vi.waitFor(() => expect(paths().filter((path) => path.endsWith('run'))).toEqual(['run', 'run']), 10_000);
+  await eventually(() => expect(paths().filter((path) => path.endsWith('run'))).toEqual(['run', 'run']));
 });
+
+test.each<Record<string, string>>([{}, { 'idempotency-key': 'k' }, { prefer: 'respond-async' }])(
+  'with the headers %j, spans and the log name a run as its caller knows it',
+  async (headers) => {
+    const { spans } = tracing();
+    const { post, logged } = await proxied();
+    const { id } = await (await post('/v1/runs', { input: 'One?' }, headers)).json();
+    await eventually(() => expect(linesOf(logged, 'run')).toMatchObject([{ runId: id }]));
+    expect(new Set(spans().flatMap(({ attributes }) => attributes['veridict.run.id'] ?? []))).toEqual(new Set([id]));
+  },
+);
 
 /** The marker goes into every part of a request, and comes back in drafts, reasoning and providers' errors. */
 async function observedWithMarker(env: Setup['env']) {
@@ -118,7 +130,7 @@ async function observedWithMarker(env: Setup['env']) {
   await post('/v1/runs', { policy: BAD, input: BAD });
   await post('/v1/judgments', { input: BAD, output: BAD_DRAFT, evidence: [BAD] });
   await Promise.all([get(`/${BAD}?${BAD}=${BAD}`), get(`/v1/runs/${BAD}`)]);
-  await vi.waitFor(() => expect(linesOf(logged, 'run').map(({ kind }) => kind)).toContain('run'), 10_000);
+  await eventually(() => expect(linesOf(logged, 'run').map(({ kind }) => kind)).toContain('run'));
   expect(linesOf(logged, 'review')).toMatchObject([{ runId: id, decision: 'reject' }]);
   return { log: logged.join(''), metrics: await (await get('/metrics')).text(), traces: text() };
 }

@@ -161,3 +161,14 @@ test('runs past their retention are deleted, but not one that waits for a person
   const { get } = await running({ db: first.db, policy: { service: { retentionDays: 1e-8 } } });
   await eventually(async () => expect((await get('/v1/runs')).body.items).toMatchObject([{ status: 'HUMAN_REVIEW' }]));
 });
+
+test.each([
+  ['openai:writer', {}, 40],
+  ['ollama:writer', { concurrency: 6 }, 6],
+])('under %s with %j, %i runs are in their model call at once', async (generator, service, runs) => {
+  const { open, script } = gated();
+  const { run, mock } = await running({ script, policy: { generator, service } });
+  const replies = Promise.all(Array.from({ length: runs }, () => run('Hi')));
+  await eventually(() => expect(mock.requests).toHaveLength(runs)).finally(open);
+  expect((await replies).map(({ body }) => body.status)).toEqual(Array(runs).fill('ACCEPTED'));
+});

@@ -102,6 +102,18 @@ test('what the policy retrieves is on record with the run', async () => {
   });
 });
 
+test.each([{}, keyed('k'), ASYNC])(
+  'with %j, a reviewer sees the evidence and tool calls that a draft was judged with',
+  async (options) => {
+    const files = { 'find.mjs': 'export default () => ["Given.", "Found."];' };
+    const { post, get } = await running({ files, policy: { retrieve: './find.mjs' } });
+    const toolCalls = [{ name: 'find_order', arguments: { id: 7 }, result: 'Shipped.', ok: true }];
+    await post('/v1/runs', { input: 'A refund?', evidence: ['Given.'], toolCalls }, options);
+    const request = { evidence: ['Given.', 'Found.'], toolCalls };
+    await eventually(async () => expect((await get('/v1/reviews')).body.items).toMatchObject([{ request }]));
+  },
+);
+
 test('respond-async gives 202 before any model has answered, and the outcome later', async () => {
   const { open, script } = gated();
   const { run, get } = await running({ script });

@@ -7,8 +7,8 @@ import type { Requirement } from '../../loop/gate.js';
 import type { Outcome } from '../../loop/outcome.js';
 import type { ChatMessage, ChatModel, ChatReply, JsonSchema } from '../../models/model.js';
 import type { ServedPolicy } from '../policies.js';
-import { newRun, type RunOrder, runLoop } from '../run.js';
-import { inTurn, type Service } from '../service.js';
+import { type RunOrder, runChecked } from '../run.js';
+import type { Service } from '../service.js';
 import { contextOf } from './conversation.js';
 import { relayGenerator } from './generator.js';
 import { type CallSettings, wantsJson } from './settings.js';
@@ -70,19 +70,13 @@ export async function exchange(service: Service, { owner, policy, signal, turns,
     },
   };
 
-  // This is `runChecked`, except that a turn of tool calls alone is not stored: it has no draft and no verdict, and
-  // would count as a failed run. The calls are stored with the answer that they lead to.
-  return inTurn(service, policy, signal, async () => {
-    if (signal.aborted) hangUp();
-    signal.addEventListener('abort', hangUp, { once: true });
-    const { completion } = await runLoop(order);
-    const { outcome } = completion;
-    const usage = addUsage(outcome.usage, reply?.toolCalls && reply.usage);
-    if (reply?.toolCalls && outcome.history.length === 0) return { outcome, reply, usage };
-    const run = await service.store.save(newRun(order), completion);
-    service.observer.ran(run);
-    return { outcome, reply, usage, firstDraft, runId: run.id };
-  });
+  if (signal.aborted) hangUp();
+  signal.addEventListener('abort', hangUp, { once: true });
+  // A turn of tool calls alone has no draft and no verdict, and would count as a failed run. The calls are stored with
+  // the answer that they lead to.
+  const { run, outcome } = await runChecked(service, order, ({ history }) => !reply?.toolCalls || history.length > 0);
+  const usage = addUsage(outcome.usage, reply?.toolCalls && reply.usage);
+  return { outcome, reply, usage, firstDraft, runId: run?.id };
 }
 
 interface Checks {
