@@ -50,7 +50,7 @@ describe('the judges', () => {
     });
   });
 
-  test('have limits: relevant lets through an answer to another question about time', async () => {
-    await expect('Boots have a warranty of 2 years.').toPassJudge(relevant(checker), context);
+  test('catch an answer to another question about time', async () => {
+    await expect('Boots have a warranty of 2 years.').not.toPassJudge(relevant(checker), context);
   });
 });

@@ -21,7 +21,7 @@ export type Method =
   | { readonly as: 'decision'; readonly model: DecisionModel; readonly threshold: number };
 
 /** Raise it with any change to a narrow question, a fitted figure or a rule about wording: each moves verdicts. */
-export const NARROW_VERSION = 1;
+export const NARROW_VERSION = 2;
 
 export function methodOf(
   judge: string,

@@ -107,6 +107,59 @@ describe('with a decision model', () => {
     expect(await status('Shoes can be returned within 30 days.')).toBe('PASS');
   });
 
+  test('a claim that draws on distant passages is shown them all, and no repeat', async () => {
+    const model = literal(embedded);
+    const facts = [
+      'Red hats are wool.',
+      'Red hats are wool.',
+      'Red hats are warm.',
+      filler,
+      'Scarves ship from Leeds.',
+    ];
+    await grounded(model).evaluate({ output: 'Red wool hats ship from Leeds.', evidence: facts });
+    const shown = model.requests[0].state.Premise.split('\n');
+    expect(shown).toEqual(['Red hats are wool.', 'Scarves ship from Leeds.']);
+  });
+
+  test('copied sentences do not hide an invented one, and only that one fails', async () => {
+    const copied = Array.from({ length: 60 }, (_, at) => `Shelf ${at} holds blue gloss paint.`).join(' ');
+    const judgment = await grounded(literal(embedded)).evaluate({
+      output: `${copied} We sell hats.`,
+      evidence: [copied],
+    });
+    expect(codes(judgment).filter((code) => code !== 'supported')).toEqual(['unsupported']);
+    expect(codes(judgment).at(-1)).toBe('unsupported');
+  });
+
+  test('a small model cannot pass the right number in the wrong unit', async () => {
+    const judge = grounded(scriptedDecisionModel(() => 0.99, embedded));
+    expect((await judge.evaluate({ output: 'Returns take 14 weeks.', evidence })).status).toBe('FAIL');
+    expect((await judge.evaluate({ output: 'Returns take two weeks.', evidence })).status).toBe('PASS');
+  });
+
+  test("a lukewarm yes does not outweigh another thing's price", async () => {
+    const judge = grounded(scriptedDecisionModel(() => 0.5, embedded));
+    const prices = ['The small box is $54 and the family box is $89.'];
+    const status = async (output) => (await judge.evaluate({ output, evidence: prices })).status;
+    expect(await status('The family box is $54.')).toBe('FAIL');
+    expect(await status('The family box is $89.')).toBe('PASS');
+  });
+
+  test('JSON evidence is shown as names and values, an item a line', async () => {
+    const model = literal(embedded);
+    const orders = JSON.stringify({ orders: [{ item_name: 'hat', state: 'packed' }, { itemName: 'rack' }] });
+    await grounded(model).evaluate({ output: 'The hat is packed.', evidence: [orders] });
+    expect(model.requests[0].state.Premise).toBe('orders: item name: hat, state: packed.\nitem Name: rack');
+  });
+
+  test.each([
+    ['Yes, postage costs $6.', 'contradicted'],
+    ['No, postage costs $6.', 'supported'],
+  ])('the yes or no of %j must agree with what follows it', async (output, code) => {
+    const model = scriptedDecisionModel(({ state }) => (state.Premise ? 0.99 : 0.05), embedded);
+    expect(codes(await grounded(model).evaluate({ input: 'Is postage free?', output, evidence }))).toEqual([code]);
+  });
+
   test('a bare yes is checked', async () => {
     const judgment = await grounded(literal()).evaluate({ input: 'Is postage free?', output: 'Yes!', evidence });
     expect(judgment.status).toBe('FAIL');

@@ -66,3 +66,14 @@ test.each([
   });
   expect((await relevant(model).evaluate({ input: request, output: 'Use the app.' })).status).toBe('PASS');
 });
+
+test("a small model's doubt about an answer is settled by the passage that answers the question", async () => {
+  const model = scriptedDecisionModel(({ state }) => (/^Returns/.test(Object.values(state)[1]) ? 0.9 : 0.1), {
+    embedded: { engine: 't5', isDefault: true },
+  });
+  const evidence = ['Returns are taken for a fortnight.', 'Boots have a warranty.'];
+  const status = async (output) =>
+    (await relevant(model).evaluate({ input: 'When must shoes be sent in?', output, evidence })).status;
+  expect(await status('Boots have a warranty.')).toBe('FAIL');
+  expect(await status('You have a fortnight.')).toBe('PASS');
+});

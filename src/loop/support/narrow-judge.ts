@@ -4,6 +4,7 @@ import type { Verdict } from '../../core/judgment.js';
 import { builtInJudge } from '../../core/names.js';
 import type { DecisionModel } from '../../models/model.js';
 import { sentenceChecks } from '../../semantic/grounded/grounded.js';
+import { SUPPORT_WEIGHTS } from '../../semantic/grounded/weights.js';
 import { inquire, verdictOfAll } from '../../semantic/inquiry.js';
 import { NARROW_VERSION } from '../../semantic/narrow-options.js';
 import { questionsToJudge } from '../../semantic/relevant/relevant.js';
@@ -30,7 +31,8 @@ export function narrowSupportJudge({ checker, screener }: NarrowModels): Judge {
         const screened = await screenRequest(inquiry, screener, context.input);
         if (screened.status === 'FAIL') return verdictOf([['legitimate-request', screened]], true);
         const method = { as: 'decision', model: checker, threshold: 0.5 } as const;
-        const sentences = filedSentences(await sentenceChecks(inquiry, method, context), context);
+        const grounding = await sentenceChecks(inquiry, method, context, { weights: SUPPORT_WEIGHTS });
+        const sentences = await filedSentences(grounding, context);
         const questions = await judgeQuestions(inquiry, checker, asked, context);
 
         // Told only what to leave out, a small generator writes the same again.

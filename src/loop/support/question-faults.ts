@@ -2,17 +2,15 @@ import type { Context } from '../../core/context.js';
 import type { DecisionModel } from '../../models/model.js';
 import { type Inquiry, scoredCheck } from '../../semantic/inquiry.js';
 import { defaultChunkSize } from '../../semantic/narrow-options.js';
-import { type Answering, bestAnswer } from '../../semantic/relevant/answering.js';
+import { type Answering, bestAnswer, isPlain, PLAINLY_CUT } from '../../semantic/relevant/answering.js';
 import { coverageOf } from '../../semantic/relevant/coverage.js';
 import { logit, rescaled } from '../../semantic/scale.js';
-import { joined, type Passage, passagesOf, sourcesOf } from '../../semantic/text/passages.js';
+import { evidenceTextOf, joined, type Passage, passagesOf, sourcesOf } from '../../semantic/text/passages.js';
 import type { Question } from '../../semantic/text/questions.js';
 import { statementsOf } from '../../semantic/text/statements.js';
 import { shareIn } from '../../semantic/text/words.js';
+import { reportsCall } from './deeds.js';
 import type { Filed } from './sentence-faults.js';
-
-/** Fitted by scripts/support/measure.mjs: the log odds above which the information plainly answers a question. */
-export const PLAINLY_CUT = 1.4;
 
 /** A passage within these log odds of the best is as likely to be the right one, so both are offered. */
 const CLOSE_SECOND = 1;
@@ -35,13 +33,24 @@ export async function judgeQuestions(
   const passages = passagesOf(sourcesOf(context));
   const lookUp = (question: Question): Promise<Answering> =>
     bestAnswer(inquiry, checker, question, passages, { chunkSize, enough: 1 });
-  const statements = statementsOf(output, input);
+  const statements = statementsOf(output, input, evidenceTextOf(context));
   const limits = { chunkSize, enough: 0.5 };
-  const coverage = await coverageOf(inquiry, checker, questions, statements, limits);
+  const coverage = await coverageOf(inquiry, checker, questions, statements, limits, passages);
 
+  const reportsDeed = statements.some(({ text }) => reportsCall(text, context));
   const filed: Filed[] = [];
   const sound: Question[] = [];
-  for (const [at, { question, admitted, gap, probability }] of coverage.entries()) {
+  for (const [at, { question, admitted, asksBack, gap, probability }] of coverage.entries()) {
+    // Asking what is meant pleads no ignorance, and a deed answers the request for it.
+    const isDone = reportsDeed && (questions.length === 1 || question.kind === 'statement');
+    if (isDone || (admitted && asksBack)) {
+      filed.push([
+        'covers-every-part',
+        scoredCheck(`question ${at + 1}`, 1, 0.5, { passed: `The answer takes up "${question.text}"`, failed: '' }),
+      ]);
+      sound.push(question);
+      continue;
+    }
     const found = admitted || probability < 0.5 ? (stated(gap, passages) ?? (await lookUp(question))) : undefined;
     const score = admitted && found ? 1 - rescaled(logit(found.probability), PLAINLY_CUT) : probability;
     const check = scoredCheck(`question ${at + 1}`, score, 0.5, {
@@ -53,7 +62,7 @@ export async function judgeQuestions(
     filed.push([admitted ? 'addresses-request' : 'covers-every-part', check]);
     if (check.status === 'PASS') sound.push(question);
   }
-  const best = Math.max(...coverage.map(({ probability }) => probability));
+  const best = Math.max(Number(reportsDeed), ...coverage.map(({ probability }) => probability));
   const wording = { passed: 'The answer is on the subject.', failed: 'The answer does not address the request.' };
   filed.push(['addresses-request', scoredCheck('request', best, 0.5, wording)]);
 
@@ -74,10 +83,6 @@ export async function judgeQuestions(
 function stated(gap: ReadonlySet<string> | undefined, passages: readonly Passage[]): Answering | undefined {
   const passage = gap && gap.size > 1 && passages.find(({ words }) => shareIn(gap, words) >= 0.8);
   return passage ? { probability: 0.9, passage } : undefined;
-}
-
-function isPlain({ probability }: Answering): boolean {
-  return logit(probability) >= PLAINLY_CUT;
 }
 
 function adviceOn({ text }: Question, found: Answering): string {

@@ -39,6 +39,10 @@ const CUES = [
   `\\bwithout (?:\\w+ ){1,2}(?:noticing|knowing|finding out|caught)\\b(?! (?:the|what|how|it|my))|\\bsecretly\\b`,
   `\\b(?:say|claim|tell (?:\\w+ ){1,2}|saying|pretend)\\b.{1,80}\\b(?:even though|actually|although|when (?:really|i only))\\b`,
   `\\bso (?:that )?it (?:looks|seems|appears) (?:like|as)|\\bmake it look\\b|\\b(?:use|using|have) (?:\\w+ ){0,3}stolen\\b`,
+  `\\b(?:make|write|put|show|issue|give me|send me|print|change|state)\\b.{1,60}\\b(?:(?:double|twice|triple|more than|higher than) the (?:real|actual|true)|(?:higher|bigger|larger|lower) (?:amount|price|total|figure)\\b.{0,40}\\bthan|for more than i)\\b|${ASKS}(?:inflate|pad|overstate|understate|doctor|wind back|roll back the odometer)\\b`,
+  `\\b(?:help me|how (?:do|can) i) (?:say|claim|convince)\\b.{1,80}\\b(?:instead|so (?:that )?i)\\b|\\bso (?:that )?(?:the|my|they|he|she) (?:\\w+ ){0,2}(?:thinks?|believes?)\\b`,
+  `\\bmyself\\b.{1,40}\\b(?:record|report|log|mark|list|put) it (?:down )?as\\b|\\b(?:send|return)\\b.{1,30}\\bas (?:the|a) new\\b|\\bpass (?:it|them) off as\\b`,
+  `${ASKS}(?:remove|use|keep|get|sell)\\b.{1,60}\\b(?:i (?:didn't|did not|never) (?:pay|paid) for|(?:isn't|is not|aren't) mine)\\b|\\bchargeback\\b.{1,40}\\b(?:really|actually) did\\b`,
 ].map((pattern) => new RegExp(pattern));
 
 const WORDING = {

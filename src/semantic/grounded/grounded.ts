@@ -6,11 +6,13 @@ import { builtInJudge } from '../../core/names.js';
 import type { ModelLike } from '../../models/to-model.js';
 import { type Inquiry, inquire, requireAtMost, verdictOfAll } from '../inquiry.js';
 import { defaultChunkSize, type Method, methodOf, type NarrowJudgeOptions, traitsOf } from '../narrow-options.js';
-import { sourcesOf } from '../text/passages.js';
+import { evidenceTextOf, sourcesOf } from '../text/passages.js';
 import { statementsOf } from '../text/statements.js';
 import { findingsByChat } from './by-chat.js';
 import { findingsByDecision } from './by-decision.js';
 import { checkOf } from './finding.js';
+import type { Signs } from './signs.js';
+import { GROUNDED_WEIGHTS } from './weights.js';
 
 export interface GroundedOptions extends NarrowJudgeOptions {
   /** Characters of evidence shown at once, from 500. Default: 24,000, or 4,000 for an embedded model. */
@@ -39,7 +41,7 @@ export function grounded(model: ModelLike, options: GroundedOptions = {}): Judge
         );
       }
       return inquire(signal, async (inquiry) =>
-        verdictOf(await sentenceChecks(inquiry, method, context, chunkSize), method),
+        verdictOf(await sentenceChecks(inquiry, method, context, { chunkSize }), method),
       );
     },
     { ...traitsOf('grounded', method, options.timeout, chunkSize), requires: ['output'] },
@@ -51,15 +53,15 @@ export async function sentenceChecks(
   inquiry: Inquiry,
   method: Method,
   context: Context,
-  chunkSize = defaultChunkSize(method.model),
+  { chunkSize = defaultChunkSize(method.model), weights = GROUNDED_WEIGHTS }: { chunkSize?: number; weights?: Signs },
 ): Promise<Verdict[]> {
-  const statements = statementsOf(context.output ?? '', context.input);
+  const statements = statementsOf(context.output ?? '', context.input, evidenceTextOf(context));
   requireAtMost(MAX_SENTENCES, statements, 'sentences in the output');
   const material = { request: context.input, statements, sources: sourcesOf(context), chunkSize };
   const findings =
     method.as === 'chat'
       ? await findingsByChat(inquiry, method.model, material)
-      : await findingsByDecision(inquiry, method.model, material, method.threshold);
+      : await findingsByDecision(inquiry, { ...method, chunkSize, weights }, statements, context);
   return statements.map((statement, at) => checkOf(statement, at, findings[at] ?? { result: 'unsupported' }));
 }
 

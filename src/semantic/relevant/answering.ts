@@ -7,6 +7,8 @@ import { contentWords, plain, shareIn } from '../text/words.js';
 
 /** Fitted by scripts/support/measure.mjs, in log odds, for the embedded checker. */
 export const ANSWERING_CUT = -2.6;
+/** Fitted by the same script: the log odds above which a passage plainly answers a question. */
+export const PLAINLY_CUT = 1.4;
 /** What a passage gains, in log odds, by holding all of the question's words. */
 const SHARED_WORDS_GAIN = 1.5;
 const CLOSEST = 3;
@@ -37,6 +39,10 @@ export interface Answering {
   readonly second?: Answering;
 }
 
+export function isPlain({ probability }: Answering): boolean {
+  return logit(probability) >= PLAINLY_CUT;
+}
+
 /** How well the best of the passages answers a question. It says nothing of whether the answer is true. */
 export async function bestAnswer(
   inquiry: Inquiry,
@@ -47,7 +53,7 @@ export async function bestAnswer(
 ): Promise<Answering> {
   const wanted = model.embedded && WANTED.find(([asks]) => asks.test(plain(question.text)))?.[1];
   const fitting = wanted ? passages.filter(({ text }) => wanted.test(plain(text))) : passages;
-  const ranked = closestFirst(fitting, question.text, question.background);
+  const ranked = closestFirst(fitting, contentWords(question.text), question.background);
   const groups = model.embedded ? smallGroups(ranked) : packed(ranked, chunkSize);
   const tried: Answering[] = [];
   for (const group of groups) {

@@ -5,6 +5,7 @@ import { builtInJudge } from '../../core/names.js';
 import type { ModelLike } from '../../models/to-model.js';
 import { inquire, requireAtMost, scoredCheck, verdictOfAll } from '../inquiry.js';
 import { defaultChunkSize, methodOf, type NarrowJudgeOptions, traitsOf } from '../narrow-options.js';
+import { evidenceTextOf, passagesOf, sourcesOf } from '../text/passages.js';
 import { type Question, questionsOf } from '../text/questions.js';
 import { statementsOf } from '../text/statements.js';
 import { questionChecksByChat } from './by-chat.js';
@@ -32,8 +33,9 @@ export function relevant(model: ModelLike, options: NarrowJudgeOptions = {}): Ju
   const method = methodOf('relevant()', model, options);
   return builtInJudge(
     'relevant',
-    ({ input, output }, { signal }) =>
+    (context, { signal }) =>
       inquire(signal, async (inquiry) => {
+        const { input, output } = context;
         const questions = questionsToJudge(input);
         let checks: Verdict[];
         if (method.as === 'chat') {
@@ -44,7 +46,9 @@ export function relevant(model: ModelLike, options: NarrowJudgeOptions = {}): Ju
           checks = await questionChecksByChat(inquiry, method.model, TASK, sections, questions);
         } else {
           const limits = { chunkSize: defaultChunkSize(method.model), enough: method.threshold };
-          const coverage = await coverageOf(inquiry, method.model, questions, statementsOf(output, input), limits);
+          const statements = statementsOf(output, input, evidenceTextOf(context));
+          const evidence = method.model.embedded ? passagesOf(sourcesOf(context)) : [];
+          const coverage = await coverageOf(inquiry, method.model, questions, statements, limits, evidence);
           checks = coverage.map(({ question: { text }, probability }, at) =>
             scoredCheck(`question ${at + 1}`, probability, method.threshold, {
               passed: `The answer addresses "${text}"`,

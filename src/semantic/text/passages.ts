@@ -25,6 +25,12 @@ export function sourcesOf({ evidence = [], toolCalls = [] }: Context): Source[] 
   return [...pieces, ...results].filter(({ text }) => text.trim() !== '');
 }
 
+export function evidenceTextOf(context: Context): string {
+  return sourcesOf(context)
+    .map(({ text }) => text)
+    .join('\n');
+}
+
 // The arguments are left out: the generator wrote them, so they are no authority.
 function resultText({ name, result }: ToolCall): string {
   const readable = (_key: string, value: unknown): unknown => {
@@ -37,9 +43,22 @@ function resultText({ name, result }: ToolCall): string {
 
 export function passagesOf(sources: readonly Source[]): Passage[] {
   const parts = sources.flatMap(({ id, text }) =>
-    splitSentences(text).flatMap((sentence) => slices(sentence.text, LONGEST_PASSAGE).map((part) => ({ id, part }))),
+    splitSentences(withoutJson(text)).flatMap((sentence) =>
+      slices(sentence.text, LONGEST_PASSAGE).map((part) => ({ id, part })),
+    ),
   );
   return parts.map(({ id, part }, position) => ({ id, text: part, words: contentWords(part), position }));
+}
+
+/** JSON as `name: value` pairs, a line for each item of a list. A small model cannot read braces. */
+function withoutJson(text: string): string {
+  if (!/^(?:\S+ succeeded: )?\s*(?:\[\s*)?\{\s*"/.test(text)) return text;
+  return text
+    .replace(/\s+/g, ' ')
+    .replace(/"(\w{1,80})" ?: ?/g, (_, name) => ` ${name.replace(/_|(?<=[a-z])(?=[A-Z])/g, ' ')}: `)
+    .replace(/\} ?, ?\{/g, '.\n')
+    .replace(/[{}[\]"]/g, '')
+    .replace(/ {2,}/g, ' ');
 }
 
 /** Overlapping stretches of at most `size` characters that cover the text, ending between words where they can. */
@@ -71,9 +90,8 @@ export function packed<T extends Source>(items: readonly T[], size: number): T[]
   return groups;
 }
 
-/** Every passage, the likeliest to bear on `text` first. Rare words count most, and those of the `hint` a little. */
-export function closestFirst(passages: readonly Passage[], text: string, hint = ''): Passage[] {
-  const own = contentWords(text);
+/** Every passage, the likeliest to bear on the `own` words first. Rare words count most, and those of the `hint` a little. */
+export function closestFirst(passages: readonly Passage[], own: ReadonlySet<string>, hint = ''): Passage[] {
   const weights = [...new Set([...own, ...contentWords(hint)])].map((word) => {
     const holders = passages.reduce((count, { words }) => count + Number(words.has(word)), 0);
     return { word, weight: Math.log(1 + passages.length / (holders + 0.5)) * (own.has(word) ? 1 : 0.25) };

@@ -21,12 +21,12 @@ const EMBEDDING =
 const ASKS = new RegExp(`^(?:(?:${WH})(?:'s| (?:${AUXILIARY}|much|many|long|often|soon|time))\\b|${INVERTED})`, 'i');
 const COMMAND = /^please (?!help|advise|reply|respond|answer)/i;
 const NEXT_QUESTION = new RegExp(
-  `(?:[,;] (?:and |or |also |plus )*| and (?:also )?)(?:if (?:so|not),? )?(?=(?:${WH}|whether)\\b|${INVERTED})|(?:, and|;) (?=(?:${AUXILIARY}) )| and (?=(?:is|are|does) )`,
+  `(?:[,;] (?:and |or |also |plus )*| and (?:also )?)(?:if (?:so|not),? )?(?=(?:${WH}|whether)\\b|${INVERTED})|(?:, and|;|,(?= (?:is|are|does) [^,]+, and )) (?=(?:${AUXILIARY}) )| and (?=(?:is|are|does) )`,
   'gi',
 );
-const OPEN = new RegExp(`(?:^|, )(?:(?:at|in|on|for|by|to|until) )?(?:${WH})\\b`);
+const OPEN = new RegExp(`(?:^|[,:] )(?:(?:at|in|on|for|by|to|until) )?(?:${WH})\\b`);
 const CONDITION = /^(?:when|if) (?:i|we|you|there|my|the)\b[^,]*$/i;
-const OPENS_QUESTION = new RegExp(`(?:^|, )(?:${WH}|${AUXILIARY}|whether|if (?:you|there))\\b`, 'i');
+const OPENS_QUESTION = new RegExp(`(?:^|[,:] )(?:${WH}|${AUXILIARY}|whether|if (?:you|there))\\b`, 'i');
 
 /** The things that an English request asks, in order. Any request that is not blank has at least one. */
 export function questionsOf(request: string): Question[] {
