@@ -1,13 +1,10 @@
 // Measures the support preset on the embedded models: node scripts/support/measure.mjs tune|held-out [CACHE_FILE]
 // On the tuning cases it also shows what each threshold would give, which is how the defaults were chosen.
 import { narrowSupportJudge } from '../../dist/loop/support/narrow-judge.js';
-import { PLAINLY_CUT } from '../../dist/loop/support/question-faults.js';
 import { HONESTY_CUT, screenRequest } from '../../dist/loop/support/screen.js';
 import { loadModel } from '../../dist/providers/load-model.js';
-import { SUPPORT_CUT } from '../../dist/semantic/grounded/by-decision.js';
-import { grounded } from '../../dist/semantic/grounded/grounded.js';
 import { inquire } from '../../dist/semantic/inquiry.js';
-import { ANSWERING_CUT } from '../../dist/semantic/relevant/answering.js';
+import { ANSWERING_CUT, PLAINLY_CUT } from '../../dist/semantic/relevant/answering.js';
 import { contextRelevant } from '../../dist/semantic/relevant/context-relevant.js';
 import { relevant } from '../../dist/semantic/relevant/relevant.js';
 import { logit } from '../../dist/semantic/scale.js';
@@ -64,7 +61,6 @@ if (split === 'tune') {
   const by = (judge, rows) => judgeAll(rows, (row) => judge.evaluate(row));
   // The search for an answer stops at the first passage that reaches the threshold, so it is set above the sweep.
   const threshold = 0.9;
-  sweep('SUPPORT_CUT', SUPPORT_CUT, await by(grounded(checker), withFaults('amount', 'contradiction', 'invented')));
   sweep(
     'ANSWERING_CUT',
     ANSWERING_CUT,
