@@ -55,3 +55,20 @@ test('values that hold no secret keep their type and their text', () => {
   const { value, masked } = maskJson(given);
   expect([JSON.stringify(value), masked]).toEqual([JSON.stringify(given), false]);
 });
+
+test.each([
+  [String.raw`{"note":"Card:\n4111111111111111"}`, String.raw`{"note":"Card:\n[card number]"}`],
+  [String.raw`a\t4111\n1111\n1111\n1111 or ${CARD}`, String.raw`a\t[card number] or [card number]`],
+  ['/pay?q=card%204111%201111%201111%201111&x=1', '/pay?q=card%20[card number]&x=1'],
+  [String.raw`Year:\n2025, 100%201234`, String.raw`Year:\n2025, 100%201234`],
+])('an escape hides no card in %s', (text, expected) => {
+  expect(maskJson({ text }).value.text).toBe(expected);
+  expect(masked(text, [{ start: 0, end: text.length }]).spanned).toEqual([expected]);
+});
+
+test('the shortest card is masked as a number too, and a password by the name of its field', () => {
+  expect(maskJson({ card: 4222222222222, password: 'hunter22' }).value).toEqual({
+    card: '[card number]',
+    password: '[password]',
+  });
+});
