@@ -134,7 +134,7 @@ describe('shadow mode', () => {
   test.each([
     ['fails it', undefined, {}, 'FAILED', 'attempts_exhausted'],
     ['is down', judgeDown, {}, 'FAILED', 'judge_error'],
-    ['hangs', () => ({ stall: 'headers' as const }), { timeout: '2s' }, 'FAILED', 'timeout'],
+    ['hangs', () => ({ stall: 'headers' as const }), { timeout: '5s' }, 'FAILED', 'timeout'],
     ['is unsure', () => ({ results: 'NOT_SURE' as const }), {}, 'HUMAN_REVIEW', 'judge_unsure'],
   ])('returns the first draft when the judge %s, and records that', async (_what, judge, keys, status, reason) => {
     const { ask, written, runs, get } = await proxied({

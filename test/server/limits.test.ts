@@ -92,8 +92,7 @@ test('a full queue is 429, and a caller that hangs up leaves it', async () => {
   expect([refused.status, refused.headers.get('retry-after')]).toEqual([429, '1']);
   hangUp.abort();
   await Promise.allSettled(rivals);
-  // A later request is answered only after the server has seen those connections close.
-  await get('/healthz');
+  await eventually(async () => expect((await get('/metrics')).text).toContain('runs_waiting{policy="default"} 0'));
   open();
   await first;
   expect((await run('four')).status).toBe(200);

@@ -82,7 +82,12 @@ const postgres = onBothDatabases(({ it, at }) => {
   it('fails a run that keeps killing its worker, and spares its neighbour', async (store, location) => {
     const queue = await store.openJobs();
     for (const id of ['neighbour', 'poison']) await queue.enqueue(newRun({ id }));
-    const body = `(await store.openJobs({ maxTries: 2 })).work(async ({ id }) => {
+    const body = `let meet;
+    const met = new Promise((resolve) => (meet = resolve));
+    (await store.openJobs({ maxTries: 2 })).work(async ({ id, tries }) => {
+      // On their first try both are in hand when the worker dies, however slow the machine.
+      if (id === 'neighbour') meet();
+      if (tries === 1) await (id === 'poison' ? met : sleep(1e6));
       await sleep(id === 'poison' ? 500 : 1500);
       if (id === 'poison') process.kill(process.pid, 'SIGKILL');
       return answer('fine');
