@@ -8,6 +8,8 @@ import { validated } from './validated.js';
 
 const MAX_BODY_BYTES = 2 ** 20;
 const MAX_DEPTH = 64;
+// Each value is validated, copied and masked by itself, and 1 MiB of tiny ones would hold up all else for seconds.
+const MAX_VALUES = 50_000;
 const UTF8 = new TextDecoder('utf-8', { fatal: true });
 
 /** A request's JSON body, within the limits of size and nesting, checked against a schema. A null field is absent. */
@@ -24,13 +26,16 @@ export async function readBody<Schema extends z.ZodType>(context: Context, schem
     throw new Refusal(400, 'The body is not valid JSON in UTF-8: check its quotes, commas and encoding.');
   }
   if (!isRecord(value)) throw new Refusal(400, 'The body must be an object: see /openapi.json for its fields.');
-  if (nestsDeeper(value, MAX_DEPTH)) throw new Refusal(400, `The body nests more than ${MAX_DEPTH} deep: flatten it.`);
+  if (countValues(value, MAX_DEPTH) > MAX_VALUES) {
+    throw new Refusal(400, `The body holds more than ${MAX_VALUES} values: send fewer, or join them into texts.`);
+  }
   return validated(schema, withoutAbsent(value), 'field');
 }
 
-function nestsDeeper(value: unknown, levels: number): boolean {
-  if (typeof value !== 'object' || value === null) return false;
-  return levels === 0 || Object.values(value).some((inner) => nestsDeeper(inner, levels - 1));
+function countValues(value: unknown, levels: number): number {
+  if (typeof value !== 'object' || value === null) return 1;
+  if (levels === 0) throw new Refusal(400, `The body nests more than ${MAX_DEPTH} deep: flatten it.`);
+  return Object.values(value).reduce((count: number, inner) => count + countValues(inner, levels - 1), 1);
 }
 
 // Node's own stream is read, since a web stream over it costs more than all the rest of a request's reading.

@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Context, Evidence } from '../core/context.js';
+import { abortError } from '../core/deadline.js';
 import { toMilliseconds } from '../core/duration.js';
 import { canonicalJson } from '../core/fingerprint.js';
 import { endedInFault, type Outcome } from '../loop/outcome.js';
@@ -70,10 +71,12 @@ export function runChecked(
 export async function runOnce(service: Service, order: RunOrder, idempotencyKey: string): Promise<Answered> {
   const { store, observer } = service;
   const timeout = toMilliseconds(order.policy.loop.timeout ?? '15m') + TIME_TO_STORE_MS;
+  const pending = { ...newRun(order), idempotencyKey };
+  const replay = (run: StoredRun): Answered | undefined => run.outcome && { run, outcome: run.outcome, replayed: true };
 
   async function claimAndRun(): Promise<Answered | undefined> {
-    const begun = await store.begin({ ...newRun(order), idempotencyKey }, { timeout });
-    if (begun.replayed) return begun.run.outcome && { run: begun.run, outcome: begun.run.outcome, replayed: true };
+    const begun = await store.begin(pending, { timeout });
+    if (begun.replayed) return replay(begun.run);
     // The signal may have aborted during the claim. The loop then ends at once, and frees the key.
     const completion = await runLoop(order, begun.run.id);
     const run = await store.complete(begun.run.id, { ...completion, freeKey: endedInFault(completion.outcome) });
@@ -84,8 +87,10 @@ export async function runOnce(service: Service, order: RunOrder, idempotencyKey:
 
   const giveUpAt = performance.now() + timeout;
   for (let pause = FIRST_LOOK_MS; performance.now() < giveUpAt; pause = Math.min(2 * pause, SLOWEST_LOOK_MS)) {
-    // A duplicate leaves the line between looks, since the run that it waits for may need the place.
-    const answered = await inTurn(service, order.policy, order.signal, claimAndRun);
+    if (order.signal.aborted) throw abortError(order.signal);
+    // A duplicate stays out of the line: it needs no model, and the run that it waits for may need the place.
+    const earlier = await store.earlier(pending);
+    const answered = earlier ? replay(earlier) : await inTurn(service, order.policy, order.signal, claimAndRun);
     if (answered) return answered;
     await sleep(pause);
   }

@@ -37,7 +37,8 @@ export function findPolicy({ policies }: Pick<Service, 'policies'>, name: string
 
 /** The policy that a request names, else the default. An unknown name is refused with 400. */
 export function policyNamed(service: Service, name?: string): ServedPolicy {
-  const policy = name === undefined ? service.policies[0] : findPolicy(service, name);
+  const named = name === undefined ? undefined : findPolicy(service, name);
+  const policy = named ?? ((name ?? 'default') === 'default' ? service.policies[0] : undefined);
   if (policy) return policy;
   const names = service.policies.map((known) => known.name).join(', ');
   throw new Refusal(400, `There is no policy ${JSON.stringify(name?.slice(0, 64))}: name one of ${names}.`);

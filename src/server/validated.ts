@@ -29,6 +29,9 @@ export function validated<Schema extends z.ZodType>(
   if (path !== '') throw new Refusal(400, `Unknown ${part} ${JSON.stringify(key)} in "${path}": remove it.`);
   if (FOR_THE_POLICY.includes(key)) throw new Refusal(400, `"${key}" cannot come from a request: remove it.`);
   const known = schema instanceof z.ZodObject ? Object.keys(schema.shape) : [];
+  if (key === 'context' && known.includes('input')) {
+    throw new Refusal(400, 'The body is itself the context: move the fields of "context" to the top.');
+  }
   const remedy = known.length > 0 ? `did you mean "${nearest(key, known)}"?` : 'remove it.';
   throw new Refusal(400, `Unknown ${part} ${JSON.stringify(key)}: ${remedy}`);
 }

@@ -2,6 +2,7 @@ import { toMilliseconds } from '../core/duration.js';
 import { ConfigError } from '../core/errors.js';
 import { readDashboard } from './dashboard.js';
 import { decide } from './decide.js';
+import { earlierRun } from './idempotency.js';
 import { openJobs } from './jobs/open.js';
 import type { JobQueue } from './jobs/queue.js';
 import { countAudit, exportLabels } from './labels.js';
@@ -72,6 +73,7 @@ function storeOn(database: Database): Store {
       } as const;
       return sql.transaction().execute((transaction) => insertRun(transaction, row));
     },
+    earlier: (run) => earlierRun(sql, run),
     complete: async (id, completion) =>
       counted(await sql.transaction().execute((transaction) => completeRun(transaction, id, completion))),
     getRun: (id, scope) => getRun(sql, id, scope?.owner),

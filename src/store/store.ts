@@ -43,6 +43,8 @@ export interface Store {
   save(run: NewRun, completion: Completion): Promise<StoredRun>;
   /** Stores a run that this process is about to run, as `RUNNING`. Needed only to claim an idempotency key. */
   begin(run: PendingRun, options?: BeginOptions): Promise<Begun>;
+  /** The run that `begin` would replay, found without a write and without masking the request. */
+  earlier(run: PendingRun): Promise<StoredRun | undefined>;
   /** Gives a run its outcome. Exactly one call succeeds; for any other, or a deleted run, the result is `undefined`. */
   complete(id: string, completion: Completion): Promise<StoredRun | undefined>;
   /** With `owner`, another's run is `undefined` too. */

@@ -1,9 +1,9 @@
-import { createHmac, randomUUID } from 'node:crypto';
+import { randomUUID } from 'node:crypto';
 import { toContext } from '../core/context.js';
 import { ConfigError, requireFraction } from '../core/errors.js';
-import { canonicalJson, fingerprintOf } from '../core/fingerprint.js';
 import { type Finished, faultOutcome, finishedOf } from './ending.js';
 import { StoreError } from './errors.js';
+import { hashesOf, holderOf, isAbandoned } from './idempotency.js';
 import { maskIf } from './mask.js';
 import { addDelivery } from './outbox.js';
 import { runOf, withReviews } from './read-runs.js';
@@ -19,7 +19,7 @@ export type NewRow = Omit<RunRow, 'seq'>;
 
 /** A checked and masked run, as a `QUEUED` row. */
 export function newRow(run: PendingRun): NewRow {
-  const { id = randomUUID(), owner, policy, fingerprint, kind = 'run', drawShare = 0, idempotencyKey: key } = run;
+  const { id = randomUUID(), owner, policy, fingerprint, kind = 'run', drawShare = 0 } = run;
   if (!/^[\w-]{1,64}$/.test(id)) throw new ConfigError('A run\'s id must be 1 to 64 letters, digits, "-" or "_".');
   for (const [field, name] of Object.entries({ owner, policy })) {
     if (typeof name !== 'string' || name.length > MAX_NAME_LENGTH) {
@@ -28,8 +28,7 @@ export function newRow(run: PendingRun): NewRow {
   }
   requireFraction('drawShare', drawShare);
   const mask = run.mask !== false;
-  const given = toContext(run.request);
-  const request = maskIf(mask, given);
+  const request = maskIf(mask, toContext(run.request));
   const question = request.value.input ?? request.value.messages?.findLast(({ role }) => role === 'user')?.content;
   return {
     id,
@@ -47,14 +46,7 @@ export function newRow(run: PendingRun): NewRow {
     mask: toFlag(mask),
     draw_share: drawShare,
     drawn_attempt: null,
-    key_hash: key === undefined ? null : fingerprintOf(owner, key),
-    // Keyed, since a plain hash would let a reader of the store guess a masked card number and check the guess.
-    request_hash:
-      key === undefined
-        ? null
-        : createHmac('sha256', key)
-            .update(canonicalJson([policy, kind, given]))
-            .digest('hex'),
+    ...hashesOf(run),
     request_masked: toFlag(request.masked),
     attempts: null,
     duration_ms: null,
@@ -68,8 +60,10 @@ export function newRow(run: PendingRun): NewRow {
   };
 }
 
-export async function saveRun(sql: Sql, run: NewRun, completion: Completion): Promise<StoredRun> {
-  const begun = newRow({ ...run, id: run.id ?? completion.outcome.id, idempotencyKey: undefined });
+export async function saveRun(sql: Sql, run: NewRun, given: Completion): Promise<StoredRun> {
+  // Only the request that is kept needs masking.
+  const { request = run.request, ...completion } = given;
+  const begun = newRow({ ...run, request, id: run.id ?? completion.outcome.id, idempotencyKey: undefined });
   const finished = finishedOf(begun, completion);
   const row = { ...begun, ...finished.columns, created_at: begun.created_at - (finished.columns.duration_ms ?? 0) };
   return sql.transaction().execute(async (transaction) => {
@@ -86,18 +80,9 @@ export async function insertRun(transaction: Sql, row: NewRow): Promise<Begun> {
     if (await insert.onConflict((conflict) => conflict.doNothing()).executeTakeFirst()) {
       return { run: runOf(row), replayed: false };
     }
-    const first = await transaction
-      .selectFrom('veridict_runs')
-      .selectAll()
-      .where('key_hash', '=', row.key_hash ?? '')
-      .executeTakeFirst();
+    const first = await holderOf(transaction, row);
     if (!first) continue;
-    if (first.request_hash !== row.request_hash) {
-      throw new StoreError('key_reused', 'This idempotency key was used for another request: send a new key.');
-    }
-    if (first.expires_at === null || first.expires_at > Date.now()) {
-      return { run: await withReviews(transaction, first), replayed: true };
-    }
+    if (!isAbandoned(first)) return { run: await withReviews(transaction, first), replayed: true };
     await endAbandoned(transaction, first);
   }
   throw new StoreError('store_failed', `The store already holds a run with the id ${row.id}: give each its own.`);

@@ -33,6 +33,13 @@ test('a request names its policy, and the first is the default', async () => {
   expect((await get('/v1/runs?policy=strict')).body.items).toHaveLength(1);
 });
 
+test('a run takes the body of /support/evaluate too, and "default" names the first policy', async () => {
+  const { post, get } = await running({ policies: { kind: {} } });
+  const { body } = await post('/v1/runs', { policy: 'default', question: 'Hi', availableInformation: 'We are open.' });
+  expect(body).toMatchObject({ policy: 'kind', status: 'ACCEPTED' });
+  expect((await get(`/v1/runs/${body.id}/attempts`)).body.request).toEqual({ input: 'Hi', evidence: ['We are open.'] });
+});
+
 test('a caller sees and deletes only its own runs, and a reviewer all', async () => {
   const { run, get, call } = await running({ env: KEYS });
   const path = `/v1/runs/${(await run('Hi', { as: 'shop' })).body.id}`;
@@ -156,6 +163,16 @@ test('a waiting duplicate does not keep the queued run from its turn', async () 
   expect((await run('Hi', keyed('k'))).body).toMatchObject({ id: first.body.id, status: 'ACCEPTED' });
 });
 
+test('a duplicate needs no place in a full line', async () => {
+  const { open, script } = gated();
+  const { run, mock, get } = await running({ script, policy: { service: { concurrency: 1, queue: 0 } } });
+  const first = run('Hi', keyed('k'));
+  await eventually(() => expect(mock.requests).toHaveLength(1));
+  const retry = run('Hi', keyed('k'));
+  await eventually(async () => expect((await get('/metrics')).text).toContain('requests_in_flight 3')).finally(open);
+  expect((await retry).body).toEqual((await first).body);
+});
+
 test('after an outage or a hang-up, the same key runs afresh', async () => {
   const { run, mock } = await running({
     script: [{ status: 401 }, { stall: 'headers' }, 'Hello.', { results: 'SATISFIED' }],
@@ -196,6 +213,10 @@ test('a bad request is 400 with its remedy, and calls no model', async () => {
     ['/v1/runs', { input: ' ' }, /"input" is missing or blank/],
     ['/v1/runs', { inptu: 'Hi' }, /did you mean "input"/],
     ['/v1/runs', { messages: [{ role: 'user' }] }, /"messages.0.content" is missing/],
+    ['/v1/runs', { context: { input: 'Hi' } }, /move the fields of "context" to the top/],
+    ['/v1/runs', { input: 'Hi', question: 'Hi' }, /send only one/],
+    ['/v1/runs', { question: ' ' }, /missing or blank/],
+    ['/v1/runs', { input: 'Hi', evidence: Array(50_000).fill('') }, /more than 50000 values/],
     ['/v1/runs', nested(100), /nests more than 64/],
     ['/v1/runs', nested(200_000), /nests more than 64/],
   ];

@@ -25,6 +25,10 @@ const NO_SUCH_RUN = { 404: { description: "There is no such run, or it is anothe
 const noSuchRun = (): Refusal => new Refusal(404, 'There is no run with this id: see GET /v1/runs.');
 const scopeOf = ({ role, owner }: Principal): { owner?: string } => (role === 'reviewer' ? {} : { owner });
 
+function evidenceOf(information: string | string[] = []): string[] {
+  return [information].flat().filter((text) => !isBlank(text));
+}
+
 function headersOf({ id }: StoredRun, replayed = false): Record<string, string> {
   return { 'x-veridict-run-id': id, ...(replayed && { 'idempotent-replayed': 'true' }) };
 }
@@ -61,8 +65,7 @@ export const RUN_ENDPOINTS: readonly Endpoint[] = [
       answers: RUN_ANSWERS,
     },
     (context, { service, principal: { owner }, body, headers }) => {
-      const evidence = [body.availableInformation ?? []].flat().filter((text) => !isBlank(text));
-      const request = { input: body.question, evidence };
+      const request = { input: body.question, evidence: evidenceOf(body.availableInformation) };
       return answer(context, service, { owner, policy: policyNamed(service), kind: 'support', request }, headers);
     },
   ),
@@ -77,8 +80,14 @@ export const RUN_ENDPOINTS: readonly Endpoint[] = [
       headers: RunHeaders,
       answers: RUN_ANSWERS,
     },
-    (context, { service, principal: { owner }, body: { policy, ...request }, headers }) =>
-      answer(context, service, { owner, policy: policyNamed(service, policy), kind: 'run', request }, headers),
+    (context, { service, principal: { owner }, body, headers }) => {
+      const { policy, question, availableInformation, ...request } = body;
+      if (question !== undefined) request.input = question;
+      if (availableInformation !== undefined) {
+        request.evidence = [...(request.evidence ?? []), ...evidenceOf(availableInformation)];
+      }
+      return answer(context, service, { owner, policy: policyNamed(service, policy), kind: 'run', request }, headers);
+    },
   ),
   endpoint(
     {

@@ -9,21 +9,36 @@ const NEEDS_QUESTION = 'is missing or blank: send the request as text';
 export const reason = z.enum(Object.keys(STATUS_BY_REASON) as Reason[]);
 export const outcomeStatus = z.enum(['ACCEPTED', 'REJECTED', 'HUMAN_REVIEW', 'FAILED']);
 const acceptedBy = z.enum(['judges', 'reviewer']).optional();
-const policy = policyName.describe("A policy's name. Default: the first.");
+const policy = policyName.describe("A policy's name. Default: the first, which `default` names too.");
+
+const information = z.union([z.string(), z.array(z.string())], 'must be text, or a list of texts').optional();
 
 export const SupportRequest = z
   .strictObject({
     question: z.string(NEEDS_QUESTION).refine((question) => !isBlank(question), NEEDS_QUESTION),
-    availableInformation: z.union([z.string(), z.array(z.string())], 'must be text, or a list of texts').optional(),
+    availableInformation: information,
   })
   .meta({ id: 'SupportRequest' });
 
 export const RunRequest = z
-  .strictObject({ policy, ...CONTEXT_FIELDS })
-  .refine(({ input = '', messages = [] }) => !isBlank(input) || messages.some(({ content }) => !isBlank(content)), {
-    path: ['input'],
-    message: 'is missing or blank: send the request as text, or send "messages"',
+  .strictObject({
+    policy,
+    ...CONTEXT_FIELDS,
+    question: z.string().optional().describe('Another name for `input`, as in /support/evaluate.'),
+    availableInformation: information.describe('More evidence, as in /support/evaluate.'),
   })
+  .refine(({ input, question }) => input === undefined || question === undefined, {
+    path: ['question'],
+    message: 'is another name for "input": send only one of them',
+  })
+  .refine(
+    ({ question = '', input = question, messages = [] }) =>
+      !isBlank(input) || messages.some(({ content }) => !isBlank(content)),
+    {
+      path: ['input'],
+      message: 'is missing or blank: send the request as text, or send "messages"',
+    },
+  )
   .meta({ id: 'RunRequest' });
 
 export const JudgmentRequest = z

@@ -98,7 +98,9 @@ export function runsContract({ it }: Tests) {
     const swept = await store.begin(newRun(), { timeout: 1 });
     const retried = await store.begin(newRun({ idempotencyKey: 'k' }), { timeout: 1 });
     await sleep(5);
+    expect(await store.earlier(newRun({ idempotencyKey: 'k' }))).toBeUndefined();
     const again = await store.begin(newRun({ idempotencyKey: 'k' }));
+    expect((await store.earlier(newRun({ idempotencyKey: 'k' })))?.id).toBe(again.run.id);
     await store.tidy();
     for (const { run } of [swept, retried]) {
       expect((await store.getRun(run.id))?.outcome).toMatchObject({ status: 'FAILED', code: 'interrupted' });
