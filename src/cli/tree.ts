@@ -6,7 +6,7 @@ const STYLES: Readonly<Record<Status, Style>> = { PASS: 'green', FAIL: 'red', AB
 
 export interface TreeOptions {
   readonly stream: NodeJS.WriteStream;
-  /** Leaves out the reasons for passes, and the sentences beneath a criterion that passed. */
+  /** Leaves out the reasons for passes, and the sentences and other parts of a criterion that passed. */
   readonly brief?: boolean;
   readonly depth?: number;
 }
@@ -21,7 +21,8 @@ export function renderTree(judgment: Judgment, options: TreeOptions): string {
   const head = `${indent}${paint(STYLES[status], status)} ${oneLine(name)}${notes && paint('dim', ` (${notes})`)}\n`;
   const own = brief && status === 'PASS' ? '' : ownReason(judgment);
   const reason = own && `${printable(own).replace(/^/gm, `${indent}     `)}\n`;
-  const shown = brief ? checks.filter((check) => check.status !== 'PASS' || check.span === undefined) : checks;
+  const isDetail = (check: Judgment): boolean => check.span !== undefined || judgment.criterionId !== undefined;
+  const shown = brief ? checks.filter((check) => check.status !== 'PASS' || !isDetail(check)) : checks;
   return head + reason + shown.map((check) => renderTree(check, { ...options, depth: depth + 1 })).join('');
 }
 

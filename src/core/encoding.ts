@@ -1,18 +1,29 @@
 import { isUtf8 } from 'node:buffer';
 import { createRequire } from 'node:module';
 
-export type Encoding = 'utf-8' | 'utf-16le' | 'utf-16be' | 'windows-1252';
+// UTF-32 first: its little-endian mark begins with UTF-16's.
+const MARKS = [
+  ['fffe0000', 'utf-32le'],
+  ['0000feff', 'utf-32be'],
+  ['fffe', 'utf-16le'],
+  ['feff', 'utf-16be'],
+  ['efbbbf', 'utf-8'],
+] as const;
+
+export type Encoding = (typeof MARKS)[number][1] | 'windows-1252';
 
 /** The encoding that a byte-order mark names, or that the zero bytes of Latin text in UTF-16 betray. */
 export function markedEncoding(bytes: Uint8Array): Encoding | undefined {
-  const [a, b, c, d] = bytes;
-  if (a === 0xef && b === 0xbb && c === 0xbf) return 'utf-8';
-  if ((a === 0xff && b === 0xfe) || (a && b === 0 && c && d === 0)) return 'utf-16le';
-  if ((a === 0xfe && b === 0xff) || (a === 0 && b && c === 0 && d)) return 'utf-16be';
-  return undefined;
+  const start = Buffer.from(bytes.subarray(0, 4)).toString('hex');
+  const marked = MARKS.find(([mark]) => start.startsWith(mark));
+  if (marked) return marked[1];
+  const sample = bytes.subarray(0, 4096);
+  const [even = 0, odd = 0] = [0, 1].map((side) => sample.filter((byte, at) => byte === 0 && at % 2 === side).length);
+  if (bytes.length % 2 !== 0 || Math.abs(even - odd) <= sample.length / 4) return undefined;
+  return odd > even ? 'utf-16le' : 'utf-16be';
 }
 
-/** Text as people save it: UTF-8 or UTF-16, with or without a byte-order mark, else Windows-1252. */
+/** Text as people save it: Unicode, with or without a byte-order mark, else Windows-1252. */
 export function decodeText(bytes: Uint8Array): string {
   const encoding = markedEncoding(bytes) ?? (isUtf8(bytes) ? 'utf-8' : 'windows-1252');
   if (encoding === 'utf-8') return new TextDecoder().decode(bytes);

@@ -79,7 +79,7 @@ async function packageManagers(root: string, folder: string): Promise<BuildTool[
 async function readManifest(folder: string): Promise<Manifest | string> {
   const found = await locate(folder, 'package.json');
   if (found.kind !== 'file') return `${quote(folder)} has no package.json: create it.`;
-  const text = await fileText(await readBounded(found.path, MAX_TEXT_BYTES));
+  const text = fileText(await readBounded(found.path, MAX_TEXT_BYTES));
   try {
     const manifest: unknown = JSON.parse(text ?? '');
     return isRecord(manifest) ? manifest : 'package.json must hold an object.';

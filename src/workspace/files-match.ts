@@ -89,12 +89,12 @@ async function differenceOf(
     throw badReference(expected, 'and the file under judgment are one file, which proves nothing: remove the link');
   }
   if (compare !== 'bytes') {
-    const wantedText = await fileText(await readBounded(expected, MAX_TEXT_BYTES));
+    const wantedText = fileText(await readBounded(expected, MAX_TEXT_BYTES));
     if (compare === 'json' && jsonProblem(wantedText ?? '')) {
       throw badReference(expected, `${jsonProblem(wantedText ?? '')}: mend it, or compare as text`);
     }
     if (wantedText !== undefined) {
-      const foundText = await fileText(await readBounded(actual, MAX_TEXT_BYTES));
+      const foundText = fileText(await readBounded(actual, MAX_TEXT_BYTES));
       if (foundText === undefined) return 'is not text';
       if (compare === 'text') return wordDifference(wantedText, foundText);
       return jsonProblem(foundText) ?? jsonDifference(wantedText, foundText);

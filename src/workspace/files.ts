@@ -54,7 +54,7 @@ export function fileContent(path: string, options: FileContentOptions): Judge {
   requirePath('fileContent()', path);
   const rule = toRule(quote(path), options);
   async function check(file: string): Promise<Verdict> {
-    const text = await fileText(await readBounded(file, MAX_TEXT_BYTES));
+    const text = fileText(await readBounded(file, MAX_TEXT_BYTES));
     if (text !== undefined) return rule.check(text);
     throw new VeridictError('binary_file', `${quote(path)} is not text: compare it with filesMatch().`);
   }

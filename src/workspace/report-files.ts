@@ -55,7 +55,7 @@ export async function findReports(workspace: string, pattern: string, signal: Ab
 
 /** Gives a report's text to `parse`. What that throws comes back with the file's name and the code `invalid_report`. */
 export async function readReport<T>(file: ReportFile, parse: (text: string) => T | Promise<T>): Promise<T> {
-  const text = await fileText(await readBounded(file.path, MAX_REPORT_BYTES));
+  const text = fileText(await readBounded(file.path, MAX_REPORT_BYTES));
   try {
     if (text === undefined) throw new Error('it is not text');
     if (text.trim() === '') throw new Error('it is empty');

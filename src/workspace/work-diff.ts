@@ -66,7 +66,7 @@ async function bodyOf(root: string, { path, kind, before }: Change, { isExcluded
   if (kind === 'mode changed') return before?.entry.mode === '100755' ? ' to not executable' : ' to executable';
   const now = kind === 'deleted' ? '' : await contentOnDisk(root, path);
   if (typeof now !== 'string') return notShown(now.withheld);
-  const old = before ? await fileText(await blobOf(before.repository, before.entry)) : '';
+  const old = before ? fileText(await blobOf(before.repository, before.entry)) : '';
   if (old === undefined && now === '') return notShown('binary');
   if (old === now) return kind === 'modified' ? ' in its encoding or line ends only' : ', empty';
   return `\n${await diffOf(old ?? '', now)}`;
@@ -79,7 +79,7 @@ async function contentOnDisk(root: string, path: string): Promise<Content> {
   if (!stats?.isFile()) return { withheld: stats ? 'not a regular file' : 'it cannot be opened by this name' };
   const fits = stats.size <= MAX_TEXT_BYTES;
   const bytes = await (fits ? readBounded(file, MAX_TEXT_BYTES) : buffer(createReadStream(file, { end: 2 ** 16 - 1 })));
-  const text = await fileText(bytes);
+  const text = fileText(bytes);
   if (text === undefined) return { withheld: 'binary' };
   if (fits) return text;
   throw tooLarge(`${quote(path)} is past the limit of ${MAX_TEXT_BYTES / 2 ** 20} MiB: list it under exclude.`);

@@ -59,7 +59,7 @@ async function sourceFiles(root: string, signal: AbortSignal): Promise<Work> {
   const ignore = createRequire(import.meta.url)('ignore') as typeof import('ignore');
   const rules = ignore({ ignorecase: false, allowRelativePaths: true });
   const list = await locate(root, '.gitignore');
-  if (list.kind === 'file') rules.add((await fileText(await readBounded(list.path, MAX_TEXT_BYTES))) ?? '');
+  if (list.kind === 'file') rules.add(fileText(await readBounded(list.path, MAX_TEXT_BYTES)) ?? '');
   const skipped: string[] = [];
   const paths = await filesUnder(root, signal, (entry, path) => {
     const name = entry.isDirectory() ? `${path}/` : path;

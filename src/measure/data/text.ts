@@ -127,7 +127,7 @@ async function survey(bytes: Bytes, name: string): Promise<{ hash: string; encod
     }
   }
   if (rest) classify(rest);
-  if (!marked?.startsWith('utf-16') && first.other && first.utf8) {
+  if ((marked ?? 'utf-8') === 'utf-8' && first.other && first.utf8) {
     throw dataError(
       name,
       { line: first.other },
