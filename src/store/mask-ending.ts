@@ -1,6 +1,7 @@
 import type { Secret } from '../checks/sensitive/find.js';
+import { findSecrets, maskSensitive } from '../checks/sensitive/find.js';
 import type { Judgment } from '../core/judgment.js';
-import { maskJson, maskText, SHORTEST_SECRET, secretsIn } from './mask.js';
+import { maskJson, SHORTEST_SECRET } from './mask.js';
 import type { StoredDraft, StoredOutcome } from './run.js';
 
 interface Ending {
@@ -10,22 +11,22 @@ interface Ending {
 
 /** Masks the outcome, the drafts and all that was said of them, and moves each span to where its words now stand. */
 export function maskEnding({ shown, drafts }: Ending): Ending {
-  const found = drafts.map((given) => ({ given, secrets: secretsIn(given.draft) }));
+  const found = drafts.map((given) => ({ given, secrets: findSecrets(given.draft) }));
   const quotes = new Map(found.flatMap(({ given, secrets }) => quotesOf(given, secrets)));
   const longestFirst = [...quotes].sort(([a], [b]) => b.length - a.length);
   const mask = (text: string): string =>
-    longestFirst.reduce((rest, [quote, label]) => rest.replaceAll(quote, () => label), maskText(text));
+    longestFirst.reduce((rest, [quote, label]) => rest.replaceAll(quote, () => label), maskSensitive(text));
 
   const { id, startedAt, response: judged, ...account } = shown;
   const served = found.find(({ given }) => given.draft === judged);
-  const response = judged === null ? null : maskText(judged, served?.secrets);
+  const response = judged === null ? null : maskSensitive(judged, served?.secrets);
   const flag = response !== judged && { responseMasked: true };
   return {
     shown: { id, ...maskJson(account, mask).value, response, startedAt, ...flag } as StoredOutcome,
     drafts: found.map(({ given: { draft, ...said }, secrets }) => {
       if (secrets.length === 0) return { ...maskJson(said, mask).value, draft };
       const judgments = said.judgments.map((judgment) => withMovedSpans(judgment, secrets));
-      return { ...maskJson({ ...said, judgments }, mask).value, draft: maskText(draft, secrets), masked: true };
+      return { ...maskJson({ ...said, judgments }, mask).value, draft: maskSensitive(draft, secrets), masked: true };
     }),
   };
 }
@@ -38,7 +39,7 @@ function quotesOf({ draft, judgments }: StoredDraft, secrets: readonly Secret[])
   const spans = [{ start: 0, end: draft.length }, ...judgments.flatMap(spansOf)];
   return secrets.flatMap(({ start, end, label }) =>
     [...new Set(spans.map((span) => draft.slice(Math.max(start, span.start), Math.min(end, span.end))))]
-      .filter((quote) => quote.length >= SHORTEST_SECRET && maskText(quote) === quote)
+      .filter((quote) => quote.length >= SHORTEST_SECRET && maskSensitive(quote) === quote)
       .map((quote): [string, string] => [quote, `[${label}]`]),
   );
 }

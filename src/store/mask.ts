@@ -1,4 +1,4 @@
-import { findSecrets, type Secret } from '../checks/sensitive/find.js';
+import { maskSensitive } from '../checks/sensitive/find.js';
 import { isRecord } from '../core/record.js';
 
 /** Shorter text is not searched. */
@@ -6,31 +6,6 @@ export const SHORTEST_SECRET = 6;
 const SECRET_FIELD = /(key|secret|token|password|passwd|passphrase|pwd|authorization)$/i;
 const PLAIN_NAME = /^[a-z]{0,15}$/i;
 const SMALLEST_CARD = 1e12;
-const ESCAPE_BEFORE_DIGIT = /(?:\\[nrt]|%[0-7][\da-f])(?=\d{4})/gi;
-
-/** The secrets in a text, in order, with the cards that an escape hides in JSON or a URL, as in `Card:\n4111...`. */
-export function secretsIn(text: string): Secret[] {
-  const plain = findSecrets(text);
-  // What stands in for an escape has its length, and may separate a card's groups.
-  const unescaped = text.replace(ESCAPE_BEFORE_DIGIT, ({ length }) => (length === 2 ? '  ' : ' - '));
-  if (unescaped === text) return plain;
-  let covered = 0;
-  return [...plain, ...findSecrets(unescaped, ['card'])]
-    .sort((a, b) => a.start - b.start || b.end - a.end)
-    .flatMap((secret) => {
-      const start = Math.max(secret.start, covered);
-      covered = Math.max(secret.end, covered);
-      return start < secret.end ? [{ ...secret, start }] : [];
-    });
-}
-
-/** The text with each secret replaced by its kind. */
-export function maskText(text: string, secrets: readonly Secret[] = secretsIn(text)): string {
-  const pieces = secrets.map(
-    ({ start, label }, index) => `${text.slice(secrets[index - 1]?.end ?? 0, start)}[${label}]`,
-  );
-  return pieces.join('') + text.slice(secrets.at(-1)?.end ?? 0);
-}
 
 /** A value as it is to be stored, and whether masking changed it. */
 export function maskIf<T>(mask: boolean, given: T): { value: T; masked: boolean } {
@@ -38,7 +13,7 @@ export function maskIf<T>(mask: boolean, given: T): { value: T; masked: boolean 
 }
 
 /** A value as JSON would give it back, with secrets masked in its strings, its fields' names and its long numbers. */
-export function maskJson<T>(given: T, mask: (text: string) => string = maskText): { value: T; masked: boolean } {
+export function maskJson<T>(given: T, mask: (text: string) => string = maskSensitive): { value: T; masked: boolean } {
   let masked = false;
 
   function maskField(text: string, name = ''): string {

@@ -77,3 +77,7 @@ test.each([{ kinds: ['card'] }, { allow: [IBAN.replaceAll(' ', '')] }])('%j lets
 test.each([{ kinds: [] }, { kinds: ['cards'] }, { allowed: [] }])('%j is refused', (options) => {
   expect(() => noSensitiveData(options)).toThrow(ConfigError);
 });
+
+test.each(['\\n', '%20'])('a card after the escape %s is found', (sign) => {
+  expect(maskSensitive(`Card:${sign}${visa('')}`)).toBe(`Card:${sign}[card number]`);
+});

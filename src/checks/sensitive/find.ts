@@ -42,10 +42,10 @@ export function findSecrets(text: string, kinds: readonly SensitiveKind[] = SENS
 }
 
 /** The text with each secret replaced by its kind, such as `[card number]`. */
-export function maskSensitive(text: string): string {
+export function maskSensitive(text: string, secrets: readonly Secret[] = findSecrets(text)): string {
   let masked = '';
   let from = 0;
-  for (const { start, end, label } of findSecrets(text)) {
+  for (const { start, end, label } of secrets) {
     masked += `${text.slice(from, start)}[${label}]`;
     from = end;
   }

@@ -12,6 +12,7 @@ const DIGIT_GROUP = /\d+/g;
 const SEPARATOR = /^(?:\s{1,2}|\s?[-‐‑–]\s?|\.)$/;
 const OTHER_NUMBER =
   /\b(?:order|invoice|tracking|ticket|serial|imei|booking|shipment|parcel|transaction)(?:[ _](?:number|no\.?|id))?(?: is)?[\s:#*"]{0,5}$/i;
+const ESCAPE_BEFORE_DIGITS = /(?:\\[nrt]|%[0-7][\da-f])(?=\d{4})/gi;
 const MOST_GROUPS = 5;
 
 interface Group extends Span {
@@ -21,7 +22,9 @@ interface Group extends Span {
 }
 
 /** Card numbers, whole or in groups, that an issuer could have given out. */
-export function findCards(text: string): Span[] {
+export function findCards(given: string): Span[] {
+  // In JSON or a URL an escape can hide a card, as in `Card:\n4111...`. A separator of the same length stands in for it.
+  const text = given.replace(ESCAPE_BEFORE_DIGITS, ({ length }) => (length === 2 ? '  ' : ' - '));
   const groups: Group[] = [];
   for (const { 0: digits, index: start } of text.matchAll(DIGIT_GROUP)) {
     const last = groups.at(-1);
