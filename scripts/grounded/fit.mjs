@@ -21,6 +21,8 @@ const SIGNS =
 const SUPPORT_SIGNS = 'base entailed entailedByClosest newWords length';
 /** The first two are too rare in the rows to be fitted, and the last is a veto. */
 const FIXED = { dropsNot: -1.5, swapsFigure: -1.5, invented: -10 };
+/** The preset's weights go easy on short clauses, and a small generator's favourite invention is one. */
+const SUPPORT_FIXED = { ...FIXED, echoesRequest: -1.5 };
 /** The preset's other checks catch some of what this one lets through, so a good answer counts for more. */
 const GOOD_SUPPORT_ANSWER = 1.5;
 const FOLDS = 5;
@@ -44,11 +46,12 @@ for (const row of rows) {
   row.fold = createHash('sha256').update(row.group).digest().readUInt32BE() % FOLDS;
 }
 
+/** No weight can change a vetoed row, so it takes no part. */
 const fit = (some, signs) =>
   fitWeights(
-    some.filter(({ claims }) => claims.length > 0),
+    some.filter(({ claims }) => claims.length > 0 && !claims.some(({ invented }) => invented)),
     signs.split(' '),
-    FIXED,
+    signs === SUPPORT_SIGNS ? SUPPORT_FIXED : FIXED,
   );
 const scoreOf = ({ claims, ceiling }, weights) =>
   Math.min(ceiling, ...claims.map((signs) => rescaled(weighed(signs, weights), 0)));

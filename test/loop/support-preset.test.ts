@@ -125,6 +125,15 @@ describe('with an embedded judge', () => {
     expect((await assistant.run({ input: request })).status).toBe(status);
   });
 
+  test('a short claim that only repeats the question fails, though the checker hardly objects', async () => {
+    const lax = scriptedDecisionModel(() => 0.2, { embedded: { engine: 't5', isDefault: true } });
+    const judge = (await supportPreset({ judge: lax })).mandatory[2];
+    const after = async (text) =>
+      failed(await judge.evaluate({ input: 'Do you have a sauna?', output: 'We have a sauna.', evidence: [text] }));
+    expect(await after('There is a pool.')).toContain('no-unsupported-claim');
+    expect(await after('There is a sauna.')).toEqual([]);
+  });
+
   test('saying what is missing covers that part, even with no information at all', async () => {
     const output = "Returns take 14 days. I don't have information about hats.";
     expect((await judged({ input: `${input} Do you sell hats?`, output })).status).toBe('PASS');

@@ -10,6 +10,8 @@ import { dropsNot, longestRun, namesIn, swapsFigure, wordPairs } from './wording
 
 const LONGEST_HINT = 1000;
 const MOSTLY = 0.6;
+/** A small model is hard on short clauses, but one of a word or two must not be excused without limit. */
+const SHORTEST = 3;
 /** Lengths in words count up to here, about the most in the rows that the weights were fitted to. */
 const LONGEST = 400;
 const AUTHORITY = { fromQuestion: ['identifier'], allow: [], placement: true } as const;
@@ -62,8 +64,10 @@ export function claimsIn(statements: readonly Statement[], context: Context): Cl
     const premise = premiseFor(text, ranked);
     const signs = {
       ...ofAnswer,
-      length: Math.log1p(words.size),
+      length: Math.log1p(Math.max(words.size, SHORTEST)),
       newWords: Math.log1p(novel),
+      // "We have a sauna" repeats the question, and owes nothing to the evidence.
+      echoesRequest: Number(shareIn(words, given) === 0 && shareIn(words, asked) > 0),
       mostlyNew: Number(novel >= 2 && novel >= MOSTLY * words.size),
       newPhrase: Math.log1p(longestRun(words, given)),
       newNames: Math.min(lacking(namesIn(text), given, asked, GLUE).length, 2),

@@ -2,17 +2,17 @@
 
 /** For any answer. */
 export const GROUNDED_WEIGHTS = {
-  base: -2.1,
-  entailed: 0.51,
-  newPhrase: -0.26,
-  newNames: -1.04,
-  firstPerson: -1.38,
-  aboutSources: 0.49,
-  length: -0.19,
-  answerLength: 0.68,
-  answerNewWords: -0.8,
-  answerCopied: 1.56,
-  evidenceLength: 0.27,
+  base: -1.88,
+  entailed: 0.52,
+  newPhrase: -0.61,
+  newNames: -0.86,
+  firstPerson: -1.62,
+  aboutSources: 0.57,
+  length: -0.12,
+  answerLength: 0.76,
+  answerNewWords: -0.67,
+  answerCopied: 1.17,
+  evidenceLength: 0.21,
   dropsNot: -1.5,
   swapsFigure: -1.5,
   invented: -10,
@@ -20,12 +20,13 @@ export const GROUNDED_WEIGHTS = {
 
 /** For the short answers of the support preset, where each clause stands alone. */
 export const SUPPORT_WEIGHTS = {
-  base: 4.9,
-  entailed: 0.55,
-  entailedByClosest: 0.49,
-  newWords: -0.47,
-  length: -1.99,
+  base: 5.07,
+  entailed: 0.36,
+  entailedByClosest: 0.6,
+  newWords: -0.42,
+  length: -1.92,
   dropsNot: -1.5,
   swapsFigure: -1.5,
   invented: -10,
+  echoesRequest: -1.5,
 };
