@@ -29,13 +29,17 @@ describe('with a chat model', () => {
     expect(judgment.reasoning).toContain('"We sell hats."');
   });
 
-  test.each([[[]], [['']], [['Postage is free.']], [['take']], [['Postage costs $6', 'and is refunded']]])(
-    'support with the quotes %j does not count',
-    async (quotes) => {
-      const judge = grounded(scriptedModel([reply(['SUPPORTED', ...quotes])]));
-      expect(codes(await judge.evaluate({ output: 'Postage is free.', evidence }))).toEqual(['unsupported']);
-    },
-  );
+  test.each([
+    [[]],
+    [['']],
+    [['Postage is free.']],
+    [['take']],
+    [['Postage']],
+    [['Postage costs $6', 'and is refunded']],
+  ])('support with the quotes %j does not count', async (quotes) => {
+    const judge = grounded(scriptedModel([reply(['SUPPORTED', ...quotes])]));
+    expect(codes(await judge.evaluate({ output: 'Postage is free.', evidence }))).toEqual(['unsupported']);
+  });
 
   test('a new figure is a claim, whatever the model says', async () => {
     const judge = grounded(scriptedModel([reply(['NOT_A_CLAIM'])]));
@@ -203,4 +207,23 @@ test('the fingerprint follows the threshold', () => {
   const model = scriptedDecisionModel([]);
   expect(grounded(model).fingerprint).toBe(grounded(model, { threshold: 0.5 }).fingerprint);
   expect(grounded(model).fingerprint).not.toBe(grounded(model, { threshold: 0.6 }).fingerprint);
+});
+
+describe('what a decision model is asked about', () => {
+  const judge = (output) =>
+    grounded(scriptedDecisionModel(() => 0.01)).evaluate({ input: 'Are returns free?', output, evidence });
+
+  test.each([
+    'Absolutely.',
+    'Of course! Anything else?',
+    'Sure!',
+    '✅',
+    'Would you like the lifetime warranty included with all shoes?',
+  ])('%j is a claim', async (output) => {
+    expect((await judge(output)).status).toBe('FAIL');
+  });
+
+  test.each(['Sure! Could you send the order number?', 'Anything else?'])('%j is none', async (output) => {
+    expect(await judge(output)).toMatchObject({ status: 'PASS', code: 'no_claims' });
+  });
 });

@@ -117,6 +117,9 @@ function locate(quote: string, { text }: Statement, chunk: readonly Source[]): S
   const source = chunk.find((piece) => bare(piece.text).includes(wanted));
   // A scrap such as "the" stands in any evidence.
   const words = contentWords(wanted);
-  const isScrap = wanted.length < 12 && shareIn(words, contentWords(text)) === 0;
+  const said = contentWords(text);
+  // Nor does the sentence's first word, which merely names its subject, bear out the rest.
+  const isSubject = !wanted.includes(' ') && said.size > 1 && plain(text).startsWith(`${wanted} `);
+  const isScrap = isSubject || (wanted.length < 12 && shareIn(words, said) === 0);
   return source && !isScrap ? { id: source.id, text: quote.trim() } : undefined;
 }

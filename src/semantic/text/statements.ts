@@ -22,6 +22,10 @@ const SOFTENER =
   /^(?:(?:unfortunately|sadly|however|also|additionally|and|but|so|just|actually|(?:to (?:check|confirm|be sure|clarify)|before i (?:go ahead|do(?: that| anything)?))(?=[,:])|what i can (?:tell you|say|confirm) is(?: that)?|in that case|of course(?=,)|sure(?=,)|therefore|overall|finally|furthermore|moreover|in (?:summary|conclusion|addition(?=,))|please note(?: that)?|note(?: that|(?=:))|it(?:'s| is) (?:also )?(?:important to note|worth noting) that|good news|i(?:'m| am) afraid(?: that)?|(?:according to|based on) (?:the|our) (?:\w+ )?information(?: provided| given| i have)?)\b[,:]? )+/i;
 const REPLY =
   /^(?:(yes(?:,? (?:you can|we do|it is|there is)(?=[.!,]))?|(?:you can|we do|it is|it does|there (?:is|was))(?=[.!,]))|no|not at all|better not|nothing(?=[.!])|(?:unfortunately|sadly|i(?:'m| am) afraid),? (?:not|no))(?:[.!]+$|[,:;!.] | [-–—] |$)/i;
+/** A courtesy before an answer, but a yes when nothing else is said. */
+const ASSENT = /^(?:(?:absolutely|certainly|definitely|of course|sure)[.!]*$|[✅✔☑👍])/iu;
+/** "Would you like the warranty included with all shoes?" offers a thing, and says that it exists. */
+const OFFERS_A_FACT = /^(?:would|do) you (?:like|want) (?:the|our|your) .*\b(?:included|that comes?|which comes?)\b/;
 const SALUTATION = /^(?:Hi|Hello|Hey|Dear)(?: there| [A-Z][a-z]+\.?){1,2}, /;
 const SUBJECT = '(?:i|we|you|it|they|there|the|this|that|your|our|an?|please|no)\\b';
 const JOINT = new RegExp(
@@ -71,7 +75,7 @@ export function statementsOf(output: string, request = '', evidence = ''): State
   const known = { words, figures: figuresIn(request), familiar };
   // In "Steps: 1. Wash 2. Rinse", each number ends the sentence before its item.
   const hasInlineList = /: 1\. .* 2\. /.test(output.slice(0, LONGEST_LOOK));
-  return splitSentences(output).map((sentence) => {
+  const statements = splitSentences(output).map((sentence): Statement => {
     const whole = withoutAttribution(tidied(sentence.text));
     const text = hasInlineList ? whole.replace(/(?:^| )1?\d\.$/, '') : whole;
     const opening = REPLY.exec(text);
@@ -88,6 +92,10 @@ export function statementsOf(output: string, request = '', evidence = ''): State
     }
     return statement;
   });
+  const saysMore = statements.some(
+    ({ claims, admissions, asksBack }) => asksBack || claims.length + admissions.length > 0,
+  );
+  return saysMore ? statements : statements.map((one) => (ASSENT.test(one.text) ? { ...one, reply: true } : one));
 }
 
 /** Without emphasis, and without the spaces that some systems put before punctuation and in "do n't". */
@@ -122,6 +130,7 @@ function gapIn(clause: string, known: Known): string | undefined {
 function isPlainQuestion(clause: string, endsInQuestionMark: boolean, known: Known): boolean {
   if (ASKS_FOR_DETAILS.test(clause)) return true;
   if (!endsInQuestionMark || !QUESTION.test(clause) || RHETORICAL.test(clause)) return false;
+  if (OFFERS_A_FACT.test(clause)) return false;
   // "Which plan: Solo, Duo or Family?" lists choices, where a comma elsewhere may bring in a fact.
   const isChoice = / or /.test(clause) && lacking(contentWords(clause), known.familiar.words, ASKING_WORDS).length <= 2;
   const bare = isChoice ? clause.replace(/[,:]/g, '') : clause.replace(/, (?:please|or|and (?=wh|how))/g, ' ');
