@@ -1,6 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { runProcess } from '../../src/workspace/process.js';
 import { mockProvider } from '../support/mock-provider.js';
+import { hasGit } from '../support/project-folder.js';
 import { project, requireToolchain } from '../support/toolchains.js';
 
 const module = (body: string) => `Here it is:\n\`\`\`js\nexport const slugify = (title) => ${body};\n\`\`\``;
@@ -10,7 +11,7 @@ function drive(agent: string[], env: Record<string, string> = {}) {
   return runProcess(command, { cwd: process.cwd(), env: { ...env, TMPDIR: project() } });
 }
 
-describe('the coding agent example', { timeout: 180_000 }, () => {
+describe.skipIf(!hasGit)('the coding agent example', { timeout: 180_000 }, () => {
   test("the failed tests go back to the agent's model until they pass", async (context) => {
     requireToolchain(context, 'npm');
     const mock = await mockProvider([

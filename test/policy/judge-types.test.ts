@@ -1,4 +1,3 @@
-import { execFileSync } from 'node:child_process';
 import { readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Ajv2020 } from 'ajv/dist/2020.js';
@@ -7,6 +6,7 @@ import { parse } from 'yaml';
 import { findPolicy } from '../../src/policy/find.js';
 import { loadPolicy } from '../../src/policy/index.js';
 import { mockProvider } from '../support/mock-provider.js';
+import { hasGit, projectRepository } from '../support/project-folder.js';
 import { scratchFolder } from '../support/scratch.js';
 
 afterEach(() => vi.unstubAllEnvs());
@@ -81,9 +81,9 @@ test.each([
   await expect(judgeWith(entry)).rejects.toThrow(message);
 });
 
-describe('with a base', () => {
+describe.skipIf(!hasGit)('with a base', () => {
   function repository() {
-    const workspace = scratchFolder({
+    const { workspace, base, commit } = projectRepository({
       'veridict.yaml': `mandatory:
         - { type: module, path: checks/own.mjs }
         - { type: files-match, reference: expected }
@@ -92,14 +92,6 @@ describe('with a base', () => {
       'expected/a.txt': 'right',
       'a.txt': 'wrong',
     });
-    const git = (...args: string[]) =>
-      execFileSync('git', ['-c', 'user.name=t', '-c', 'user.email=t@example.com', ...args], {
-        cwd: workspace,
-        encoding: 'utf8',
-      });
-    const commit = () => [git('add', '-A'), git('commit', '-qm', 'work'), git('rev-parse', 'HEAD').trim()][2] as string;
-    git('init', '-q');
-    const base = commit();
     const judge = async () => {
       const policy = await loadPolicy(await findPolicy(workspace, base), { base, workspace });
       return (await (await policy.judge()).evaluate({ workspace })).status;
