@@ -8,6 +8,7 @@ import { PROXY_ENDPOINTS, proxyRoutes } from './proxy/routes.js';
 import { refusalOf } from './refusal.js';
 import { JUDGMENT_ENDPOINT } from './routes/judgments.js';
 import { OVERVIEW_ENDPOINTS } from './routes/overview.js';
+import { PAGE_ENDPOINTS } from './routes/page.js';
 import { REVIEW_ENDPOINTS } from './routes/reviews.js';
 import { RUN_ENDPOINTS } from './routes/runs.js';
 import { webRoutes } from './web.js';
@@ -25,7 +26,7 @@ export function createApp(service: OpenService): Hono {
     return next();
   });
   if (!service.access.hasKeys) app.use(refuseForeign);
-  for (const { mount } of endpoints) mount(app, service);
+  for (const { mount } of [...endpoints, ...PAGE_ENDPOINTS]) mount(app, service);
   app.route('/', proxyRoutes(service));
   app.route('/', webRoutes());
 

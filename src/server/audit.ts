@@ -3,10 +3,17 @@ import type { Store } from '../store/store.js';
 import type { ServedPolicy } from './policies.js';
 import type { Audit } from './schemas/overview.js';
 import type { Reply } from './schemas/parts.js';
+import type { Service } from './service.js';
 
 export const DAY_MS = 86_400_000;
 
 const percent = (share: number): string => `${Number((share * 100).toFixed(1))}%`;
+
+/** The audits of all policies that are served, or of the one with this name. */
+export function auditsOf({ store, policies }: Service, name?: string): Promise<Reply<typeof Audit>[]> {
+  const audited = policies.filter((policy) => policy.name === (name ?? policy.name));
+  return Promise.all(audited.map((policy) => auditOf(store, policy)));
+}
 
 /** The share of a policy's served answers that were bad, from the random draws that fell on accepted drafts. */
 export async function auditOf(store: Store, { name, settings }: ServedPolicy): Promise<Reply<typeof Audit>> {

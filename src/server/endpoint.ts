@@ -10,6 +10,8 @@ export interface Answer {
   readonly schema?: z.ZodType;
   /** Default: `application/json`. */
   readonly type?: string;
+  /** What each of the reply's own headers holds, by name. */
+  readonly headers?: Readonly<Record<string, string>>;
 }
 
 /** A route as the API's description tells of it. The same schemas validate its requests. */

@@ -31,6 +31,8 @@ export interface OpenService extends Service {
   close(): Promise<void>;
 }
 
+export const SERVICE_OPTIONS = ['policy', 'policies', 'db', 'jobs', 'env', 'log'];
+
 const DEFAULT_JOBS = 32;
 
 export function locationOf({ db, env = process.env }: ServiceOptions): string | undefined {
@@ -44,6 +46,9 @@ export async function openService(
 ): Promise<OpenService> {
   const { policy, policies: named, env = process.env, maxQueued } = options;
   if (policy && named) throw new ConfigError('Give "policy" or "policies", not both.');
+  if (options.log !== undefined && typeof options.log?.write !== 'function') {
+    throw new ConfigError('"log" must have a write(line) method, as process.stdout has.');
+  }
   if (options.jobs !== undefined) requireWholeNumber('jobs', options.jobs, 0);
   if (maxQueued !== undefined) requireWholeNumber('maxQueued', maxQueued, 1);
   const loadPolicies = preparePolicies(policy ? { default: policy } : (named ?? {}), env);

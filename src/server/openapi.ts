@@ -8,12 +8,14 @@ type Answers = Description['answers'];
 
 const refused = (description: string): Answer => ({ description, schema: Problem });
 
+const RETRY = { 'retry-after': 'Seconds to wait.' };
+
 const WITH_KEY: Answers = {
   400: refused('The request is not valid.'),
   401: refused('The key is missing or wrong.'),
   403: refused('The key is not a reviewer\'s, or a server without keys was sent a foreign "Host" or "Origin".'),
-  429: refused("The key's rate limit is reached, or the queue is full. See Retry-After."),
-  503: refused('The store is not available.'),
+  429: { ...refused("The key's rate limit is reached, or the queue is full."), headers: RETRY },
+  503: { ...refused('The store is not available.'), headers: RETRY },
 };
 
 const WITH_BODY: Answers = { 413: refused('The body is larger than 1 MiB.'), 415: refused('The body is not JSON.') };
@@ -33,10 +35,7 @@ export function openApiDocument(routes: readonly Description[]): object {
 function configOf(route: Description): RouteConfig {
   const { method, path, operationId, summary, role, body, query, headers } = route;
   const answers = { ...(role ? WITH_KEY : {}), ...(body ? WITH_BODY : {}), ...route.answers };
-  const responses = Object.entries(answers).map(([status, { description, schema, type = 'application/json' }]) => [
-    status,
-    { description, ...(schema && { content: { [type]: { schema } } }) },
-  ]);
+  const responses = Object.entries(answers).map(([status, answer]) => [status, responseOf(answer)]);
   const request = {
     query,
     headers,
@@ -52,5 +51,17 @@ function configOf(route: Description): RouteConfig {
     security: role ? [{ key: [] }] : [],
     request: request as RouteConfig['request'],
     responses: Object.fromEntries(responses),
+  };
+}
+
+function responseOf({ description, schema, type = 'application/json', headers }: Answer): object {
+  const described = Object.entries(headers ?? {}).map(([name, holds]) => [
+    name,
+    { description: holds, schema: { type: 'string' } },
+  ]);
+  return {
+    description,
+    ...(headers && { headers: Object.fromEntries(described) }),
+    ...(schema && { content: { [type]: { schema } } }),
   };
 }

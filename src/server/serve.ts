@@ -3,11 +3,11 @@ import { createServer, type Server as HttpServer, type ServerResponse } from 'no
 import type { AddressInfo } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { getRequestListener } from '@hono/node-server';
-import { ConfigError, messageOf } from '../core/errors.js';
+import { ConfigError, messageOf, requireWholeNumber } from '../core/errors.js';
 import { requireKnownOptions } from '../core/options.js';
 import { accessOf, isLoopback } from './access.js';
 import { createApp } from './app.js';
-import { type OpenService, openService, type ServiceOptions } from './open.js';
+import { type OpenService, openService, SERVICE_OPTIONS, type ServiceOptions } from './open.js';
 
 export interface ServeOptions extends ServiceOptions {
   /** Default: 8080. With 0 the system picks one. */
@@ -26,7 +26,7 @@ export interface Server {
   close(): Promise<void>;
 }
 
-const OPTIONS = ['policy', 'policies', 'db', 'jobs', 'env', 'log', 'port', 'host', 'rateLimit', 'maxQueued'];
+const OPTIONS = [...SERVICE_OPTIONS, 'port', 'host', 'rateLimit', 'maxQueued'];
 // Longer than load balancers keep an idle connection, so that they never reuse one that is just being closed.
 const KEEP_ALIVE_MS = 75_000;
 const BACKLOG = 4096;
@@ -40,6 +40,8 @@ const GRACE_MS = 5000;
 export async function serve(options: ServeOptions): Promise<Server> {
   requireKnownOptions('serve()', options, OPTIONS);
   const { port = 8080, host = '127.0.0.1', env = process.env } = options;
+  requireWholeNumber('port', port, 0);
+  if (typeof host !== 'string' || host === '') throw new ConfigError('host must be an address, such as 127.0.0.1.');
   const access = accessOf(env, options.rateLimit);
   if (!access.hasKeys && !isLoopback(host)) {
     throw new ConfigError(`Serving on ${host} without keys would let anyone in: set VERIDICT_API_KEYS=name:key.`);

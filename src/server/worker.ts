@@ -1,6 +1,7 @@
 import { ConfigError, requireWholeNumber } from '../core/errors.js';
+import { requireKnownOptions } from '../core/options.js';
 import { accessOf } from './access.js';
-import { locationOf, openService, type ServiceOptions } from './open.js';
+import { locationOf, openService, SERVICE_OPTIONS, type ServiceOptions } from './open.js';
 
 export interface Worker {
   /** Takes no new run, and resolves when those in hand have ended or, after 30 s, gone back to the queue. */
@@ -9,6 +10,7 @@ export interface Worker {
 
 /** Works on the runs that servers queue in a shared PostgreSQL store, and sends their webhooks. It opens no port. */
 export async function work(options: ServiceOptions): Promise<Worker> {
+  requireKnownOptions('work()', options, SERVICE_OPTIONS);
   if (!/^\s*postgres(ql)?:\/\//i.test(locationOf(options) ?? '')) {
     throw new ConfigError('A worker needs --db postgres://...: with SQLite, serve works on queued runs itself.');
   }

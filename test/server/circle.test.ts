@@ -43,7 +43,7 @@ test("reviewers' labels show a judge to be lax, calibrate it, and it then refuse
   for (const { id, draft } of items) {
     await before.post(`/v1/reviews/${id}`, { decision: draft.includes('sound') ? 'approve' : 'reject' });
   }
-  expect((await before.get('/v1/dashboard?policy=billing')).body.audits).toMatchObject([
+  expect((await before.get('/v1/audits?policy=billing')).body.items).toMatchObject([
     { errorRate: { count: 10, of: 40 }, unanswered: 0, warning: expect.stringContaining('above the limit of 10%') },
   ]);
 

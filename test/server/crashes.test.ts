@@ -53,7 +53,7 @@ async function expectNothingLost({ get }: Client, { runs, queued, reviews }: Ret
   for (const status of ['QUEUED', 'RUNNING']) {
     await eventually(async () => expect((await get(`/v1/runs?status=${status}`)).body.items).toEqual([]));
   }
-  const record = async (id: string) => (await get(`/v1/runs/${id}/attempts`)).body;
+  const record = async (id: string) => (await get(`/v1/runs/${id}/record`)).body;
   const served = { outcome: { response: 'Hello.' }, drafts: [{ attempt: 1 }] };
   for (const id of runs) expect(await record(id)).toMatchObject(served);
   // A webhook is written with each outcome, so a run that had ended twice would have two.
@@ -67,7 +67,7 @@ async function expectNothingLost({ get }: Client, { runs, queued, reviews }: Ret
     stored += items.length;
     cursor = next && `&cursor=${next}`;
   }
-  expect((await get('/v1/dashboard')).body.runs).toBe(stored);
+  expect((await get('/internal/dashboard')).body.runs).toBe(stored);
 }
 
 test('kill -9 under load on SQLite loses nothing that was acknowledged, and each queued run ends once', async () => {
@@ -87,7 +87,7 @@ test('kill -9 under load on SQLite loses nothing that was acknowledged, and each
   const second = await started('serve', [], options);
   expect((await second.run('stuck', keyed)).body).toMatchObject({ status: 'ACCEPTED' });
   await expectNothingLost(second, { ...acknowledged, queued: [caught, ...acknowledged.queued] });
-  expect((await second.get(`/v1/runs/${caught}/attempts`)).body.tries).toBe(2);
+  expect((await second.get(`/v1/runs/${caught}/record`)).body.tries).toBe(2);
 });
 
 test('kill -9 of a server and one of two workers on PostgreSQL loses nothing, and each queued run ends once', async (context) => {
@@ -105,7 +105,7 @@ test('kill -9 of a server and one of two workers on PostgreSQL loses nothing, an
 
   unstick();
   await expectNothingLost(second, { ...acknowledged, queued: [caught, ...acknowledged.queued] });
-  expect((await second.get(`/v1/runs/${caught}/attempts`)).body.tries).toBe(2);
+  expect((await second.get(`/v1/runs/${caught}/record`)).body.tries).toBe(2);
   await eventually(() => expect(events().some(({ data }) => data.id === caught)).toBe(true));
   expect(await Promise.all([second.stop('SIGTERM'), survivor.stop('SIGTERM')])).toEqual([0, 0]);
 }, 120_000);

@@ -25,19 +25,27 @@ test('no key is 401 on every route that holds data, and a caller on a reviewer r
   }
   expect(open).toEqual(['/healthz']);
   expect(forReviewers.sort()).toEqual([
-    'get /v1/dashboard',
+    'get /v1/audits',
     'get /v1/labels',
     'get /v1/reviews',
     'get /v1/reviews/{id}',
-    'get /v1/runs/{id}/attempts',
+    'get /v1/runs/{id}/record',
     'post /v1/reviews/{id}',
   ]);
+});
+
+test("the web page's own routes need keys too, and are not described", async () => {
+  const { get } = await running({ env: KEYS });
+  expect((await get('/internal/me')).status).toBe(401);
+  expect((await get('/internal/dashboard', { as: 'shop' })).status).toBe(403);
+  expect((await get('/internal/dashboard', { as: 'ann' })).body).toMatchObject({ runs: 0, audits: [{ drawn: 0 }] });
+  expect((await get('/openapi.json')).text).not.toContain('internal');
 });
 
 test("a caller does not see the runs of a reviewer who has the caller's name", async () => {
   const env = { VERIDICT_API_KEYS: 'kim:shop-key', VERIDICT_REVIEWER_KEYS: 'kim:ann-key' };
   const { run, get } = await running({ env });
-  expect((await get('/v1/me', { as: 'ann' })).body).toEqual({ name: 'kim', role: 'reviewer', keys: true });
+  expect((await get('/internal/me', { as: 'ann' })).body).toEqual({ name: 'kim', role: 'reviewer', keys: true });
   expect((await run('Hi', { as: 'ann' })).status).toBe(200);
   expect((await get('/v1/runs', { as: 'shop' })).body.items).toEqual([]);
 });
@@ -46,6 +54,9 @@ test.each([
   [{ env: { VERIDICT_API_KEYS: 'secret-alone' } }, /not a name:key pair/],
   [{ env: { VERIDICT_API_KEYS: 'a:secret,b:secret' } }, /shares a key/],
   [{ rateLimit: 0 }, /rate limit must be/],
+  [{ port: '8080' as never }, /port must be a whole number/],
+  [{ host: '' }, /host must be an address/],
+  [{ log: console as never }, /write\(line\)/],
   [{ jobs: 0 }, /only this process/],
   [{ policies: { 'a b': {} } }, /cannot name a policy/],
   [{ policy: { service: { audit: { limit: 0.1 } } } }, /set "share" too/],
@@ -59,15 +70,16 @@ test.each([
 
 test('a worker refuses SQLite, and a server needs a policy', async () => {
   await expect(work({ policy: await loadPolicy(), env: {} })).rejects.toThrow('postgres://');
+  await expect(work({ port: 1 } as never)).rejects.toThrow('no option "port"');
   await expect(serve({ env: {} })).rejects.toThrow('needs a policy');
 });
 
 test("a key past its rate gets 429, and costs another's nothing", async () => {
   const { get } = await running({ env: KEYS, rateLimit: 1 });
-  expect((await get('/v1/me', { as: 'shop' })).status).toBe(200);
-  const { status, headers } = await get('/v1/me', { as: 'shop' });
+  expect((await get('/internal/me', { as: 'shop' })).status).toBe(200);
+  const { status, headers } = await get('/internal/me', { as: 'shop' });
   expect([status, Number(headers.get('retry-after')) > 0]).toEqual([429, true]);
-  expect((await get('/v1/me', { as: 'app' })).status).toBe(200);
+  expect((await get('/internal/me', { as: 'app' })).status).toBe(200);
 });
 
 test('the rate limit refills evenly, and saves up no more than a minute', () => {

@@ -20,6 +20,12 @@ test('every route answers as the description says', async () => {
     const reply = await call(method.toUpperCase(), path.replace('{id}', id), body, { headers });
     visited.add(`${method} ${path}`);
     expect(document.paths[path][method].responses).toHaveProperty(String(reply.status));
+    const own = [...reply.headers.keys()].filter((name) =>
+      /^(x-veridict|idempotent|preference|location|retry)/.test(name),
+    );
+    expect(Object.keys(document.paths[path][method].responses[reply.status].headers ?? {})).toEqual(
+      expect.arrayContaining(own),
+    );
     if (reply.status === 204) return reply;
     const [type = ''] = (reply.headers.get('content-type') ?? '').split(';');
     const steps = ['paths', path, method, 'responses', `${reply.status}`, 'content', type, 'schema'];
@@ -39,12 +45,11 @@ test('every route answers as the description says', async () => {
   for (const path of [
     'runs',
     'runs/{id}',
-    'runs/{id}/attempts',
+    'runs/{id}/record',
     'reviews/{id}',
     'labels',
-    'dashboard',
+    'audits',
     'policies',
-    'me',
     'models',
   ]) {
     expect((await check('get', `/v1/${path}`, { id })).status).toBe(200);

@@ -13,7 +13,7 @@ async function withHeldRun(setup: Parameters<typeof running>[0] = {}) {
     ...server,
     id,
     decide: (body: object, as = 'ann') => server.post(`/v1/reviews/${id}`, body, { as }),
-    record: async () => (await server.get(`/v1/runs/${id}/attempts`, ann)).body,
+    record: async () => (await server.get(`/v1/runs/${id}/record`, ann)).body,
   };
 }
 
@@ -100,7 +100,7 @@ test('a label on a served answer changes nothing for its caller, and an unanswer
   await post(`/v1/reviews/${good.body.id}`, { decision: 'approve' });
   await post(`/v1/reviews/${bad.body.id}`, { decision: 'reject' });
   expect((await get(`/v1/runs/${bad.body.id}`)).body).toEqual(bad.body);
-  const [audit] = (await get('/v1/dashboard')).body.audits;
+  const [audit] = (await get('/v1/audits')).body.items;
   expect(audit).toMatchObject({ drawn: 3, unanswered: 1, errorRate: { count: 1, of: 2, rate: 0.5 } });
   expect([audit.errorRate.high, audit.worstCase]).toEqual([expect.closeTo(0.9874, 4), expect.closeTo(0.9916, 4)]);
   expect(audit.warning).toBeUndefined();
@@ -110,7 +110,7 @@ test('a decision is announced by a signed webhook, which is tried again under th
   const { webhook, env, received, events } = await receiver([500, 204]);
   const { id, decide, record } = await withHeldRun({ env, policy: { service: { webhook } } });
   await decide({ decision: 'reject', note: 'No zebra.' });
-  await eventually(async () => expect((await record()).webhooks).toMatchObject([{ state: 'delivered', tries: 2 }]));
+  await eventually(async () => expect((await record()).webhooks).toMatchObject([{ status: 'delivered', tries: 2 }]));
   expect(events()[1]).toMatchObject({ type: 'run.reviewed', data: { id, owner: 'shop', status: 'REJECTED' } });
   for (const { headers, body } of received) {
     const signed = `${received[0]?.headers['webhook-id']}.${headers['webhook-timestamp']}.${body}`;
@@ -126,7 +126,7 @@ test.each([
   const { webhook, env, received } = await receiver([status]);
   const { decide, record } = await withHeldRun({ env, policy: { service: { webhook: { ...webhook, maxTries: 2 } } } });
   await decide({ decision: 'approve' });
-  await eventually(async () => expect((await record()).webhooks).toMatchObject([{ state: 'abandoned', tries }]));
+  await eventually(async () => expect((await record()).webhooks).toMatchObject([{ status: 'abandoned', tries }]));
   expect(received.map(({ path }) => path)).toEqual(Array(tries).fill('/hook'));
 });
 

@@ -10,7 +10,7 @@ test('a run is on record when its reply comes, with its draft, models and finger
   expect((await get(`/v1/runs/${body.id}`)).body).toEqual(body);
   const [{ fingerprint }] = (await get('/v1/policies')).body.items;
   expect(fingerprint).toMatch(/^[0-9a-f]{64}$/);
-  expect((await get(`/v1/runs/${body.id}/attempts`)).body).toMatchObject({
+  expect((await get(`/v1/runs/${body.id}/record`)).body).toMatchObject({
     fingerprint,
     models: ['writer-001', 'judge-001'],
     usage: { inputTokens: 20, outputTokens: 10 },
@@ -37,7 +37,7 @@ test('a run takes the body of /support/evaluate too, and "default" names the fir
   const { post, get } = await running({ policies: { kind: {} } });
   const { body } = await post('/v1/runs', { policy: 'default', question: 'Hi', availableInformation: 'We are open.' });
   expect(body).toMatchObject({ policy: 'kind', status: 'ACCEPTED' });
-  expect((await get(`/v1/runs/${body.id}/attempts`)).body.request).toEqual({ input: 'Hi', evidence: ['We are open.'] });
+  expect((await get(`/v1/runs/${body.id}/record`)).body.request).toEqual({ input: 'Hi', evidence: ['We are open.'] });
 });
 
 test('a caller sees and deletes only its own runs, and a reviewer all', async () => {
@@ -59,7 +59,7 @@ test("no route gives a caller a held or rejected draft, a quotation from it or a
   const look = async () => [
     await run('A refund?', keyed('k', 'shop')),
     ...(await Promise.all(
-      [`/v1/runs/${id}`, '/v1/runs', `/v1/runs/${id}/attempts`, `/v1/reviews/${id}`, '/v1/reviews', '/v1/labels'].map(
+      [`/v1/runs/${id}`, '/v1/runs', `/v1/runs/${id}/record`, `/v1/reviews/${id}`, '/v1/reviews', '/v1/labels'].map(
         (path) => get(path, { as: 'shop' }),
       ),
     )),
@@ -67,7 +67,7 @@ test("no route gives a caller a held or rejected draft, a quotation from it or a
   const held = await look();
   await post(`/v1/reviews/${id}`, { decision: 'reject', note: 'No zebra.' }, { as: 'ann' });
   expect([first, ...held, ...(await look())].map(({ text }) => text).join()).not.toContain('zebra');
-  expect((await get(`/v1/runs/${id}/attempts`, { as: 'ann' })).text).toContain('zebra');
+  expect((await get(`/v1/runs/${id}/record`, { as: 'ann' })).text).toContain('zebra');
 });
 
 test('runs are listed a page at a time, the newest first', async () => {
@@ -91,7 +91,7 @@ test('card numbers are masked in the record but not in the reply, unless the pol
   for (const policy of ['masked', 'plain']) {
     const { body } = await post('/v1/runs', { policy, input: `Is my card ${card}?` });
     expect(body.response).toBe(`Yes, ${card}.`);
-    expect((await get(`/v1/runs/${body.id}/attempts`)).text.includes(card)).toBe(policy === 'plain');
+    expect((await get(`/v1/runs/${body.id}/record`)).text.includes(card)).toBe(policy === 'plain');
   }
 });
 
@@ -100,7 +100,7 @@ test('what the policy retrieves is on record with the run', async () => {
   const { run, get } = await running({ files, policy: { retrieve: './find.mjs' } });
   const runs = await Promise.all([run('a'), run('b', keyed('k')), run('c', ASYNC)]);
   await eventually(async () => {
-    const records = await Promise.all(runs.map(({ body }) => get(`/v1/runs/${body.id}/attempts`)));
+    const records = await Promise.all(runs.map(({ body }) => get(`/v1/runs/${body.id}/record`)));
     expect(records.map(({ body }) => body.request.evidence)).toEqual([
       ['Found for a'],
       ['Found for b'],
@@ -230,6 +230,6 @@ test('a bad request is 400 with its remedy, and calls no model', async () => {
 test('odd characters survive the store, and odd ids are not found', async () => {
   const { run, get } = await running();
   const input = "a\u0000b \ud800 '); -- {{x}}";
-  expect((await get(`/v1/runs/${(await run(input)).body.id}/attempts`)).body.request.input).toBe(input);
+  expect((await get(`/v1/runs/${(await run(input)).body.id}/record`)).body.request.input).toBe(input);
   for (const id of ['%00', '%E0%A4%A', "'"]) expect((await get(`/v1/runs/${id}`)).status).toBe(404);
 });

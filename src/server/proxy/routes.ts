@@ -28,6 +28,15 @@ const ERRORS = {
   504: 'The run missed its deadline.',
 };
 
+const MARK_HEADERS = {
+  'x-veridict-run-id': "The stored run's id. A turn of tool calls alone has none.",
+  'x-veridict-status': "The outcome's status, or TOOL_CALLS.",
+  'x-veridict-reason': "The outcome's reason.",
+  'x-veridict-policy': "The policy's name, percent-encoded.",
+  'x-veridict-mode': '`enforce` or `shadow`.',
+  'x-veridict-fallback': '`true`, if the text is the fallback message.',
+};
+
 function errors(...statuses: (keyof typeof ERRORS)[]): Endpoint['answers'] {
   return Object.fromEntries(statuses.map((status) => [status, { description: ERRORS[status], schema: OpenAiError }]));
 }
@@ -43,7 +52,11 @@ export const PROXY_ENDPOINTS: readonly Endpoint[] = [
       role: 'caller',
       body: CompletionRequest,
       answers: {
-        200: { description: 'A chat completion, or its chunks as server-sent events.', schema: z.looseObject({}) },
+        200: {
+          description: 'A chat completion, or its chunks as server-sent events.',
+          schema: z.looseObject({}),
+          headers: MARK_HEADERS,
+        },
         ...errors(400, 401, 413, 415, 429, 502, 503, 504),
       },
     },

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { type Endpoint, endpoint } from '../endpoint.js';
+import { Refusal } from '../refusal.js';
 import { JUDGMENT_FIELDS, JudgmentSchema, Problem } from '../schemas/parts.js';
 import { JudgmentRequest } from '../schemas/runs.js';
 import { inTurn, policyNamed } from '../service.js';
@@ -10,7 +11,7 @@ export const JUDGMENT_ENDPOINT: Endpoint = endpoint(
   {
     method: 'post',
     path: '/v1/judgments',
-    operationId: 'judge',
+    operationId: 'createJudgment',
     summary: "Judge a text that already exists, by a policy's mandatory judges",
     role: 'caller',
     body: JudgmentRequest,
@@ -26,7 +27,8 @@ export const JUDGMENT_ENDPOINT: Endpoint = endpoint(
     const { signal } = context.req.raw;
     const judgment = await inTurn(service, policy, signal, () => policy.judge.evaluate(request, { signal }));
     if (judgment.status !== 'ERROR') return context.json(judgment as object);
-    const status = judgment.code === 'missing_context' ? 400 : judgment.code === 'timeout' ? 504 : 502;
+    if (judgment.code === 'missing_context') throw new Refusal(400, judgment.reasoning);
+    const status = judgment.code === 'timeout' ? 504 : 502;
     return context.json({ ...judgment, message: judgment.reasoning } as object, status);
   },
 );

@@ -1,7 +1,7 @@
 import { withDeadline } from '../../core/deadline.js';
-import { auditOf } from '../audit.js';
+import { auditsOf } from '../audit.js';
 import { type Endpoint, endpoint } from '../endpoint.js';
-import { Dashboard, DashboardQuery, Health, Me, Policies } from '../schemas/overview.js';
+import { Audits, AuditsQuery, Health, Policies } from '../schemas/overview.js';
 import type { Reply } from '../schemas/parts.js';
 
 const PING = { what: 'The store', timeoutMs: 3000 };
@@ -10,22 +10,15 @@ export const OVERVIEW_ENDPOINTS: readonly Endpoint[] = [
   endpoint(
     {
       method: 'get',
-      path: '/v1/dashboard',
-      operationId: 'getDashboard',
-      summary: 'Get outcomes over time, and the audited error rate',
+      path: '/v1/audits',
+      operationId: 'listAudits',
+      summary: 'List, for each policy, the share of served answers that were bad',
       role: 'reviewer',
-      query: DashboardQuery,
-      answers: { 200: { description: 'The figures. By default, of the last day.', schema: Dashboard } },
+      query: AuditsQuery,
+      answers: { 200: { description: 'The audits.', schema: Audits } },
     },
-    async (context, { service: { store, policies }, query }) => {
-      const audited = policies.filter(({ name }) => name === (query.policy ?? name));
-      const [figures, waiting, audits] = await Promise.all([
-        store.dashboard(query),
-        store.waiting(query),
-        Promise.all(audited.map((policy) => auditOf(store, policy))),
-      ]);
-      return context.json({ ...figures, waiting, audits } satisfies Reply<typeof Dashboard>);
-    },
+    async (context, { service, query }) =>
+      context.json({ items: await auditsOf(service, query.policy) } satisfies Reply<typeof Audits>),
   ),
   endpoint(
     {
@@ -44,18 +37,6 @@ export const OVERVIEW_ENDPOINTS: readonly Endpoint[] = [
       }));
       return context.json({ items } satisfies Reply<typeof Policies>);
     },
-  ),
-  endpoint(
-    {
-      method: 'get',
-      path: '/v1/me',
-      operationId: 'whoAmI',
-      summary: "Get the name and role of the key's holder",
-      role: 'caller',
-      answers: { 200: { description: 'The holder.', schema: Me } },
-    },
-    (context, { service, principal: { name, role } }) =>
-      context.json({ name, role, keys: service.access.hasKeys } satisfies Reply<typeof Me>),
   ),
   endpoint(
     {

@@ -46,14 +46,14 @@ export const REVIEW_ENDPOINTS: readonly Endpoint[] = [
     {
       method: 'post',
       path: '/v1/reviews/{id}',
-      operationId: 'decide',
+      operationId: 'decideReview',
       summary: 'Approve, edit or reject',
       role: 'reviewer',
       body: ReviewRequest,
       answers: {
         200: { description: 'The run as it now stands, and the decision.', schema: Decided },
         400: { description: 'The request is not valid, or the answer breaks a free mandatory rule.', schema: Problem },
-        409: { description: 'Someone has already decided.', schema: Problem },
+        409: { description: "Someone has already decided, or the item's policy is not served here.", schema: Problem },
         ...NO_SUCH_ITEM,
       },
     },

@@ -12,12 +12,22 @@ import { Outcome, Run, RunHeaders, RunList, RunListQuery, RunRequest, SupportReq
 import { policyNamed, type Service } from '../service.js';
 import { httpStatusOf, outcomeView, runView, summaryView } from '../views.js';
 
+const RUN_HEADERS = {
+  'x-veridict-run-id': "The run's id.",
+  'idempotent-replayed': '`true`, if this is the earlier run of the same idempotency key.',
+};
+const QUEUED_HEADERS = {
+  ...RUN_HEADERS,
+  location: 'Where to ask for the run.',
+  'preference-applied': '`respond-async`.',
+};
+
 const RUN_ANSWERS = {
-  200: { description: 'The run came to its end, whatever its status.', schema: Outcome },
-  202: { description: 'The run is queued. Ask for it by its id.', schema: Run },
+  200: { description: 'The run came to its end, whatever its status.', schema: Outcome, headers: RUN_HEADERS },
+  202: { description: 'The run is queued. Ask for it by its id.', schema: Run, headers: QUEUED_HEADERS },
   409: { description: 'The idempotency key was used for another request, or its run goes on.', schema: Problem },
-  502: { description: 'A model could not be used.', schema: Outcome },
-  504: { description: 'The run missed its deadline.', schema: Outcome },
+  502: { description: 'A model could not be used.', schema: Outcome, headers: RUN_HEADERS },
+  504: { description: 'The run missed its deadline.', schema: Outcome, headers: RUN_HEADERS },
 };
 
 const NO_SUCH_RUN = { 404: { description: "There is no such run, or it is another caller's.", schema: Problem } };
@@ -122,9 +132,9 @@ export const RUN_ENDPOINTS: readonly Endpoint[] = [
   endpoint(
     {
       method: 'get',
-      path: '/v1/runs/{id}/attempts',
-      operationId: 'getRunAttempts',
-      summary: "Get a run's drafts, judgments, reviews and webhooks",
+      path: '/v1/runs/{id}/record',
+      operationId: 'getRunRecord',
+      summary: "Get a run's request, drafts, judgments, reviews and webhooks",
       role: 'reviewer',
       answers: { 200: { description: 'All that is stored of the run.', schema: RunRecord }, ...NO_SUCH_RUN },
     },
@@ -136,7 +146,7 @@ export const RUN_ENDPOINTS: readonly Endpoint[] = [
         outcome: run.outcome && outcomeView(run, run.outcome),
         webhooks: deliveries.map(({ id, state, tries, createdAt, problem }) => ({
           id,
-          state,
+          status: state,
           tries,
           createdAt,
           problem,

@@ -1,22 +1,7 @@
 import { z } from 'zod';
-import { instant, policyName, time, Usage } from './parts.js';
-import { Waiting } from './reviews.js';
+import { policyName } from './parts.js';
 
 const count = z.number();
-const latency = z.number().nullable();
-
-const FIGURES = {
-  runs: count,
-  outcomes: z
-    .object({ ACCEPTED: count, REJECTED: count, HUMAN_REVIEW: count, FAILED: count })
-    .describe('As the judges decided, before any review.'),
-  firstAttemptPasses: count,
-  rescues: count.describe('Accepted runs whose first draft did not pass.'),
-  attempts: count,
-  reviews: z.object({ approved: count, edited: count, rejected: count }),
-  usage: Usage,
-  latencyMs: z.object({ p50: latency, p95: latency, p99: latency }),
-};
 
 /** The share of a policy's served answers that were bad, from the random draws that fell on them. */
 export const Audit = z
@@ -35,35 +20,15 @@ export const Audit = z
   })
   .meta({ id: 'Audit' });
 
-export const Dashboard = z
-  .object({
-    ...FIGURES,
-    step: z.enum(['hour', 'day']),
-    series: z.array(z.object({ start: time, ...FIGURES })),
-    failures: z.array(z.object({ name: z.string(), runs: count })),
-    waiting: Waiting,
-    audits: z.array(Audit).describe('One a policy, since policies draw at different rates.'),
-  })
-  .meta({ id: 'Dashboard' });
+export const Audits = z
+  .object({ items: z.array(Audit).describe('One a policy, since policies draw at different rates.') })
+  .meta({ id: 'Audits' });
 
-export const DashboardQuery = z.strictObject({
-  policy: policyName,
-  since: instant,
-  until: instant,
-  step: z.enum(['hour', 'day']).optional(),
-});
+export const AuditsQuery = z.strictObject({ policy: policyName });
 
 export const Policies = z
   .object({ items: z.array(z.object({ name: z.string(), default: z.boolean(), fingerprint: z.string().optional() })) })
   .meta({ id: 'Policies' });
-
-export const Me = z
-  .object({
-    name: z.string(),
-    role: z.enum(['caller', 'reviewer']),
-    keys: z.boolean().describe('false on a server that has no keys, where everyone is a reviewer.'),
-  })
-  .meta({ id: 'Me' });
 
 export const Health = z
   .object({ status: z.enum(['ok', 'unavailable']), message: z.string().optional() })

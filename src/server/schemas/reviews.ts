@@ -92,7 +92,7 @@ const Draft = z.object({
 
 const Delivery = z.object({
   id: z.string(),
-  state: z.enum(['pending', 'delivered', 'abandoned']),
+  status: z.enum(['pending', 'delivered', 'abandoned']),
   tries: z.number(),
   createdAt: time,
   problem: z.string().optional(),

@@ -1,13 +1,14 @@
 import type { z } from 'zod';
 import type * as overview from '../../../src/server/schemas/overview.js';
+import type * as page from '../../../src/server/schemas/page.js';
 import type { Reply } from '../../../src/server/schemas/parts.js';
 import type * as reviews from '../../../src/server/schemas/reviews.js';
 import type * as runs from '../../../src/server/schemas/runs.js';
 import { ApiError, request } from './request.js';
 
 export type Audit = Reply<typeof overview.Audit>;
-export type Dashboard = Reply<typeof overview.Dashboard>;
-export type Me = Reply<typeof overview.Me>;
+export type Dashboard = Reply<typeof page.Dashboard>;
+export type Me = Reply<typeof page.Me>;
 export type Review = Reply<typeof reviews.Review>;
 export type ReviewItem = Reply<typeof reviews.ReviewItem>;
 export type ReviewQueue = Reply<typeof reviews.ReviewQueue>;
@@ -19,7 +20,7 @@ export type RunSummary = Reply<typeof runs.RunSummary>;
 type Query<Schema extends z.ZodType> = { readonly [Name in keyof z.input<Schema>]?: string };
 
 export function whoAmI(): Promise<Me> {
-  return request('v1/me');
+  return request('internal/me');
 }
 
 /** The default comes first. */
@@ -45,11 +46,11 @@ export function listRuns(query: Query<typeof runs.RunListQuery>): Promise<Reply<
 }
 
 export function getRun(id: string): Promise<RunRecord> {
-  return request(`v1/runs/${encodeURIComponent(id)}/attempts`);
+  return request(`v1/runs/${encodeURIComponent(id)}/record`);
 }
 
-export function getDashboard(query: Query<typeof overview.DashboardQuery>): Promise<Dashboard> {
-  return request('v1/dashboard', { query });
+export function getDashboard(query: Query<typeof page.DashboardQuery>): Promise<Dashboard> {
+  return request('internal/dashboard', { query });
 }
 
 /** Runs the loop and gives the run's id, even if a model's fault ended it: that run is stored too. */

@@ -68,8 +68,8 @@ function Ending({ run: { id, kind, status, verdict, reviews } }: { run: RunRecor
 
 function Facts({ run }: { run: RunRecord }): VNode {
   const { outcome, usage, webhooks } = run;
-  const hooks = webhooks.map(({ state, tries, problem }) =>
-    [state, tries > 1 && `after ${count(tries)} tries`, state !== 'delivered' && problem && `(${problem})`]
+  const hooks = webhooks.map(({ status, tries, problem }) =>
+    [status, tries > 1 && `after ${count(tries)} tries`, status !== 'delivered' && problem && `(${problem})`]
       .filter(Boolean)
       .join(' '),
   );
