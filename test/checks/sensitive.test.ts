@@ -16,6 +16,7 @@ test.each([
   ['card', 'order 12 ', visa('-'), '.'],
   ['card', '\u200b', visa('\u200b'), ''],
   ['card', '', join('3782 822463', ' 10005'), ''],
+  ['card', '', join('4222 - 2222', ' - 2222 - 2'), ''],
   ['iban', '', IBAN, ' EUR'],
   ['api-key', '', join('sk', '-proj-', noise(40)), '.'],
   ['api-key', '', join('gh', 'p_', noise(36)), ''],

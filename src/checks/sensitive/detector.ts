@@ -10,7 +10,9 @@ export type Detector = (text: string) => Span[];
 export function matching(pattern: RegExp, accept: (secret: string) => boolean = () => true): Detector {
   return (text) => {
     const spans: Span[] = [];
-    for (const match of text.matchAll(pattern)) {
+    // Unlike matchAll, exec does not copy the pattern for each text.
+    pattern.lastIndex = 0;
+    for (let match = pattern.exec(text); match; match = pattern.exec(text)) {
       const secret = match.groups?.secret ?? match[0];
       const end = match.index + match[0].length;
       if (accept(secret)) spans.push({ start: end - secret.length, end });

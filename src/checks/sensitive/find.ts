@@ -21,17 +21,22 @@ const KINDS: Readonly<Record<SensitiveKind, readonly [label: string, detectors: 
   password: ['password', PASSWORD_DETECTORS],
   'national-id': ['national id number', NATIONAL_ID_DETECTORS],
 };
+const BEYOND_ASCII = /[\u0080-\uffff]/;
 const WIDE = /[\uff01-\uff5e]/g;
 const WIDE_OFFSET = 0xfee0;
 
 /** The secrets in a text, in order. Those that overlap are joined. */
 export function findSecrets(text: string, kinds: readonly SensitiveKind[] = SENSITIVE_KINDS): Secret[] {
   const { visible, placeOf } = asSeen(text);
-  const found = kinds.flatMap((kind) => {
+  const found: (Secret & { end: number })[] = [];
+  for (const kind of kinds) {
     const [label, detectors] = KINDS[kind];
-    const spans = detectors.flatMap((detect) => detect(visible));
-    return spans.map(({ start, end }) => ({ kind, label, start: placeOf(start), end: placeOf(end - 1) + 1 }));
-  });
+    for (const detect of detectors) {
+      for (const { start, end } of detect(visible)) {
+        found.push({ kind, label, start: placeOf(start), end: placeOf(end - 1) + 1 });
+      }
+    }
+  }
   const secrets: typeof found = [];
   for (const secret of found.sort((a, b) => a.start - b.start || b.end - a.end)) {
     const last = secrets.at(-1);
@@ -54,6 +59,7 @@ export function maskSensitive(text: string, secrets: readonly Secret[] = findSec
 
 /** The text as a reader sees it, and where each of its characters stands in the original. */
 function asSeen(text: string): { visible: string; placeOf: (index: number) => number } {
+  if (!BEYOND_ASCII.test(text)) return { visible: text, placeOf: (index) => index };
   const narrow = text
     .replace(WIDE, (wide) => String.fromCharCode(wide.charCodeAt(0) - WIDE_OFFSET))
     .replace(/[\u00a0\u2009\u202f]/g, ' ');

@@ -13,6 +13,8 @@ const SEPARATOR = /^(?:\s{1,2}|\s?[-‐‑–]\s?|\.)$/;
 const OTHER_NUMBER =
   /\b(?:order|invoice|tracking|ticket|serial|imei|booking|shipment|parcel|transaction)(?:[ _](?:number|no\.?|id))?(?: is)?[\s:#*"]{0,5}$/i;
 const ESCAPE_BEFORE_DIGITS = /(?:\\[nrt]|%[0-7][\da-f])(?=\d{4})/gi;
+/** The least that a card has: 13 digits, the first 4 together and the rest at most a separator apart. */
+const ENOUGH_DIGITS = /\d{4}(?:\D{0,3}\d){9}/;
 const MOST_GROUPS = 5;
 
 interface Group extends Span {
@@ -25,6 +27,7 @@ interface Group extends Span {
 export function findCards(given: string): Span[] {
   // In JSON or a URL an escape can hide a card, as in `Card:\n4111...`. A separator of the same length stands in for it.
   const text = given.replace(ESCAPE_BEFORE_DIGITS, ({ length }) => (length === 2 ? '  ' : ' - '));
+  if (!ENOUGH_DIGITS.test(text)) return [];
   const groups: Group[] = [];
   for (const { 0: digits, index: start } of text.matchAll(DIGIT_GROUP)) {
     const last = groups.at(-1);
