@@ -66,7 +66,7 @@ export function finishedOf(row: Omit<RunRow, 'seq'>, completion: Completion): Fi
       outcome: JSON.stringify(shown),
       drafts: JSON.stringify(drafts),
       ...(request && {
-        request: JSON.stringify(request.value),
+        request: request.json,
         request_masked: request.masked ? 1 : row.request_masked,
       }),
       ...(freeKey && { key_hash: null, request_hash: null }),

@@ -7,20 +7,27 @@ const SECRET_FIELD = /(key|secret|token|password|passwd|passphrase|pwd|authoriza
 const PLAIN_NAME = /^[a-z]{0,15}$/i;
 const SMALLEST_CARD = 1e12;
 
-/** A value as it is to be stored, and whether masking changed it. */
-export function maskIf<T>(mask: boolean, given: T): { value: T; masked: boolean } {
-  return mask ? maskJson(given) : { value: given, masked: false };
+export interface Masked<T> {
+  readonly value: T;
+  readonly json: string;
+  /** Masking changed it. */
+  readonly masked: boolean;
+}
+
+/** A value as it is to be stored. */
+export function maskIf<T>(mask: boolean, given: T): Masked<T> {
+  return mask ? maskJson(given) : { value: given, json: JSON.stringify(given), masked: false };
 }
 
 /** A value as JSON would give it back, with secrets masked in its strings, its fields' names and its long numbers. */
-export function maskJson<T>(given: T, mask: (text: string) => string = maskSensitive): { value: T; masked: boolean } {
+export function maskJson<T>(given: T, mask: (text: string) => string = maskSensitive): Masked<T> {
   let masked = false;
 
   function maskField(text: string, name = ''): string {
     if (text.length < SHORTEST_SECRET) return text;
     // A field's name gives a secret away, as a label does in prose.
     const label = SECRET_FIELD.test(name) && mask(name) === name ? `${name}: ` : '';
-    // Most fields hold one word, such as a status, and a search costs about as much for that as for a paragraph.
+    // Most fields hold one word, such as a status.
     if (label === '' && PLAIN_NAME.test(text)) return text;
     const labelled = mask(label + text);
     const result = labelled.startsWith(label) ? labelled.slice(label.length) : mask(text);
@@ -34,8 +41,8 @@ export function maskJson<T>(given: T, mask: (text: string) => string = maskSensi
       const digits = maskField(String(field));
       return digits === String(field) ? field : digits;
     }
-    if (!isRecord(field) || Object.keys(field).every((inner) => PLAIN_NAME.test(inner))) return field;
+    if (!isRecord(field) || Object.keys(field).every((inner) => maskField(inner) === inner)) return field;
     return Object.fromEntries(Object.entries(field).map(([inner, value]) => [maskField(inner), value]));
   });
-  return { value: JSON.parse(json), masked };
+  return { value: JSON.parse(json), json, masked };
 }

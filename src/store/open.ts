@@ -64,18 +64,18 @@ function storeOn(database: Database): Store {
   const store: Store = {
     kind,
     location,
-    save: async (run, completion) => counted(await saveRun(sql, run, completion)),
+    save: async (run, completion) => counted(await saveRun(database, run, completion)),
     async begin(run, { timeout = '15m' } = {}) {
       const row = {
         ...newRow(run),
         status: 'RUNNING',
         expires_at: Date.now() + Math.ceil(toMilliseconds(timeout)),
       } as const;
-      return sql.transaction().execute((transaction) => insertRun(transaction, row));
+      return database.write((transaction) => insertRun(transaction, row));
     },
     earlier: (run) => earlierRun(sql, run),
     complete: async (id, completion) =>
-      counted(await sql.transaction().execute((transaction) => completeRun(transaction, id, completion))),
+      counted(await database.write((transaction) => completeRun(transaction, id, completion))),
     getRun: (id, scope) => getRun(sql, id, scope?.owner),
     listRuns: (query = {}) => listRuns(sql, query),
     reviewQueue: (query = {}) => reviewQueue(sql, query),

@@ -1,5 +1,4 @@
 import { requireChoice } from '../core/options.js';
-import { withoutAbsent } from '../core/record.js';
 import { pageOf, readPageQuery } from './paging.js';
 import type { Review } from './review.js';
 import { type Page, RUN_STATUSES, type RunQuery, type RunSummary, type StoredOutcome, type StoredRun } from './run.js';
@@ -59,43 +58,48 @@ export async function listRuns(sql: Sql, { owner, status, policy, ...page }: Run
   return { items: items.map(summaryOf), ...rest };
 }
 
-function summaryOf(row: Pick<RunRow, (typeof SUMMARY_COLUMNS)[number]>): RunSummary {
-  const finished = row.finished_at !== null;
-  return withoutAbsent({
+type Writable<T> = { -readonly [Key in keyof T]: T[Key] };
+
+// Every stored run passes through these two, and assigning fields costs a fraction of copying objects.
+function summaryOf(row: Pick<RunRow, Exclude<(typeof SUMMARY_COLUMNS)[number], 'seq'>>): RunSummary {
+  const summary: Writable<RunSummary> = {
     id: row.id,
     owner: fromColumn(row.owner),
     policy: fromColumn(row.policy),
-    fingerprint: row.fingerprint === null ? undefined : fromColumn(row.fingerprint),
     kind: row.kind,
     status: row.status,
-    reason: row.reason ?? undefined,
-    acceptedBy: row.accepted_by ?? undefined,
     preview: fromColumn(row.preview),
     createdAt: toTime(row.created_at),
-    finishedAt: row.finished_at === null ? undefined : toTime(row.finished_at),
-    attempts: row.attempts ?? undefined,
-    durationMs: row.duration_ms ?? undefined,
-    usage: finished ? { inputTokens: row.input_tokens ?? 0, outputTokens: row.output_tokens ?? 0 } : undefined,
-    drawnAttempt: row.drawn_attempt ?? undefined,
-  });
+  };
+  if (row.fingerprint !== null) summary.fingerprint = fromColumn(row.fingerprint);
+  if (row.reason !== null) summary.reason = row.reason;
+  if (row.accepted_by !== null) summary.acceptedBy = row.accepted_by;
+  if (row.attempts !== null) summary.attempts = row.attempts;
+  if (row.duration_ms !== null) summary.durationMs = row.duration_ms;
+  if (row.drawn_attempt !== null) summary.drawnAttempt = row.drawn_attempt;
+  if (row.finished_at !== null) {
+    summary.finishedAt = toTime(row.finished_at);
+    summary.usage = { inputTokens: row.input_tokens ?? 0, outputTokens: row.output_tokens ?? 0 };
+  }
+  return summary;
 }
 
 export function runOf(row: Omit<RunRow, 'seq'>, reviewRows: readonly ReviewRow[] = []): StoredRun {
-  const run: StoredRun = {
-    ...summaryOf({ ...row, seq: 0 }),
-    request: JSON.parse(row.request),
-    requestMasked: row.request_masked === 1,
-    drafts: JSON.parse(row.drafts ?? '[]'),
-    models: JSON.parse(row.models ?? '[]'),
-    reviews: reviewRows
-      .flatMap((review) => reviewOf(review) ?? [])
-      .sort((a, b) => a.decidedAt.localeCompare(b.decidedAt)),
-    tries: row.tries,
-  };
+  const run = summaryOf(row) as Writable<StoredRun>;
+  run.request = JSON.parse(row.request);
+  run.requestMasked = row.request_masked === 1;
+  run.drafts = JSON.parse(row.drafts ?? '[]');
+  run.models = JSON.parse(row.models ?? '[]');
+  run.reviews = reviewRows
+    .flatMap((review) => reviewOf(review) ?? [])
+    .sort((a, b) => a.decidedAt.localeCompare(b.decidedAt));
+  run.tries = row.tries;
   if (row.outcome === null) return run;
   const judged: StoredOutcome = JSON.parse(row.outcome);
   const { status, reason, message } = judged;
-  return { ...run, verdict: withoutAbsent({ status, reason, message }), outcome: afterReview(judged, run) };
+  run.verdict = message === undefined ? { status, reason } : { status, reason, message };
+  run.outcome = afterReview(judged, run);
+  return run;
 }
 
 export function reviewOf({ id, attempt, held, drawn, label, decision, decided_at }: ReviewRow): Review | undefined {

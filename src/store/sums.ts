@@ -1,5 +1,6 @@
 import { addCounts, type Counts } from './counts.js';
 import type { Database, Sql } from './sql/database.js';
+import { preparedInsert } from './sql/insert.js';
 
 // A run only appends its tally, so writers share no row. Tallies are later folded, in batches, into one sum for each
 // hour and each day.
@@ -8,11 +9,10 @@ export const SPANS = { hour: 3_600_000, day: 86_400_000 } as const;
 
 const BATCH = 1000;
 
+const insertTally = preparedInsert('veridict_tallies');
+
 export async function addTally(transaction: Sql, policy: string, at: number, counts: Counts): Promise<void> {
-  await transaction
-    .insertInto('veridict_tallies')
-    .values({ policy, at, counts: JSON.stringify(counts) })
-    .execute();
+  await insertTally(transaction, { policy, at, counts: JSON.stringify(counts) });
 }
 
 /** Moves every tally into the sums, each exactly once. */

@@ -8,12 +8,15 @@ import { maskIf } from './mask.js';
 import { addDelivery } from './outbox.js';
 import { runOf, withReviews } from './read-runs.js';
 import type { Begun, Completion, NewRun, PendingRun, StoredRun } from './run.js';
-import type { Sql } from './sql/database.js';
+import type { Database, Sql } from './sql/database.js';
+import { preparedInsert } from './sql/insert.js';
 import { type RunRow, toColumn, toFlag } from './sql/tables.js';
 import { addTally } from './sums.js';
 
 const PREVIEW = /^.{0,160}/su;
 const MAX_NAME_LENGTH = 200;
+
+const insertFinished = preparedInsert('veridict_runs');
 
 export type NewRow = Omit<RunRow, 'seq'>;
 
@@ -54,20 +57,21 @@ export function newRow(run: PendingRun): NewRow {
     output_tokens: null,
     preview: toColumn(PREVIEW.exec(question ?? '')?.[0] ?? ''),
     models: null,
-    request: JSON.stringify(request.value),
+    request: request.json,
     outcome: null,
     drafts: null,
   };
 }
 
-export async function saveRun(sql: Sql, run: NewRun, given: Completion): Promise<StoredRun> {
+export async function saveRun(database: Database, run: NewRun, given: Completion): Promise<StoredRun> {
   // Only the request that is kept needs masking.
   const { request = run.request, ...completion } = given;
   const begun = newRow({ ...run, request, id: run.id ?? completion.outcome.id, idempotencyKey: undefined });
   const finished = finishedOf(begun, completion);
-  const row = { ...begun, ...finished.columns, created_at: begun.created_at - (finished.columns.duration_ms ?? 0) };
-  return sql.transaction().execute(async (transaction) => {
-    await transaction.insertInto('veridict_runs').values(row).execute();
+  const row = Object.assign(begun, finished.columns);
+  row.created_at -= row.duration_ms ?? 0;
+  return database.write(async (transaction) => {
+    await insertFinished(transaction, row);
     return addConsequences(transaction, row, finished, completion);
   });
 }

@@ -14,6 +14,8 @@ export interface Database {
   readonly sql: Sql;
   /** The type of a primary key that counts up and never repeats. */
   readonly serial: string;
+  /** Runs `work` in a transaction, and resolves once that is committed. It may be shared, rolled back and run again. */
+  write<Result>(work: (transaction: Sql) => Promise<Result>): Promise<Result>;
   /** Waits until no other transaction, in any process, holds this lock, and keeps it to the transaction's end. */
   lock(transaction: Sql, name: keyof typeof LOCKS): Promise<void>;
   /** Clears deleted text out of the database's own files, where that can be done. */

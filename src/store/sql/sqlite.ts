@@ -15,6 +15,7 @@ import {
 import { ConfigError, messageOf } from '../../core/errors.js';
 import { StoreError } from '../errors.js';
 import type { Database } from './database.js';
+import { groupCommit } from './group-commit.js';
 import type { Tables } from './tables.js';
 
 interface Statement {
@@ -61,15 +62,17 @@ export async function openSqlite(given: string): Promise<Database> {
       createIntrospector: (db) => new SqliteIntrospector(db),
     },
   });
+  const { write, settled } = groupCommit(database);
   return {
     kind: 'sqlite',
     location,
     sql: database,
+    write,
     serial: 'integer primary key autoincrement',
     // Every transaction already holds the one write lock.
     lock: async () => {},
     scrub: async () => void (await sql`pragma wal_checkpoint(truncate)`.execute(database)),
-    close: () => driver.destroy(),
+    close: () => settled().then(driver.destroy),
   };
 }
 

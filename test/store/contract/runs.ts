@@ -46,6 +46,18 @@ export function runsContract({ it }: Tests) {
     expect([await store.getRun(odd), await store.getReviewItem(odd)]).toEqual([undefined, undefined]);
   });
 
+  it('stores the runs that come at once, each once, though one among them cannot be stored', async (store, location) => {
+    const [first, ...others] = await Promise.all(['a', 'b', 'c', 'd'].map((draft) => ended(draft)));
+    const ids = [first, ...others].map(({ outcome }) => outcome.id);
+    await store.save(newRun(), first);
+    const saves = [others[0], first, others[1], others[2]].map((completion) => store.save(newRun(), completion));
+    const results = await Promise.allSettled(saves);
+    expect(results.map(({ status }) => status)).toEqual(['fulfilled', 'rejected', 'fulfilled', 'fulfilled']);
+    const again = await opened(location);
+    expect((await again.listRuns()).items.map(({ id }) => id).sort()).toEqual(ids.sort());
+    expect(await again.dashboard()).toMatchObject({ runs: 4 });
+  });
+
   it('completes a run once, however many try', async (store, location) => {
     const stores = [store, await opened(location)];
     const { run } = await store.begin(newRun({ drawShare: 1 }));
