@@ -27,7 +27,11 @@ export async function nextDraft({ settings, request, state, signal, emit }: Run)
   emit({ type: 'attempt', attempt, maxAttempts: settings.maxAttempts });
   const { input, messages, metadata, workspace } = request;
   const given = {
-    ...{ input, messages, metadata, workspace, attempt },
+    input,
+    messages,
+    metadata,
+    workspace,
+    attempt,
     instructions: settings.instructions,
     evidence: state.evidence,
     priorToolCalls: state.toolCalls,
@@ -38,7 +42,7 @@ export async function nextDraft({ settings, request, state, signal, emit }: Run)
   const deadline = { what: 'The generator', signal };
   const generation = await inSpan(
     () => generationSpan(settings.generatorId),
-    async () => readGeneration(await withDeadline((inner) => settings.generate({ ...given, signal: inner }), deadline)),
+    async () => readGeneration(await withDeadline((inner) => settings.generate({ signal: inner, ...given }), deadline)),
   );
   state.usage = addUsage(state.usage, generation.usage);
   state.evidence = merged(state.evidence, generation.evidence ?? []);

@@ -96,7 +96,7 @@ async function attemptsInTime(run: Prepared, timeoutMs?: number, signal?: AbortS
   try {
     return await withDeadline(
       (inner) => {
-        attempts = runAttempts({ ...run, signal: inner });
+        attempts = runAttempts({ signal: inner, ...run });
         return attempts;
       },
       { what: 'The run', timeoutMs, signal },

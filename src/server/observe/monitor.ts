@@ -59,7 +59,17 @@ function runFields(run: StoredRun, withText: boolean): object {
       })),
   );
   return {
-    ...{ runId: id, owner, policy, kind, status, reason, attempts, durationMs, ...usage, models, objections },
+    runId: id,
+    owner,
+    policy,
+    kind,
+    status,
+    reason,
+    attempts,
+    durationMs,
+    ...usage,
+    models,
+    objections,
     code: outcome?.code && errorType(outcome.code),
     explanation: withText ? outcome?.message : undefined,
   };

@@ -2,6 +2,7 @@ import { defaultTextMapGetter, SpanKind, type Context as TraceContext, trace } f
 import type { Context, MiddlewareHandler } from 'hono';
 import { matchedRoutes } from 'hono/route';
 import { activeContext, activeSpan, inSpan, markFailed, type SpanPlan, telemetry } from '../../core/tracing.js';
+import { sentOf } from '../send.js';
 import type { Monitor } from './monitor.js';
 
 const METHODS = new Set(['GET', 'HEAD', 'POST', 'PUT', 'PATCH', 'DELETE', 'OPTIONS']);
@@ -20,16 +21,17 @@ export function observeRequests({ log, metrics }: Monitor): MiddlewareHandler {
 
     async function answer(): Promise<number> {
       let status = 500;
+      let runId: string | undefined;
       metrics.requestsInFlight.inc();
       try {
         await next();
-        status = context.req.raw.signal.aborted ? HUNG_UP : context.res.status;
+        ({ status, runId } = sentOf(context));
+        if (context.req.raw.signal.aborted) status = HUNG_UP;
         return status;
       } finally {
         const ms = performance.now() - started;
         metrics.requestsInFlight.dec();
         metrics.answered({ method, route, status }, ms / 1000);
-        const runId = context.res.headers.get('x-veridict-run-id') ?? undefined;
         const level = status >= 500 ? 'warn' : PROBES.has(route) ? 'debug' : 'info';
         log[level]({ method, route, status, durationMs: Math.round(ms), runId }, 'request');
       }

@@ -4,6 +4,7 @@ import type { ChatModel } from '../../models/model.js';
 import { type Endpoint, endpoint } from '../endpoint.js';
 import type { Monitor } from '../observe/monitor.js';
 import { refusalOf } from '../refusal.js';
+import { sendJson } from '../send.js';
 import { findPolicy, policyNamed, type Service } from '../service.js';
 import { completionBody, completionEvents, headersOf } from './completion.js';
 import { turnsOf } from './conversation.js';
@@ -110,7 +111,7 @@ async function complete(context: Context, service: Service, owner: string, body:
     (service.observer as Monitor).calledTools(policy.name, reply.said.toolCalls.length, last.usage);
   const model = last?.model ?? (policy.loop.generate as ChatModel).id;
   const completion = { ...reply.said, id: runId ?? outcome.id, model, usage, mark: reply.mark };
-  if (!body.stream) return context.json(completionBody(completion), 200, headers);
+  if (!body.stream) return sendJson(context, completionBody(completion), 200, headers);
   const events = completionEvents(completion, body.stream_options?.include_usage === true);
   return context.body(events, 200, { ...headers, 'content-type': 'text/event-stream; charset=utf-8' });
 }

@@ -3,6 +3,7 @@ import { type Endpoint, endpoint } from '../endpoint.js';
 import { Refusal } from '../refusal.js';
 import { JUDGMENT_FIELDS, JudgmentSchema, Problem } from '../schemas/parts.js';
 import { JudgmentRequest } from '../schemas/runs.js';
+import { sendJson } from '../send.js';
 import { inTurn, policyNamed } from '../service.js';
 
 const Unjudged = z.object({ ...JUDGMENT_FIELDS, ...Problem.shape }).meta({ id: 'JudgeFault' });
@@ -26,7 +27,7 @@ export const JUDGMENT_ENDPOINT: Endpoint = endpoint(
     const policy = policyNamed(service, name);
     const { signal } = context.req.raw;
     const judgment = await inTurn(service, policy, signal, () => policy.judge.evaluate(request, { signal }));
-    if (judgment.status !== 'ERROR') return context.json(judgment as object);
+    if (judgment.status !== 'ERROR') return sendJson(context, judgment);
     if (judgment.code === 'missing_context') throw new Refusal(400, judgment.reasoning);
     const status = judgment.code === 'timeout' ? 504 : 502;
     return context.json({ ...judgment, message: judgment.reasoning } as object, status);

@@ -9,6 +9,7 @@ import { type Answered, newRun, type RunOrder, runChecked, runOnce } from '../ru
 import { Problem, type Reply } from '../schemas/parts.js';
 import { RunRecord } from '../schemas/reviews.js';
 import { Outcome, Run, RunHeaders, RunList, RunListQuery, RunRequest, SupportRequest } from '../schemas/runs.js';
+import { sendJson } from '../send.js';
 import { policyNamed, type Service } from '../service.js';
 import { httpStatusOf, outcomeView, runView, summaryView } from '../views.js';
 
@@ -52,14 +53,14 @@ async function answer(
   if (/(^|,)\s*respond-async\s*([,;]|$)/i.test(prefer)) {
     const { run, replayed } = await service.jobs.enqueue({ ...newRun(given), idempotencyKey });
     const headers = { location: `/v1/runs/${run.id}`, 'preference-applied': 'respond-async' };
-    return context.json(runView(run) as object, 202, { ...headers, ...headersOf(run, replayed) });
+    return sendJson(context, runView(run), 202, { ...headers, ...headersOf(run, replayed) });
   }
-  const order = { ...given, signal: context.req.raw.signal };
+  const order = { signal: context.req.raw.signal, ...given };
   const { run, outcome, replayed }: Answered =
     idempotencyKey === undefined
       ? await runChecked(service, order).then((ran) => ({ run: ran.run, outcome: ran.outcome.toJSON() }))
       : await runOnce(service, order, idempotencyKey);
-  return context.json(outcomeView(run, outcome) as object, httpStatusOf(outcome), headersOf(run, replayed));
+  return sendJson(context, outcomeView(run, outcome), httpStatusOf(outcome), headersOf(run, replayed));
 }
 
 export const RUN_ENDPOINTS: readonly Endpoint[] = [
