@@ -25,7 +25,7 @@ git(...author, 'commit', '--quiet', '--no-gpg-sign', '--no-verify', '--message',
 const base = git('rev-parse', 'HEAD');
 console.error(`Working in ${workspace}`);
 
-const agent = commandBridge(command, { onRun: ({ problem }) => problem && console.error(problem) });
+const agent = commandBridge(command, { onRun: ({ execution: { problem } }) => problem && console.error(problem) });
 const loop = selfEvaluating({
   generate: agent.generate,
   // Without changedOnly, an agent could pass by deleting the tests.

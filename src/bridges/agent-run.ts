@@ -1,5 +1,5 @@
 import { isBlank } from '../checks/characters.js';
-import { type Context, type Evidence, type ToolCall, toContext } from '../core/context.js';
+import { type Context, type Evidence, type Execution, type ToolCall, toContext } from '../core/context.js';
 import { canonicalJson } from '../core/fingerprint.js';
 import { withoutAbsent } from '../core/record.js';
 import type { Usage } from '../core/usage.js';
@@ -9,10 +9,9 @@ import { asText, failed, type Reading, type Stop } from './reading.js';
 
 /** One run of an agent, as a context for any judge. If it stopped short, it has no `output` and no `workspace`. */
 export interface AgentRun extends Context {
-  readonly execution: NonNullable<Context['execution']>;
+  /** Its `problem` may quote a provider or a program, so it is for operators. */
+  readonly execution: Execution;
   readonly usage?: Usage;
-  /** Why the run stopped short. It may quote a provider or a program, so it is for operators. */
-  readonly problem?: string;
 }
 
 interface Rules {
@@ -50,9 +49,8 @@ export function agentRun(request: Context, reading: Reading, startedAt: Date | u
     workspace: stop ? undefined : request.workspace,
     evidence: evidence.length > 0 ? evidence : request.evidence,
     toolCalls: calls ? [...(request.toolCalls ?? []), ...calls] : request.toolCalls,
-    execution: { status: stop?.status ?? 'SUCCESS', ...timing },
+    execution: { status: stop?.status ?? 'SUCCESS', ...timing, ...(stop && { problem: stop.problem }) },
     usage: reading.usage,
-    problem: stop?.problem,
   };
   return toContext(run) as AgentRun;
 }

@@ -131,16 +131,10 @@ export function makeBridge<Result>(adapter: Adapter<Result>, options: BridgeOpti
     },
     async generate(request) {
       const [run, fault] = await start(request, { input: request.input }, defaultMs);
-      const { output = '', toolCalls, evidence, usage, execution, problem } = run;
+      const { output = '', toolCalls, evidence, usage, execution } = run;
       // A wrong key or a missing program ends the loop with its cause. But calls that were made must reach the loop.
       if (fault && !toolCalls?.length) throw fault;
-      return {
-        output,
-        toolCalls: toolCalls ?? null,
-        evidence,
-        usage,
-        execution: { ...execution, ...(problem && { problem }) },
-      };
+      return { output, toolCalls: toolCalls ?? null, evidence, usage, execution };
     },
   };
 }

@@ -6,7 +6,7 @@ export interface Call extends ToolCall {
   readonly id?: unknown;
 }
 
-export const UNANSWERED = 'The run ended before this call gave a result, so it may or may not have taken effect.';
+const UNANSWERED = 'The run ended before this call gave a result, so it may or may not have taken effect.';
 
 /** Pairs calls with their results. A call counts as failed until its result arrives. */
 export interface Ledger {

@@ -39,7 +39,10 @@ const MOST_OUTPUT_BYTES = 16 * 1024 * 1024;
  *
  * @example commandBridge(['claude', '-p', '--permission-mode', 'acceptEdits'])
  */
-export function commandBridge(command?: CommandLine, options: CommandBridgeOptions = {}): Bridge<CommandResult> {
+export function commandBridge(
+  command?: string | readonly string[],
+  options: CommandBridgeOptions = {},
+): Bridge<CommandResult> {
   if (command !== undefined) requireAgentCommand(command);
   const { env = {}, parse = (stdout: string) => stdout.trim() } = options ?? {};
   if (!isRecord(env) || Object.values(env).some((value = '') => typeof value !== 'string')) {

@@ -11,6 +11,5 @@ import type { AgentRun } from './agent-run.js';
 export async function judgeRun(judge: Judge, run: AgentRun, options?: EvaluateOptions): Promise<Judgment> {
   requireJudge(judge, 'The first argument of judgeRun()');
   const completed = await runCompleted().evaluate(run, options);
-  if (completed.status === 'PASS') return askJudge(judge, run, options);
-  return completed.status === 'FAIL' && run.problem ? { ...completed, reasoning: run.problem } : completed;
+  return completed.status === 'PASS' ? askJudge(judge, run, options) : completed;
 }

@@ -124,7 +124,7 @@ export function usageOf({ usage_metadata }: Fields): Usage {
 }
 
 /** A message's text blocks, without those of reasoning. */
-export function textOf({ content }: Fields): string {
+function textOf({ content }: Fields): string {
   if (typeof content === 'string') return content;
   return recordsOf(content)
     .flatMap(({ type, text, thought }) => (type === 'text' && !thought ? [text] : []))

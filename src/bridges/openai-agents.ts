@@ -18,7 +18,7 @@ interface Runner {
   on: (event: never, listener: never) => unknown;
 }
 
-export interface OpenAiAgentsOptions extends BridgeOptions {
+export interface OpenAiAgentsBridgeOptions extends BridgeOptions {
   /** `new Runner()`, needed to run an agent. Its events keep the record of a run that never gives a result. */
   readonly runner?: Runner;
   /** For `runner.run`, such as `maxTurns` and `context`. */
@@ -42,7 +42,7 @@ const watched = new WeakSet<Runner>();
  */
 export function openAiAgentsBridge(
   agent?: { readonly name: string },
-  options: OpenAiAgentsOptions = {},
+  options: OpenAiAgentsBridgeOptions = {},
 ): Bridge<OpenAiAgentsResult> {
   const { runner, runOptions = {} } = options ?? {};
   const canRun = isRecord(agent) && typeof runner?.run === 'function' && typeof runner.on === 'function';

@@ -14,7 +14,7 @@ export interface TextOptions {
   readonly ignoreCase?: boolean;
 }
 
-export interface MatchOptions {
+export interface MatchesOptions {
   /** Any of `i`, `m` and `s`. */
   readonly flags?: string;
 }
@@ -55,7 +55,7 @@ export function oneOf(values: readonly string[], options: TextOptions = {}): Jud
 }
 
 /** Passes an output in which the pattern matches somewhere. It runs in linear time: no lookahead or backreferences. */
-export function matches(pattern: string | RegExp, options: MatchOptions = {}): Judge {
+export function matches(pattern: string | RegExp, options: MatchesOptions = {}): Judge {
   requireKnownOptions('matches()', options, ['flags']);
   if (pattern === '') throw new ConfigError('matches() needs a pattern that is not empty.');
   const compiled = compilePattern(pattern, options.flags);

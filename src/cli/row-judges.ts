@@ -1,7 +1,5 @@
-import { toMilliseconds } from '../core/duration.js';
 import { fingerprintOf } from '../core/fingerprint.js';
 import type { Judge } from '../core/judge.js';
-import { judgedOnce } from '../loop/once.js';
 import { selfEvaluating } from '../loop/self-evaluating.js';
 import type { LoopOptions } from '../loop/settings.js';
 import type { Method } from '../measure/judge-rows.js';
@@ -9,12 +7,9 @@ import { byJudge, byLoop } from '../measure/methods.js';
 import type { Row } from '../measure/row.js';
 import type { Model } from '../models/model.js';
 import { findPolicy } from '../policy/find.js';
-import type { LoadedPolicy } from '../policy/load.js';
-import { modelPool } from '../policy/models.js';
-import { isEmbedded, loadModel } from '../providers/load-model.js';
-import { modelJudge } from '../semantic/model-judge.js';
+import { criteriaOnlyPolicy, type Policy } from '../policy/load.js';
 import type { DataFlags } from './data-flags.js';
-import { policyOf } from './policy-flags.js';
+import { policyOf, policyOptionsOf } from './policy-flags.js';
 
 /** Which of the four ways a row is judged. */
 export type RowKind = `${'judge' | 'loop'} by ${'policy' | 'criterion'}`;
@@ -33,8 +28,6 @@ export interface RowJudgeOptions {
   /** How a judge is asked about a row. Default: as it stands. */
   readonly methodOf?: (judge: Judge) => Method;
 }
-
-type Policy = Pick<LoadedPolicy, 'judge' | 'loop' | 'close'>;
 
 /** With no policy file and no `--criterion`, a row that has a criterion is judged on it alone. */
 export async function rowKinds(flags: DataFlags): Promise<(row: Row) => RowKind> {
@@ -61,7 +54,7 @@ export async function loadRowJudges(
         policies.get(by) ??
         (by === 'policy'
           ? await policyOf(flags, { signal, criteria: flags.criterion, ignoreCertificate })
-          : criterionPolicy(flags, signal));
+          : await criteriaOnlyPolicy({ ...policyOptionsOf(flags), signal }));
       policies.set(by, policy);
       const loop = way === 'loop' ? await policy.loop() : undefined;
       const judge = await policy.judge();
@@ -74,22 +67,6 @@ export async function loadRowJudges(
     throw thrown;
   }
   return { judges: [...judges], generators, methods, close };
-}
-
-/** The same as a policy file whose only entry is `type: model-judge`, so that a certificate fits either. */
-function criterionPolicy({ model = 'local', judgeModel = model, timeout }: DataFlags, signal: AbortSignal): Policy {
-  const timeoutMs = timeout === undefined ? undefined : toMilliseconds(timeout, '--timeout');
-  // As in a policy, the user's time-out replaces a hosted call's default, which could be the shorter.
-  const models = modelPool((name) => loadModel(name, { signal, timeout: isEmbedded(name) ? undefined : timeoutMs }));
-  const options = async (names: readonly string[]): Promise<Omit<LoopOptions<unknown>, 'generate'>> => ({
-    mandatory: [modelJudge(await models.get(judgeModel))],
-    timeout: timeoutMs ?? (names.some(isEmbedded) ? '10m' : '3m'),
-  });
-  return {
-    loop: async () => ({ ...(await options([model, judgeModel])), generate: await models.get(model) }),
-    judge: async () => judgedOnce('policy', await options([judgeModel])),
-    close: models.close,
-  };
 }
 
 /** A loop is decided by more than its mandatory judges. Users' own code can change unseen, and so has no fingerprint. */

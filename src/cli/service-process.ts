@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { existsSync } from 'node:fs';
 import { parse } from 'node:path';
 import { ConfigError } from '../core/errors.js';
-import type { LoadedPolicy } from '../policy/load.js';
+import type { Policy } from '../policy/load.js';
 import type { ServiceOptions } from '../server/open.js';
 import { requirePolicyName } from '../server/policies.js';
 import { EXIT, type ExitStatus } from './exit.js';
@@ -31,7 +31,7 @@ export async function runUntilStopped(
   const jobs = wholeNumber('--jobs', flags.jobs, 0, 10_000);
   const files = policyFiles(flags.policy ?? []);
   const signal = interruptSignal();
-  const loaded = new Map<string, LoadedPolicy>();
+  const loaded = new Map<string, Policy>();
   try {
     for (const [name, policy] of files) loaded.set(name, await policyOf({ ...flags, policy }, { signal }));
     const { url, close } = await start({ policies: Object.fromEntries(loaded), db: flags.db, jobs });

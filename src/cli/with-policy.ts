@@ -1,4 +1,4 @@
-import type { LoadedPolicy, PolicyOptions } from '../policy/load.js';
+import type { Policy, PolicyOptions } from '../policy/load.js';
 import { EXIT } from './exit.js';
 import { interruptSignal } from './interrupt.js';
 import { type PolicyFlags, policyOf } from './policy-flags.js';
@@ -10,7 +10,7 @@ const NO_VERDICT: readonly number[] = [EXIT.badInput, EXIT.couldNotJudge, EXIT.i
 export async function withPolicy<T>(
   flags: PolicyFlags,
   options: Omit<PolicyOptions, 'signal'>,
-  use: (policy: LoadedPolicy, signal: AbortSignal) => Promise<T>,
+  use: (policy: Policy, signal: AbortSignal) => Promise<T>,
 ): Promise<T> {
   const signal = interruptSignal();
   // What a module prints would spoil the answer, JSON or XML that a program is waiting for.

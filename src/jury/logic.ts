@@ -25,6 +25,7 @@ export function or(...judges: readonly [Judge, Judge]): Judge {
 }
 
 /** Swaps `PASS` and `FAIL`. An error or an abstention stays what it is. */
+export function not(judge: Judge): Judge;
 export function not(judge: Judge, ...extra: readonly never[]): Judge {
   if (extra.length > 0) throw new ConfigError('not() takes one judge: join several with allOf() or anyOf() first.');
   const members = toMembers('not()', [judge]);

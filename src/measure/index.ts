@@ -1,11 +1,12 @@
 export { type ComparedResult, type Comparison, compareResults } from './baseline.js';
 export { type CalibrateOptions, type CalibrationResult, calibrate } from './calibration/calibrate.js';
-export type { Certificate } from './calibration/certificate.js';
+export type { Bounded, Certificate } from './calibration/certificate.js';
 export { certified } from './calibration/certified.js';
 export { type DataSet, type DataSetOptions, readDataSet } from './data/data-set.js';
 export { type DataSetEvaluation, type EvaluateDataSetOptions, evaluateDataSet, type GivenRow } from './evaluate.js';
-export { htmlReport, type ReportOptions } from './report/html-report.js';
+export type { Latency, LoopSummary } from './loop-summary.js';
+export { type HtmlReportOptions, htmlReport } from './report/html-report.js';
 export { readBaseline } from './result-file.js';
 export type { Drawn, Label, Row, RowResult } from './row.js';
 export type { Interval, Rate } from './statistics/rate.js';
-export { type Summary, summarize } from './summary.js';
+export { type PartRates, type Summary, summarize } from './summary.js';

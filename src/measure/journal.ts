@@ -5,7 +5,8 @@ import { ConfigError, messageOf } from '../core/errors.js';
 import { isRecord } from '../core/record.js';
 import type { Finding } from './row.js';
 
-const HEADER = '{"format":"veridict-journal","version":1}';
+const JOURNAL_FORMAT = { format: 'veridict-journal', version: 1 } as const;
+const HEADER = JSON.stringify(JOURNAL_FORMAT);
 
 /** The findings of an unfinished evaluation, kept on disk so that none is paid for twice. */
 export interface Journal {
@@ -26,7 +27,7 @@ export async function openJournal(path: string): Promise<Journal> {
     descriptor = openSync(path, 'a', 0o600);
     let isNew = true;
     for await (const line of createInterface({ input: createReadStream(path) })) {
-      if (isNew && line !== HEADER) throw new ConfigError(`${path} is not a journal: name another file.`);
+      if (isNew && line !== HEADER) throw foreign(path, line);
       isNew = false;
       const key = /^\["(\w+)",/.exec(line)?.[1];
       if (key && earlier.get(key)?.push(line) === undefined) earlier.set(key, [line]);
@@ -62,6 +63,15 @@ export async function openJournal(path: string): Promise<Journal> {
       if (discard) rmSync(path, { force: true });
     },
   };
+}
+
+function foreign(path: string, firstLine: string): ConfigError {
+  const version = Number(/^\{"format":"veridict-journal","version":(\d+)/.exec(firstLine)?.[1]);
+  return new ConfigError(
+    version > JOURNAL_FORMAT.version
+      ? `The journal ${path} has version ${version}, which is newer than this release: upgrade Veridict, or delete it.`
+      : `${path} is not a journal: name another file.`,
+  );
 }
 
 function findingIn(line: string): Finding | undefined {

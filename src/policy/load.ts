@@ -1,5 +1,6 @@
 import { type Duration, toMilliseconds } from '../core/duration.js';
 import type { Cost, Judge } from '../core/judge.js';
+import { requireKnownOptions } from '../core/options.js';
 import { judgedOnce } from '../loop/once.js';
 import { type Assistant, selfEvaluating } from '../loop/self-evaluating.js';
 import type { LoopOptions } from '../loop/settings.js';
@@ -34,7 +35,7 @@ export interface PolicyOptions {
   readonly signal?: AbortSignal;
 }
 
-/** A checked policy. Its models are fetched and loaded when first needed, and only those that are needed. */
+/** What `loadPolicy` gives. Its models are fetched and loaded when first needed, and only those that are needed. */
 export interface Policy {
   /** The loop under this policy. */
   assistant(): Promise<Assistant<unknown>>;
@@ -42,17 +43,18 @@ export interface Policy {
   judge(): Promise<Judge>;
   /** Frees the models. */
   close(): Promise<void>;
-}
-
-type CallsAtOnce = (model: string) => number | undefined;
-
-/** What `loadPolicy` gives, and the service needs. */
-export interface LoadedPolicy extends Policy {
   /** @internal The loop's options. `callsAtOnce` bounds each hosted model that is not loaded yet. */
   loop(callsAtOnce?: CallsAtOnce): Promise<LoopOptions<unknown>>;
   /** @internal */
   readonly service: ServiceSettings;
 }
+
+/** The service's name for it. */
+export type LoadedPolicy = Policy;
+
+type CallsAtOnce = (model: string) => number | undefined;
+
+const OPTIONS = ['model', 'judgeModel', 'criteria', 'timeout', 'base', 'workspace', 'ignoreCertificate', 'signal'];
 
 const DEFAULT_TIMEOUT = { hosted: '3m', embedded: '10m', builds: '1h' } as const;
 
@@ -61,9 +63,19 @@ const DEFAULT_TIMEOUT = { hosted: '3m', embedded: '10m', builds: '1h' } as const
  *
  * @example const assistant = await (await loadPolicy('veridict.yaml')).assistant();
  */
-export async function loadPolicy(path?: string, options: PolicyOptions = {}): Promise<LoadedPolicy> {
+export async function loadPolicy(path?: string, options: PolicyOptions = {}): Promise<Policy> {
+  requireKnownOptions('loadPolicy()', options, OPTIONS);
+  return policyFrom(path, options);
+}
+
+/** Judges by each request's own criteria alone. A certificate for it also fits a file that says the same. */
+export function criteriaOnlyPolicy(options: PolicyOptions): Promise<Policy> {
+  return policyFrom(undefined, options, { mandatory: [{ type: 'model-judge' }] });
+}
+
+async function policyFrom(path: string | undefined, options: PolicyOptions, builtIn: object = {}): Promise<Policy> {
   const origin = options.base === undefined ? ON_DISK : await atCommit(options.workspace ?? '.', options.base);
-  const source = path === undefined ? builtInSource({}) : parseSource(await origin.read(path), path);
+  const source = path === undefined ? builtInSource(builtIn) : parseSource(await origin.read(path), path);
   const settings = settingsIn(source, options, path !== undefined);
   const service = readServiceSettings(settings.service, source);
   const generator = options.model ?? settings.generator ?? 'local';

@@ -3,14 +3,13 @@ import { z } from 'zod';
 import { isRecord } from '../core/record.js';
 import type { Path, Source } from './source.js';
 
-const KINDS: Readonly<Record<string, string>> = {
+/** Zod's names for types, in plain words. Any other is some kind of object. */
+export const KINDS: Readonly<Record<string, string>> = {
   string: 'text',
   number: 'a number',
   int: 'a whole number',
   boolean: 'true or false',
   array: 'a list',
-  object: 'a mapping of keys to values',
-  record: 'a mapping of keys to values',
 };
 
 /** The valid word that a mistyped one most resembles. */
@@ -59,7 +58,7 @@ function describe(issue: z.core.$ZodIssue): string {
   const given = JSON.stringify(input)?.slice(0, 60);
   switch (issue.code) {
     case 'invalid_type': {
-      const kind = KINDS[issue.expected] ?? issue.expected;
+      const kind = KINDS[issue.expected] ?? 'a mapping of keys to values';
       if (input === null) return `has no value: give it ${kind}`;
       if (input === undefined) return `is missing: give it ${kind}`;
       return `must be ${kind}, not ${given}${issue.expected === 'string' && !Array.isArray(input) ? ': put it in quotes' : ''}`;

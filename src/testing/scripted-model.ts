@@ -29,7 +29,9 @@ export type ScriptedChatReply =
 export type ScriptedDecisionReply =
   number | readonly (number | { readonly refusal: string })[] | Partial<DecisionReply>;
 
-export interface ScriptedModelOptions extends Partial<Pick<ModelTraits, 'id' | 'fingerprint' | 'embedded'>> {
+export interface ScriptedModelOptions extends Partial<Pick<ModelTraits, 'id' | 'fingerprint'>> {
+  /** @internal Makes it pass for an embedded model. */
+  readonly embedded?: ModelTraits['embedded'];
   /** What each reply reports, unless it has its own. Default: no tokens. */
   readonly usage?: Usage;
 }
@@ -39,6 +41,10 @@ interface Recording<Request> {
   readonly requests: readonly Request[];
 }
 
+export interface ScriptedModel extends ChatModel, Recording<ChatRequest> {}
+
+export interface ScriptedDecisionModel extends DecisionModel, Recording<DecisionRequest> {}
+
 /**
  * A chat model for tests, which replies as told and records its requests.
  *
@@ -46,8 +52,9 @@ interface Recording<Request> {
  */
 export function scriptedModel(
   script: Script<ChatRequest, ScriptedChatReply>,
-  { id = 'scripted:chat', usage, ...traits }: ScriptedModelOptions = {},
-): ChatModel & Recording<ChatRequest> {
+  options: ScriptedModelOptions = {},
+): ScriptedModel {
+  const { id = 'scripted:chat', usage, ...traits } = options;
   const { requests, next } = play(id, script);
   async function chat(request: ChatRequest, options?: CallOptions): Promise<ChatReply> {
     const reply = await next(request, options);
@@ -69,8 +76,9 @@ export function scriptedModel(
  */
 export function scriptedDecisionModel(
   script: Script<DecisionRequest, ScriptedDecisionReply>,
-  { id = 'scripted:decision', usage, ...traits }: ScriptedModelOptions = {},
-): DecisionModel & Recording<DecisionRequest> {
+  options: ScriptedModelOptions = {},
+): ScriptedDecisionModel {
+  const { id = 'scripted:decision', usage, ...traits } = options;
   const { requests, next } = play(id, script);
   async function decide(request: DecisionRequest, options?: CallOptions): Promise<DecisionReply> {
     const reply = await next(request, options);

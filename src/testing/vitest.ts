@@ -6,5 +6,3 @@ declare module 'vitest' {
 }
 
 expect.extend(matchers);
-
-export { matchers };

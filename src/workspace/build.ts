@@ -66,7 +66,11 @@ export function build(options: BuildOptions = {}): Judge {
       }
       return pass(`${plan.steps.map(describeRun).join(' and ')} succeeded.`);
     },
-    { requires: ['workspace'], cost: 'compute', fingerprint: fingerprintOf('build', named, args, settings) },
+    {
+      requires: ['workspace'],
+      cost: 'compute',
+      fingerprint: fingerprintOf('build', named, args, settings.cwd, settings.env),
+    },
   );
 }
 

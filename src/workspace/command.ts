@@ -56,7 +56,11 @@ export function command(run: string | readonly string[], options: CommandOptions
       const wanted = expected === 'non-zero' ? 'a status other than 0' : `status ${expected.join(' or ')}`;
       return fail(`${ended}, and must exit with ${wanted}.${describeOutput(result)}`);
     },
-    { requires: ['workspace'], cost: 'compute', fingerprint: fingerprintOf('command', line, expected, settings) },
+    {
+      requires: ['workspace'],
+      cost: 'compute',
+      fingerprint: fingerprintOf('command', line, expected, settings.cwd, settings.env),
+    },
   );
 }
 

@@ -34,7 +34,7 @@ test('a prompt is never read as an option, and one too long for an argument says
   const bridge = commandBridge(node('console.log(process.argv[1])', '{prompt}'));
   const workspace = project();
   expect((await bridge.run({ input: '--version', workspace })).output).toBe('--version');
-  expect((await bridge.run({ input: 'a'.repeat(200_000), workspace })).problem).toMatch(/use \{promptFile\}/);
+  expect((await bridge.run({ input: 'a'.repeat(200_000), workspace })).execution.problem).toMatch(/use \{promptFile\}/);
 });
 
 test.each([
@@ -61,7 +61,7 @@ test('an agent that fails cannot pass on the files that it left', async () => {
   const request = { input: 'Go.', workspace: project() };
   const bridge = commandBridge('touch done; echo Done.; echo out of credit >&2; exit 3');
   const run = await bridge.run(request);
-  expect(run.problem).toBe('The agent exited with status 3: out of credit');
+  expect(run.execution.problem).toBe('The agent exited with status 3: out of credit');
   expect((await fileExists('done').evaluate(run)).status).toBe('ERROR');
   expect((await judgeRun(fileExists('done'), run)).status).toBe('FAIL');
   const outcome = await selfEvaluating({ generate: bridge.generate, mandatory: [fileExists('done')] }).run(request);
@@ -99,7 +99,7 @@ test('output past the limit is not judged in part', async () => {
     input: 'Go.',
     workspace: project(),
   });
-  expect([run.output, run.problem]).toEqual([undefined, expect.stringContaining('16 MiB')]);
+  expect([run.output, run.execution.problem]).toEqual([undefined, expect.stringContaining('16 MiB')]);
 });
 
 test('a missing program ends the loop at once, by name', async () => {
@@ -116,7 +116,7 @@ test('parse reads JSON, and what it cannot read fails the run', async () => {
     usage: { inputTokens: 3 },
   });
   expect((await read('{"output":"No.","execution":{"status":"REFUSED"}}')).execution.status).toBe('REFUSED');
-  expect((await read('Hi.')).problem).toMatch(/could not be parsed/);
+  expect((await read('Hi.')).execution.problem).toMatch(/could not be parsed/);
 });
 
 test('the result of spawnSync is read, with the start that the caller gives', async () => {
@@ -125,7 +125,7 @@ test('the result of spawnSync is read, with the start that the caller gives', as
     commandBridge().read(spawnSync('sh', ['-c', line], { timeout }), 'Go.', { startedAt });
   expect(await read('echo Hi.')).toMatchObject({ output: 'Hi.', execution: { startedAt: startedAt.toISOString() } });
   expect((await read('exit 1')).execution.status).toBe('FAILED');
-  expect((await read('kill $$')).problem).toMatch(/SIGTERM/);
+  expect((await read('kill $$')).execution.problem).toMatch(/SIGTERM/);
   expect((await read('exec sleep 60', 100)).execution.status).toBe('TIMEOUT');
 });
 
@@ -158,7 +158,7 @@ test('no framework is imported, not even for its types', () => {
 
 test('an agent that is missing from a pipeline has failed, though the status is 0', async () => {
   const run = await commandBridge('no-such-agent | cat').run({ input: 'Hi.', workspace: project() });
-  expect(run).toMatchObject({ execution: { status: 'FAILED' }, problem: expect.stringContaining('not found') });
+  expect(run).toMatchObject({ execution: { status: 'FAILED', problem: expect.stringContaining('not found') } });
 });
 
 test("earlier tool calls do not pass for a run's own, when those are unknown", async () => {

@@ -6,7 +6,7 @@ export const outcomes = ({ toolCalls = [] }: AgentRun) => toolCalls.map(({ name,
 
 export function expectStopped(run: AgentRun, status: string, problem: RegExp) {
   expect(run.execution.status).toBe(status);
-  expect(run.problem).toMatch(problem);
+  expect(run.execution.problem).toMatch(problem);
   expect(run).not.toHaveProperty('output');
 }
 

@@ -51,7 +51,10 @@ describe.each(Object.entries(FRAMEWORKS))('%s', (_name, connect) => {
     expect(run.toolCalls).toEqual([REFUND]);
     expect(run.usage?.inputTokens).toBeGreaterThanOrEqual(10);
     for (const judge of [nonEmpty(), fileExists('a.txt')]) expect((await judge.evaluate(run)).status).toBe('ERROR');
-    expect(await judgeRun(toolCalled('refund'), run)).toMatchObject({ status: 'FAIL', reasoning: run.problem });
+    expect(await judgeRun(toolCalled('refund'), run)).toMatchObject({
+      status: 'FAIL',
+      reasoning: expect.stringContaining(run.execution.problem),
+    });
   });
 
   test('a refusal in place of the content is no answer', async () => {

@@ -134,6 +134,6 @@ test.each([
   [{ error: new Error('No route.') }],
 ])('the result %j holds no answer, and is no structured one', async (result) => {
   const run = await langChainBridge().read(result);
-  expect(run).toMatchObject({ execution: { status: 'FAILED' }, problem: expect.stringContaining('without an answer') });
+  expect(run).toMatchObject({ execution: { status: 'FAILED', problem: expect.stringContaining('without an answer') } });
   expect(run.output).toBeUndefined();
 });

@@ -1,4 +1,5 @@
 import { createHash } from 'node:crypto';
+import { requireKnownOptions } from '../../core/options.js';
 import type { RowResult } from '../row.js';
 import { counted } from './figures.js';
 import { headline } from './headline.js';
@@ -8,7 +9,7 @@ import { SCRIPT } from './script.js';
 import { STYLE } from './style.js';
 import { rowsSection } from './table.js';
 
-export interface ReportOptions {
+export interface HtmlReportOptions {
   /** Such as the data file's name. */
   readonly title?: string;
   /** The judge's name. */
@@ -27,7 +28,8 @@ export interface ReportOptions {
 const hashOf = (source: string): string => `'sha256-${createHash('sha256').update(source).digest('base64')}'`;
 
 /** Results as one HTML page that needs no other file and can reach no network. */
-export function htmlReport(results: readonly RowResult[], options: ReportOptions = {}): string {
+export function htmlReport(results: readonly RowResult[], options: HtmlReportOptions = {}): string {
+  requireKnownOptions('htmlReport()', options, ['title', 'judge', 'threshold', 'calibration']);
   const { title = 'Evaluation', judge, threshold, calibration } = options;
   const policy = `default-src 'none'; script-src ${hashOf(SCRIPT)}; style-src ${hashOf(STYLE)}; base-uri 'none'; form-action 'none'`;
   const labelled = results.filter(({ label }) => label !== undefined).length;

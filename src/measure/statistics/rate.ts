@@ -37,7 +37,7 @@ export function upperBound(count: number, of: number, confidence = 0.95): number
 }
 
 /** The exact one-sided bound from below. */
-export function lowerBound(count: number, of: number, confidence = 0.95): number {
+function lowerBound(count: number, of: number, confidence = 0.95): number {
   return 1 - upperBound(of - count, of, confidence);
 }
 
