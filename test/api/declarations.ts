@@ -51,7 +51,7 @@ function moduleAt(file: string): Module {
       .map((line) => line.replace(/^ +/, (indent) => ' '.repeat(indent.length / 2)).trimEnd())
       .join('\n');
 
-  for (const statement of program.body as any[]) {
+  for (const statement of program.body) {
     const from = statement.source?.value;
     for (const { type, local, imported, exported } of statement.specifiers ?? []) {
       if (type === 'ExportSpecifier') module.exported.set(exported.name, { name: local.name, from });
@@ -76,9 +76,9 @@ function moduleAt(file: string): Module {
   return module;
 }
 
-function mentionsIn(node: unknown): Reference[] {
+function mentionsIn(node): Reference[] {
   if (typeof node !== 'object' || node === null) return [];
-  const { type, typeName, exprName, superClass, expression, qualifier, source } = node as any;
+  const { type, typeName, exprName, superClass, expression, qualifier, source } = node;
   const leftmost = (name) => name.name ?? leftmost(name.left ?? name.object);
   const named = typeName ?? exprName ?? superClass ?? (/Heritage|Implements/.test(type) ? expression : undefined);
   const own = named && named.type !== 'TSImportType' ? [{ name: leftmost(named) }] : [];

@@ -1,0 +1,74 @@
+import { readdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, onTestFinished, test, vi } from 'vitest';
+import { parse } from 'yaml';
+import { maxLength, nonEmpty } from '../../src/index.js';
+import { judgedOnce, placed } from '../../src/loop/once.js';
+import { loadPolicy } from '../../src/policy/index.js';
+import { policyJsonSchema } from '../../src/policy/json-schema.js';
+import { filesMatch } from '../../src/workspace/index.js';
+import { keptJson, STORED } from './kept.js';
+
+const FOLDER = 'test/api/fixtures/policies';
+const POLICIES = readdirSync(FOLDER).filter((name) => name.endsWith('.yaml'));
+
+/** Their fingerprints hold the version of their fitted questions. */
+const RETUNED = ['grounded', 'relevant', 'context-relevant'];
+
+test.each(POLICIES)('the policy %s still opens', async (name) => {
+  await expect(loadPolicy(join(FOLDER, name)), STORED).resolves.toHaveProperty('judge');
+});
+
+test('every type and key stands in a stored policy', () => {
+  const { $defs, ...root } = policyJsonSchema() as { $defs };
+  const formOf = (form) => form.properties.type?.const ?? 'criterion';
+  /** The keys of a schema by their paths: all of them, or those that `value` uses. */
+  function keysOf(schema, path: string, value?: unknown): string[] {
+    const isAll = value === undefined;
+    const place = schema.$ref?.split('/').at(-1);
+    if (place && place !== 'judge') {
+      if (isAll) return [];
+      const form = $defs.judge.oneOf.find((each) => formOf(each) === (value.type ?? 'criterion'));
+      return [...keysOf($defs[place], place, value), ...keysOf(form, formOf(form), value)];
+    }
+    const inner = schema.items ?? schema.additionalProperties;
+    const members = isAll ? [undefined] : typeof value === 'object' ? Object.values(value) : [];
+    return [
+      ...(schema.anyOf ?? []).flatMap((branch) => keysOf(branch, path, value)),
+      ...(inner ? members.flatMap((member) => keysOf(inner, path, member)) : []),
+      ...Object.entries(schema.properties ?? {})
+        .filter(([key]) => isAll || value[key] !== undefined)
+        .flatMap(([key, field]) => [`${path}.${key}`, ...keysOf(field, `${path}.${key}`, value?.[key])]),
+    ];
+  }
+  const all = [
+    ...keysOf(root, 'policy'),
+    ...Object.entries($defs).flatMap(([place, schema]) => keysOf(schema, place)),
+    ...$defs.judge.oneOf.flatMap((form) => keysOf(form, formOf(form))),
+  ];
+  const used = POLICIES.flatMap((name) => keysOf(root, 'policy', parse(readFileSync(join(FOLDER, name), 'utf8'))));
+  expect(all).toEqual(expect.arrayContaining(['policy.service.audit.days', 'member.weight', 'panel.criteria.onFail']));
+  expect(
+    all.filter((key) => !used.includes(key)),
+    `Use these keys in a new file in ${FOLDER}`,
+  ).toEqual([]);
+});
+
+test("the judges' fingerprints, on which users' certificates depend, are the same", async () => {
+  // A hosted model is not contacted until it is asked, and none is asked here.
+  for (const vendor of ['OPENAI', 'ANTHROPIC', 'GOOGLE', 'SYSTEMONE']) vi.stubEnv(`${vendor}_API_KEY`, 'unused');
+  onTestFinished(() => void vi.unstubAllEnvs());
+  const policy = await loadPolicy(join(FOLDER, 'every-type.yaml'), { model: 'openai:writer' });
+  onTestFinished(() => policy.close());
+  const judges = ((await policy.loop()).mandatory ?? []).map((entry) => placed(entry).judge);
+  const fingerprints = {
+    ...Object.fromEntries(
+      judges.flatMap(({ name, fingerprint }) => (RETUNED.includes(name) ? [] : [[name, fingerprint]])),
+    ),
+    // A policy makes the reference folder's path absolute.
+    'files-match': filesMatch('expected', { compare: 'text', path: 'out' }).fingerprint,
+    policy: judgedOnce('policy', { mandatory: [nonEmpty(), { judge: maxLength(9), onFail: 'review' }] }).fingerprint,
+  };
+  expect(Object.values(fingerprints)).not.toContain(undefined);
+  expect(fingerprints, STORED).toEqual(keptJson('test/api/fixtures/fingerprints.json', fingerprints));
+});
