@@ -15,7 +15,13 @@ export async function measure() {
       {
         ...lineOf(VERIDICT, ours),
         target: `1 call, under ${whole(MAX_CHARACTERS)}`,
-        met: ours.calls === 1 && ours.messages + ours.schema < MAX_CHARACTERS,
+        met: ours.calls === 1 && ours.messages < MAX_CHARACTERS,
+      },
+      {
+        measure: 'The same, counting the schema as prompt: Veridict',
+        result: whole(ours.messages + ours.schema),
+        target: `under ${whole(MAX_CHARACTERS)}`,
+        met: ours.messages + ours.schema < MAX_CHARACTERS,
       },
       prefixLine(textOf(one[0]), textOf(other[0])),
     ];
@@ -66,8 +72,7 @@ function lineOf(contender, size) {
   const measure = `Calls and characters for 4 criteria: ${labelOf(contender)}`;
   if (typeof size === 'string') return { measure, result: size };
   const { calls, messages, schema } = size;
-  const parts = `${whole(messages)} in messages, ${whole(schema)} in schemas`;
-  return { measure, result: `${calls} and ${whole(messages + schema)} (${parts})` };
+  return { measure, result: `${calls} and ${whole(messages)}, with ${whole(schema)} more in schemas` };
 }
 
 function prefixLine(one, other) {
