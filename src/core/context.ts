@@ -1,6 +1,6 @@
 import type { Criterion } from './criterion.js';
 import { ConfigError } from './errors.js';
-import { isRecord, withoutAbsent } from './record.js';
+import { frozenCopy, isRecord, withoutAbsent } from './record.js';
 
 export type Evidence = string | { readonly id?: string; readonly text: string };
 
@@ -51,7 +51,7 @@ const isTextual: Test = (value) => isText(value) || (isRecord(value) && isText(v
 const listOf =
   (test: Test): Test =>
   (value) =>
-    Array.isArray(value) && Array.from(value).every(test);
+    Array.isArray(value) && [...value].every(test);
 
 const SHAPES: Readonly<Record<keyof Context, readonly [Test, string]>> = {
   input: [isText, 'a string'],
@@ -75,6 +75,8 @@ const SHAPES: Readonly<Record<keyof Context, readonly [Test, string]>> = {
   failedRules: [listOf(isText), 'a list of strings'],
 };
 
+const FIELDS = Object.entries(SHAPES);
+
 const checked = new WeakSet<object>();
 
 /**
@@ -85,7 +87,7 @@ export function toContext(given: Context): Context {
   if (checked.has(given)) return given;
   if (!isRecord(given)) throw new ConfigError('The context must be an object, such as { input, output }.');
   const context: Record<string, unknown> = withoutAbsent(given);
-  for (const [field, [fits, expected]] of Object.entries(SHAPES)) {
+  for (const [field, [fits, expected]] of FIELDS) {
     const value = context[field];
     if (value === undefined) continue;
     if (!fits(value)) throw new ConfigError(`context.${field} must be ${expected}.`);
@@ -93,10 +95,6 @@ export function toContext(given: Context): Context {
   }
   checked.add(Object.freeze(context));
   return context;
-}
-
-function frozenCopy(value: unknown): unknown {
-  return isRecord(value) ? Object.freeze({ ...value }) : value;
 }
 
 /** The text of each piece of evidence. */

@@ -1,5 +1,5 @@
 import { type Context, toContext } from './context.js';
-import { withDeadline } from './deadline.js';
+import { type Bounded, withLazyDeadline } from './deadline.js';
 import { type Duration, toMilliseconds } from './duration.js';
 import { ConfigError, VeridictError } from './errors.js';
 import type { Judgment, Verdict } from './judgment.js';
@@ -50,6 +50,9 @@ export type JudgeFunction<Needed extends keyof Context = never> = (
 /** The `evaluate` for which the judge that owns this signal only stands in. The two share one span. */
 const standsInFor = new WeakMap<AbortSignal, Judge['evaluate']>();
 
+/** What `defineJudge` made each `evaluate` for. Under that name and cost, it needs no wrapper to keep its promises. */
+const defined = new WeakMap<Judge['evaluate'], Pick<Judge, 'name' | 'cost'>>();
+
 /**
  * Makes a judge of a function. A throw, an invalid return value or a missed deadline becomes an `ERROR` judgment.
  *
@@ -75,6 +78,7 @@ export function defineJudge<Needed extends keyof Context = never>(
   }
   const { requires = [], timeout } = options;
   const timeoutMs = timeout === undefined ? undefined : toMilliseconds(timeout, `The timeout of "${name}"`);
+  const what = `The judge "${name}"`;
 
   function evaluate(given: Context, evaluateOptions?: EvaluateOptions): Promise<Judgment> {
     const signal = evaluateOptions?.signal;
@@ -87,17 +91,18 @@ export function defineJudge<Needed extends keyof Context = never>(
 
   async function judge(given: Context, outer?: AbortSignal): Promise<Judgment> {
     const started = performance.now();
-    let judgment: Judgment;
+    const elapsed = (): number => Math.round((performance.now() - started) * 100) / 100;
     try {
       const context = toContext(given);
       requireFields(name, context, requires);
-      const deadline = { what: `The judge "${name}"`, timeoutMs, signal: outer };
-      judgment = readVerdict(name, await withDeadline((signal) => fn(context, { signal }), deadline));
+      const deadline = { what, timeoutMs, signal: outer };
+      const returned = await withLazyDeadline((bounded) => fn(context, optionsOf(bounded)), deadline);
+      return readVerdict(name, returned, elapsed());
     } catch (thrown) {
-      judgment = judgmentOfThrow(name, thrown);
+      return judgmentOfThrow(name, thrown, elapsed());
     }
-    return readVerdict(name, { ...judgment, durationMs: Math.round((performance.now() - started) * 100) / 100 });
   }
+  defined.set(evaluate, { name, cost: options.cost });
   return { name, ...traitsOf(options), evaluate };
 }
 
@@ -116,7 +121,9 @@ export function named(judge: Judge, name: string, description?: string): Judge {
 
 /** Asks a judge that may not keep the interface's promises: a rejection, a hang or a malformed result is `ERROR`. */
 export function askJudge(judge: Judge, context: Context, options?: EvaluateOptions): Promise<Judgment> {
-  return named(judge, judge.name).evaluate(context, options);
+  const own = defined.get(judge.evaluate);
+  const isSound = own !== undefined && own.name === judge.name && own.cost === judge.cost;
+  return (isSound ? judge : named(judge, judge.name)).evaluate(context, options);
 }
 
 /** Throws `ConfigError` unless `value` is a judge. `what` says where it was given. */
@@ -127,6 +134,15 @@ export function requireJudge(value: unknown, what: string): asserts value is Jud
   }
   const remedy = typeof value === 'function' ? 'call the function, or wrap it in defineJudge()' : 'see defineJudge()';
   throw new ConfigError(`${what} is not a judge, which has a name and evaluate(): ${remedy}.`);
+}
+
+/** A plain object, so that a judge's function can pass it on in a spread. */
+function optionsOf(bounded: Bounded): Bounded {
+  return {
+    get signal() {
+      return bounded.signal;
+    },
+  };
 }
 
 function traitsOf({ description, cost, fingerprint, models }: JudgeTraits): JudgeTraits {

@@ -1,7 +1,7 @@
 import { ON_FAIL, type OnFail } from './criterion.js';
 import { messageOf, UnreadableTextError, VeridictError } from './errors.js';
 import type { Judgment, JudgmentDetails, Score, Status } from './judgment.js';
-import { isRecord } from './record.js';
+import { frozenCopy, isRecord } from './record.js';
 
 const MAX_DEPTH = 100;
 const DEFAULT_REASONING: Readonly<Record<Status, string>> = {
@@ -27,11 +27,21 @@ const DETAILS: Readonly<Record<keyof JudgmentDetails, (value: unknown) => boolea
   passage: (value) => isRecord(value) && isText(value.text),
 };
 
+const DETAIL_TESTS = Object.entries(DETAILS);
+const NO_CHECKS: readonly Judgment[] = Object.freeze([]);
+
 // Remembering what was read keeps deep juries linear, and exempts them from the limit on depth.
 const alreadyRead = new WeakSet<object>();
 
-/** Checks what a judge returned and fills in the rest. Throws, with the code `invalid_verdict`, if it is no verdict. */
-export function readVerdict(name: string, returned: unknown, depth = 0): Judgment {
+/**
+ * Checks what a judge returned and fills in the rest. Throws, with the code `invalid_verdict`, if it is no verdict.
+ * A `durationMs` replaces the verdict's own.
+ */
+export function readVerdict(name: string, returned: unknown, durationMs?: number): Judgment {
+  return read(name, returned, 0, durationMs);
+}
+
+function read(name: string, returned: unknown, depth: number, durationMs?: number): Judgment {
   const invalid = (problem: string): VeridictError =>
     new VeridictError('invalid_verdict', `The judge "${name}" returned ${problem}.`);
   const verdict =
@@ -44,7 +54,7 @@ export function readVerdict(name: string, returned: unknown, depth = 0): Judgmen
   if (depth > MAX_DEPTH) throw invalid(`checks nested more than ${MAX_DEPTH} deep`);
   const status = verdict.status as Status;
   const reasoning = verdict.reasoning ?? DEFAULT_REASONING[status];
-  const checks = verdict.checks ?? [];
+  const checks = verdict.checks ?? NO_CHECKS;
   if (typeof reasoning !== 'string') throw invalid('a reasoning that is not a string');
   if (!Array.isArray(checks)) throw invalid('checks that are not a list');
 
@@ -52,13 +62,17 @@ export function readVerdict(name: string, returned: unknown, depth = 0): Judgmen
   if (verdict.score != null && (status === 'PASS' || status === 'FAIL')) {
     if (!isScore(verdict.score))
       throw invalid('a score that is not a boolean, a number in its range or an allowed label');
-    judgment.score = Object.freeze({ ...verdict.score });
+    judgment.score = frozenCopy(verdict.score);
   }
-  judgment.checks = Object.freeze(Array.from(checks, (check, index) => readCheck(check, name, index, depth + 1)));
-  for (const [field, fits] of Object.entries(DETAILS)) {
-    if (verdict[field] == null) continue;
-    if (!fits(verdict[field])) throw invalid(`an invalid ${field}`);
-    judgment[field] = isRecord(verdict[field]) ? Object.freeze({ ...verdict[field] }) : verdict[field];
+  judgment.checks =
+    checks.length === 0
+      ? NO_CHECKS
+      : Object.freeze([...checks].map((check, index) => readCheck(check, name, index, depth + 1)));
+  for (const [field, fits] of DETAIL_TESTS) {
+    const given = verdict[field];
+    if (given != null && !fits(given)) throw invalid(`an invalid ${field}`);
+    const value = field === 'durationMs' ? (durationMs ?? given) : given;
+    if (value != null) judgment[field] = frozenCopy(value);
   }
   if (status === 'ERROR') judgment.code ??= (judgment.checks as Judgment[]).find(isError)?.code ?? 'judge_error';
   alreadyRead.add(Object.freeze(judgment));
@@ -66,8 +80,9 @@ export function readVerdict(name: string, returned: unknown, depth = 0): Judgmen
 }
 
 /** What a throw means: `ABSTAIN` for text that the model cannot read, else `ERROR`. */
-export function judgmentOfThrow(name: string, thrown: unknown): Judgment {
+export function judgmentOfThrow(name: string, thrown: unknown, durationMs?: number): Judgment {
   return readVerdict(name, {
+    durationMs,
     status: thrown instanceof UnreadableTextError ? 'ABSTAIN' : 'ERROR',
     reasoning: messageOf(thrown),
     code: thrown instanceof VeridictError ? thrown.code : 'exception',
@@ -77,7 +92,7 @@ export function judgmentOfThrow(name: string, thrown: unknown): Judgment {
 function readCheck(check: unknown, parent: string, index: number, depth: number): Judgment {
   if (isRecord(check) && alreadyRead.has(check)) return check as unknown as Judgment;
   const name = isRecord(check) && typeof check.name === 'string' ? check.name : `${parent} ${index + 1}`;
-  return readVerdict(name, check, depth);
+  return read(name, check, depth);
 }
 
 function isError(judgment: Judgment): boolean {

@@ -47,3 +47,9 @@ test.each([
 ])('the criteria %j are refused', (criteria, message) => {
   expect(() => identifyCriteria(criteria)).toThrow(message);
 });
+
+test('a field named __proto__ stays a field, and lends the context nothing', () => {
+  const context = toContext(JSON.parse('{"__proto__":{"output":"a"},"metadata":{"__proto__":{"role":"admin"}}}'));
+  expect([context.output, context.metadata.role]).toEqual([undefined, undefined]);
+  expect(Object.keys(context.metadata)).toEqual(['__proto__']);
+});

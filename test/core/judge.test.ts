@@ -106,3 +106,37 @@ describe('withUniqueNames', () => {
     expect(() => withUniqueNames([defineJudge('a', yes), named(builtInJudge('b', yes), 'a')])).toThrow(/named "a"/);
   });
 });
+
+describe("a judge's signal", () => {
+  test('is aborted even if it is first read after the deadline, and survives a spread', async () => {
+    let given: { signal: AbortSignal };
+    const keep = (_context, options) => {
+      given = options;
+      return never();
+    };
+    await defineJudge('a', keep, { timeout: 1 }).evaluate({});
+    const { signal } = { ...given };
+    expect(signal).toMatchObject({ aborted: true, reason: { code: 'timeout' } });
+    expect(given.signal).toBe(signal);
+  });
+
+  test('is left alone when the work around it is cancelled after its verdict', async () => {
+    const controller = new AbortController();
+    let signal: AbortSignal;
+    const inner = defineJudge('inner', (_context, options) => {
+      signal = options.signal;
+      return true;
+    });
+    const outer = defineJudge('outer', async (context, options) => {
+      await inner.evaluate(context, options);
+      controller.abort();
+      return true;
+    });
+    expect(await outer.evaluate({}, controller)).toMatchObject({ status: 'ERROR', code: 'cancelled' });
+    expect(signal.aborted).toBe(false);
+  });
+});
+
+test('a copy of a judge under another name answers under that name', async () => {
+  expect((await askJudge({ ...defineJudge('a', yes), name: 'b' }, {})).name).toBe('b');
+});
