@@ -1,6 +1,7 @@
 import { abortError } from '../core/deadline.js';
 import { toMilliseconds } from '../core/duration.js';
 import { ConfigError } from '../core/errors.js';
+import { requireKnownOptions } from '../core/options.js';
 import { withoutAbsent } from '../core/record.js';
 import type { LocalModelOptions } from '../local/load.js';
 import type { CallLimits } from '../models/call-limits.js';
@@ -10,7 +11,6 @@ import { markHosted } from '../models/recording/addresses.js';
 import { type RecordingOptions, recordingSettings } from '../models/recording/settings.js';
 import { withTimeout } from '../models/timeout.js';
 import type { EndpointOptions } from './endpoint.js';
-import { loadRecorded } from './recordings.js';
 
 /** One set of options serves any name: those that do not apply to its kind of model are ignored. */
 export interface LoadModelOptions
@@ -21,6 +21,22 @@ export interface LoadModelOptions
   /** Records calls in a folder and replays them. The model itself is then loaded only for a call that is missing. */
   readonly recordings?: RecordingOptions;
 }
+
+const OPTIONS: readonly (keyof LoadModelOptions)[] = [
+  'env',
+  'apiKey',
+  'baseURL',
+  'timeout',
+  'maxRetries',
+  'concurrency',
+  'signal',
+  'onProgress',
+  'contextSize',
+  'threads',
+  'recordings',
+  'onCall',
+  'prices',
+];
 
 type HostedChatName = `${'openai' | 'anthropic' | 'google' | 'ollama'}:${string}`;
 type DecisionName =
@@ -40,6 +56,8 @@ export function loadModel(name: string, options?: LoadModelOptions): Promise<Mod
 export async function loadModel(given: string, givenOptions: LoadModelOptions = {}): Promise<Model> {
   if (typeof given !== 'string') throw new ConfigError('loadModel needs a name, such as "local" or "openai:NAME".');
   const name = given.trim();
+  // A misspelt baseURL would send the key and the texts to the vendor's own server.
+  requireKnownOptions('loadModel()', givenOptions, OPTIONS);
   const options = withoutAbsent(givenOptions);
   if (options.signal?.aborted) throw abortError(options.signal);
   // Checked first, so that a slip does not come to light only after a long download.
@@ -68,6 +86,7 @@ async function loadLive(name: string, options: LoadModelOptions): Promise<Model>
 }
 
 async function loadWithRecordings(id: string, recordings: RecordingOptions, options: LoadModelOptions): Promise<Model> {
+  const { loadRecorded } = await import('./recordings.js');
   const settings = recordingSettings(recordings, options.env);
   const revision = isEmbedded(id) ? await knownRevision(id, options) : undefined;
   return loadRecorded(

@@ -23,6 +23,7 @@ describe('loadModel', () => {
     ['openai:small', { baseURL: 'http://me:secret@a.invalid' }, /^baseURL holds a user name or password/],
     ['openai:small', { apiKey: 'secret\nsecret' }, /^apiKey holds a line break/],
     ['openai:small', { apiKey: 'secret', env: { HTTPS_PROXY: 'ftp://me:secret@a.invalid' } }, /^HTTPS_PROXY is not/],
+    ['openai:small', { apiKey: 'secret', baseUrl: 'http://127.0.0.1' }, /no option "baseUrl": use .*baseURL/],
     ['openai:small', { apiKey: 'secret', concurrency: 0 }, /concurrency must be a whole number/],
     ['openai:small', { apiKey: 'secret', maxRetries: -1 }, /maxRetries must be a whole number/],
     ['openai:small', { apiKey: 'secret', timeout: 'soon' }, /timeout must be a duration/],

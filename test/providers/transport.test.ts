@@ -13,11 +13,16 @@ const load = (options: LoadModelOptions, name = 'openai:small') => loadModel(nam
 afterEach(() => vi.useRealTimers());
 
 describe('the transport', () => {
-  it('reuses its connections', async () => {
+  it.each(['openai:small', 'anthropic:small', 'google:small'])('reuses its connections to %s', async (name) => {
     const mock = await mockProvider();
-    const model = await load({ env: mock.env });
+    const model = await load({ env: mock.env }, name);
     for (let call = 0; call < 20; call++) await model.chat(hello);
     expect(mock.connections).toBeLessThanOrEqual(2);
+    // Only a connection of the model's own pool ends with it.
+    const before = mock.connections;
+    await model.close?.();
+    await model.chat(hello);
+    expect(mock.connections).toBe(before + 1);
   });
 
   it('goes through the proxy in HTTP_PROXY', async () => {
