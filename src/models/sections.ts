@@ -3,7 +3,8 @@ import { fingerprintOf } from '../core/fingerprint.js';
 /** A label of the package's own (lower case and underscores) and a user's text. An absent text leaves it out. */
 export type Section = readonly [label: string, text: string | undefined];
 
-const ANY_TAG = /<\/?[a-z]/i;
+// Spaces and invisible characters do not hide a tag.
+const ANY_TAG = /<[\s\p{Cf}]*(?:\/[\s\p{Cf}]*)?[a-zA-Z]/u;
 
 /**
  * Users' texts for a prompt, each unchanged between tags. Once any text holds a tag of its own, ours take a suffix
@@ -19,5 +20,5 @@ export function renderSections(sections: readonly Section[]): string {
 }
 
 function holdsTag(text: string): boolean {
-  return ANY_TAG.test(text.normalize('NFKC').replace(/[\s\p{Cf}]+/gu, ''));
+  return ANY_TAG.test(text.normalize('NFKC'));
 }

@@ -92,7 +92,7 @@ function responseFormat({ schema, schemaLabel, json }: ChatRequest): object | un
 /** Strict mode refuses an object with optional or unlisted properties, which a user's own schema may have. */
 function fitsStrictMode(node: unknown): boolean {
   if (typeof node !== 'object' || node === null) return true;
-  if (isRecord(node) && [node.type].flat().includes('object')) {
+  if (isRecord(node) && (node.type === 'object' || (Array.isArray(node.type) && node.type.includes('object')))) {
     const required = Array.isArray(node.required) ? node.required : [];
     const names = Object.keys(node.properties ?? {});
     if (node.additionalProperties !== false || !names.every((name) => required.includes(name))) return false;

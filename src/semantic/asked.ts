@@ -37,7 +37,7 @@ export async function tallied<T>(
     const value = await (timeoutMs === undefined
       ? work(count, signal)
       : withDeadline((inner) => work(count, inner), { what: `The judge model ${modelId}`, timeoutMs, signal }));
-    return { ...spent, value };
+    return { value, ...spent };
   } catch (thrown) {
     if (thrown instanceof ProviderError) count({ usage: thrown.details.usage ?? NO_USAGE });
     const { status, reasoning, code } = judgmentOfThrow(modelId, thrown);

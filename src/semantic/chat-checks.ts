@@ -1,7 +1,7 @@
 import type { Verdict } from '../core/judgment.js';
 import { isRecord } from '../core/record.js';
 import type { ChatMessage, ChatModel } from '../models/model.js';
-import { askJson, strictObject } from './ask-json.js';
+import { askJson, type JsonQuestion, strictObject } from './ask-json.js';
 import type { Asked, AskOptions } from './asked.js';
 
 const VERDICTS = {
@@ -24,13 +24,17 @@ export function chatChecks(
   keys: readonly string[],
   options: AskOptions,
 ): Promise<Asked<Verdict[]>> {
-  return askJson(model, {
+  return askJson(model, Object.assign(checksQuestion(messages, keys), options));
+}
+
+/** The question whose answer is one verdict for each key. */
+export function checksQuestion(messages: readonly ChatMessage[], keys: readonly string[]): JsonQuestion<Verdict[]> {
+  return {
     messages,
     schema: strictObject(Object.fromEntries(keys.map((key) => [key, ANSWER_SCHEMA]))),
     validate: (value) => readChecks(value, keys),
     maxTokens: TOKENS_AN_ANSWER * keys.length,
-    ...options,
-  });
+  };
 }
 
 function readChecks(value: unknown, keys: readonly string[]): Verdict[] {
@@ -47,5 +51,5 @@ function readCheck(answer: unknown, key: string): Verdict {
   if (typeof reasoning !== 'string') {
     throw new Error(`its answer to "${key}" is not { reasoning, result }`);
   }
-  return { ...VERDICTS[result as keyof typeof VERDICTS], reasoning: reasoning.trim() || undefined };
+  return { reasoning: reasoning.trim() || undefined, ...VERDICTS[result as keyof typeof VERDICTS] };
 }

@@ -48,6 +48,7 @@ export function modelJudge(modelLike: ModelLike, given: ModelJudgeOptions = {}):
   const model = toModel(modelLike);
   const options = checkOptions(given);
   const identified = identifyCriteria(options.criteria ?? []);
+  const keyed = withKeys(identified);
   const own = structuredClone(options.criteria ?? []);
   const method = methodOf(model, options);
   const timeoutMs = options.timeout === undefined ? undefined : toMilliseconds(options.timeout);
@@ -55,7 +56,7 @@ export function modelJudge(modelLike: ModelLike, given: ModelJudgeOptions = {}):
   const judge = builtInJudge(
     'model-judge',
     async (context, { signal }) => {
-      const criteria = withKeys(context.criteria ? identifyCriteria([...own, ...context.criteria]) : identified);
+      const criteria = context.criteria ? withKeys(identifyCriteria([...own, ...context.criteria])) : keyed;
       if (criteria.length === 0) {
         throw new VeridictError(
           'missing_context',
@@ -128,10 +129,10 @@ function verdictOf(criteria: readonly KeyedCriterion[], asked: Asked<Verdict[]>)
   const { failure, usage, model } = asked;
   // Each criterion has its check even when the whole call failed, so that counting by criterion has no special case.
   const checks = criteria.map(({ text, id, onFail }, index) => ({
-    ...(failure ? { ...failure, usage: undefined, model: undefined } : (asked.value[index] as Verdict)),
     name: text,
     criterionId: id,
     onFail,
+    ...(failure ? { ...failure, usage: undefined, model: undefined } : (asked.value[index] as Verdict)),
   }));
   if (failure) return { ...failure, checks };
 

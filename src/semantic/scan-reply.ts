@@ -11,6 +11,7 @@ export interface FoundObject {
 const MAX_DEPTH = 64;
 const MAX_OBJECTS = 100;
 const THINK = 'think|thinking|reasoning';
+const LANDMARK = new RegExp(`<(/?)(${THINK})>|\\{(?=\\s*["'}])`, 'gi');
 const HOLDS_CLOSING_TAG = new RegExp(`</(?:${THINK})>`, 'i');
 
 /**
@@ -18,14 +19,14 @@ const HOLDS_CLOSING_TAG = new RegExp(`</(?:${THINK})>`, 'i');
  * nothing is taken from inside a broken object. `judged` is the text that the model was shown.
  */
 export function scanReply(reply: string, judged: string): ScannedReply {
-  const landmark = new RegExp(`<(/?)(${THINK})>|\\{(?=\\s*["'}])`, 'gi');
+  LANDMARK.lastIndex = 0;
   let objects: FoundObject[] = [];
   let prose = '';
   let position = 0;
-  for (let found = landmark.exec(reply); found; found = landmark.exec(reply)) {
+  for (let found = LANDMARK.exec(reply); found; found = LANDMARK.exec(reply)) {
     const [, slash, tag] = found;
     prose += `${reply.slice(position, found.index)} `;
-    position = landmark.lastIndex;
+    position = LANDMARK.lastIndex;
     if (tag === undefined) {
       const object = readObject(reply, found.index);
       if (typeof object === 'string') {
@@ -46,7 +47,7 @@ export function scanReply(reply: string, judged: string): ScannedReply {
       objects = [];
       prose = '';
     }
-    landmark.lastIndex = position;
+    LANDMARK.lastIndex = position;
   }
   return { objects, prose: prose + reply.slice(position) };
 }
