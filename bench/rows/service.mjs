@@ -12,7 +12,7 @@ import { requestFor } from './service/texts.mjs';
 
 const AT_ONCE = 32;
 const IN_FLIGHT = 1000;
-const WARM_UP_MS = 5000;
+const WARM_UP_MS = 12_000;
 const PAIRS_MS = 4000;
 const LOAD_MS = 8000;
 const POLICY = {
@@ -136,7 +136,7 @@ async function figuresOf(folder, agent, children) {
   };
 
   console.error('Warming up.');
-  await underLoad(inLibrary, WARM_UP_MS, ownMs);
+  await underLoad(inLibrary, WARM_UP_MS / 2, ownMs);
   await underLoad(served, WARM_UP_MS, serverMs);
   console.error('One run at a time, in the library and the service by turns.');
   const pairs = [];
