@@ -72,7 +72,8 @@ function lineOf(contender, size) {
   const measure = `Calls and characters for 4 criteria: ${labelOf(contender)}`;
   if (typeof size === 'string') return { measure, result: size };
   const { calls, messages, schema } = size;
-  return { measure, result: `${calls} and ${whole(messages)}, with ${whole(schema)} more in schemas` };
+  const more = schema > 0 ? `, with ${whole(schema)} more in schemas` : '';
+  return { measure, result: `${calls} and ${whole(messages)}${more}` };
 }
 
 function prefixLine(one, other) {
