@@ -1,0 +1,4 @@
+import { inject } from 'vitest';
+import { testReadmeLine } from './with-engines.js';
+
+testReadmeLine(inject('sources').file);
