@@ -6,3 +6,6 @@ fc.configureGlobal({ seed: 20261225 });
 for (const name of Object.keys(process.env)) {
   if (/^(OPENAI|ANTHROPIC|GOOGLE|GEMINI|OLLAMA|SYSTEMONE)_/.test(name)) delete process.env[name];
 }
+
+// Maven ends within seconds here, before the JVM's optimizing compiler can repay its work.
+process.env.MAVEN_OPTS ??= '-XX:TieredStopAtLevel=1 -XX:+UseSerialGC';

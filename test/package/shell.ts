@@ -14,6 +14,8 @@ export function usersEnvironment(): NodeJS.ProcessEnv {
     ...Object.fromEntries(Object.entries(process.env).filter(([name]) => !NOT_A_USERS.test(name))),
     PATH: path.join(delimiter),
     npm_config_prefer_offline: 'true',
+    // An engine's threads spin while they wait for each other, which wastes a machine that other tests share.
+    VERIDICT_THREADS: '1',
   };
 }
 

@@ -9,5 +9,6 @@ export default defineConfig({
     maxWorkers: 3,
     testTimeout: 300_000,
     hookTimeout: 600_000,
+    teardownTimeout: 60_000,
   },
 });

@@ -35,15 +35,10 @@ export function testReadmeLine(source: string): void {
 
   test('ask drafts and judges on the embedded models', async () => {
     writeFiles(project, { 'small.yaml': POLICY });
-    const ask = 'ask "How long do returns take?" --info "Returns take 14 days." --policy small.yaml --json';
-    const { status, stdout, stderr } = await attempt(`npx --no-install veridict ${ask}`, project);
-    expect([0, 1], stderr + stdout).toContain(status);
-    expect(JSON.parse(stdout).drafts).toMatchObject([
-      {
-        output: expect.stringMatching(/returns?|days/i),
-        judgments: [{ name: 'grounded', status: expect.stringMatching(/^(PASS|FAIL)$/) }],
-      },
-    ]);
+    const ask = 'ask "How long do returns take?" --info "Returns take 14 days." --policy small.yaml';
+    const { status, stderr } = await attempt(`npx --no-install veridict ${ask}`, project);
+    expect([0, 1], stderr).toContain(status);
+    expect(stderr).toMatch(/^ {2}> .*\b(returns?|days)\b.*^ {2}(PASS|FAIL) grounded \(score [\d.]+/ims);
   });
 
   test('serve opens its store, and serves the web page with its assets', async () => {
@@ -51,7 +46,7 @@ export function testReadmeLine(source: string): void {
     const args = ['serve', '--policy', 'served.yaml', '--port', '0', '--json'];
     const server = spawn(join(project, 'node_modules/.bin/veridict'), args, {
       cwd: project,
-      env: usersEnvironment(),
+      env: { ...usersEnvironment(), VERIDICT_LOG_LEVEL: 'warn' },
       stdio: ['ignore', 'pipe', 'inherit'],
     });
     const ended = once(server, 'close');
