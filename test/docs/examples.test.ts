@@ -12,6 +12,7 @@ import { compile } from './type-check.js';
 
 const fenced = (language: string, text: string) => `\`\`\`${language}\n${text}\n\`\`\`\n`;
 const RULE = "import { maxLength } from 'veridict';\nconst { status } = await maxLength(1).evaluate";
+const LOOP = "import { nonEmpty, selfEvaluating } from 'veridict';\nconst generate = () => Promise.reject('Broken.');";
 
 /** Blocks that are wrong, each with the fault that must be found in it. */
 const WRONG: readonly (readonly [language: string, text: string, fault: RegExp])[] = [
@@ -21,7 +22,8 @@ const WRONG: readonly (readonly [language: string, text: string, fault: RegExp])
   ['ts', "import { maxLength } from 'veridict';\nmaxLength(-1);", /It threw ConfigError/],
   ['ts', `${RULE}({ output: 'ab' });\nconsole.log(status); // PASS`, /shows \["PASS"\] and printed \["FAIL"\]/],
   ['ts', "console.log('a\\nb');\n// a", /shows \["a"\] and printed \["a","b"\]/],
-  ['ts', `${RULE}({});\nconsole.log(status);`, /printed \["ERROR"\]/],
+  ['ts', `${RULE}({});`, /ERROR in veridict.judge max-length/],
+  ['ts', `${LOOP}\nawait selfEvaluating({ generate, mandatory: [nonEmpty()] }).run({ input: 'a' });`, /Broken/],
   ['ts', "import { test } from 'node:test';\ntest('a', () => Promise.reject(new Error('No.')));", /exited with 1/],
   ['yaml', 'mandatory: [{ type: max-length, maximum: 5 }]', /Unknown key "maximum"/],
   ['json', '{ "maxAtempts": 2 }', /Unknown key "maxAtempts"/],

@@ -67,8 +67,7 @@ function outputFaults(block: Block, output: string): string[] {
   const rest = [...shown];
   const unshown = printed.filter((line) => line !== rest[0] || rest.shift() === undefined);
   const showsAll = comments.length === block.text.split('console.').length - 1 && comments.length > 0;
-  // A judge does not throw, so this is how a broken example would look.
-  const erred = unshown.some((line) => /\b(ERROR|judge_error|generator_error)\b/.test(line));
+  const erred = unshown.some((line) => /\bERROR\b/.test(line));
   const agrees = rest.length === 0 && !erred && !(showsAll && unshown.length > 0);
   return agrees ? [] : [faultAt(block, `It shows ${JSON.stringify(shown)} and printed ${JSON.stringify(printed)}.`)];
 }

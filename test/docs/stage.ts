@@ -46,17 +46,15 @@ export async function openStage(project: Project, page: string): Promise<Stage> 
     NO_COLOR: '1',
     HF_HUB_OFFLINE: '1',
     NODE_OPTIONS: `--require ${JSON.stringify(resolve('test/docs/fixtures/loopback.cjs'))}`,
+    NODE_COMPILE_CACHE: process.env.NODE_COMPILE_CACHE,
     DOCS_MAIN: project.main,
   };
 
   const running = new Map<ChildProcess, Promise<Finished>>();
   async function stop(child: ChildProcess | undefined) {
-    if (!child?.pid || !running.has(child)) return;
-    try {
-      process.kill(-child.pid, 'SIGKILL');
-    } catch {
-      // It has just ended.
-    }
+    if (!child) return;
+    child.kill('SIGKILL');
+    for (const stream of child.stdio) stream?.destroy();
     await running.get(child);
   }
 
@@ -65,7 +63,6 @@ export async function openStage(project: Project, page: string): Promise<Stage> 
       cwd: folder,
       env: { ...env, DOCS_PORTS: JSON.stringify(ports), DOCS_SERVER: ports[8080] },
       stdio: ['ignore', 'pipe', 'pipe'],
-      detached: true,
     });
     const seen = { stdout: '', stderr: '' };
     for (const name of ['stdout', 'stderr'] as const) {
@@ -88,10 +85,8 @@ export async function openStage(project: Project, page: string): Promise<Stage> 
     bash: (script) => start('bash', ['-c', FUNCTIONS + script]).finished,
     async serve(command) {
       await stop(server);
-      const { child, seen, finished } = start('bash', [
-        '-c',
-        `${FUNCTIONS}${command} --host 127.0.0.1 --port 0 --json`,
-      ]);
+      const script = `veridict() { exec node "$DOCS_MAIN" "$@" --host 127.0.0.1 --port 0 --json; }\n${command}`;
+      const { child, seen, finished } = start('bash', ['-c', script]);
       server = child;
       await Promise.race([once(child.stdout, 'data'), finished]);
       if (!seen.stdout) throw new Error(seen.stderr);
