@@ -18,7 +18,11 @@ const prompt = [
 
 try {
   const model = await loadModel(process.env.AGENT_MODEL || 'local');
-  const reply = await model.chat({ messages: [{ role: 'user', content: prompt }], temperature: 0.5, maxTokens: 2000 });
+  const reply = await model.chat({
+    messages: [{ role: 'user', content: prompt }],
+    temperature: 0.5,
+    maxOutputTokens: 2000,
+  });
   await model.close?.();
   if (reply.finish !== 'stop') giveUp(`The model's reply is incomplete (${reply.finish}).`);
   writeFileSync(file, /```\w*\r?\n(.*?)```/s.exec(reply.text)?.[1] ?? `${reply.text.trim()}\n`);

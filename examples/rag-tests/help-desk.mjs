@@ -21,7 +21,7 @@ export async function answer(model, question) {
       { role: 'user', content: `Article: ${sources.map((source) => source.text).join('\n')}\n\nQuestion: ${question}` },
     ],
     temperature: 0,
-    maxTokens: 100,
+    maxOutputTokens: 100,
   });
   return { text, sources };
 }

@@ -49,7 +49,7 @@ export type Generator = (request: GenerationRequest) => string | Generation | Pr
 export interface ModelGeneratorOptions {
   readonly schema?: JsonSchema;
   readonly temperature?: number;
-  readonly maxTokens?: number;
+  readonly maxOutputTokens?: number;
 }
 
 const EXECUTION_BY_FINISH = { stop: 'SUCCESS', length: 'FAILED', refusal: 'REFUSED' } as const;

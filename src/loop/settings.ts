@@ -89,13 +89,13 @@ const OPTIONS: readonly string[] = [
 
 export function settingsOf(options: LoopOptions<unknown>): Settings {
   checkScalars(options);
-  const { generate, schema, temperature, maxOutputTokens: maxTokens } = options;
+  const { generate, schema, temperature, maxOutputTokens } = options;
   const compiled = schema === undefined ? undefined : compileSchema(schema);
   const mandatory = mandatoryGates(options);
   const preferred = gatesOf(options.preferred ?? [], 'preferred');
   const model = typeof generate === 'function' ? undefined : toChatModel(generate, 'generate');
   const generator = model
-    ? modelGenerator(model, withoutAbsent({ schema: compiled?.jsonSchema, temperature, maxTokens }))
+    ? modelGenerator(model, withoutAbsent({ schema: compiled?.jsonSchema, temperature, maxOutputTokens }))
     : (generate as Generator);
   const generatorId = modelIdOf(generator);
   return {

@@ -4,7 +4,7 @@ import { ProviderError } from './provider-error.js';
 // How providers name each optional part of a request when they refuse it.
 const NAMED_AS = {
   temperature: /temperature/i,
-  maxTokens: /max_?(?:completion_|output_?|new_)?tokens|num_predict/i,
+  maxOutputTokens: /max_?(?:completion_|output_?|new_)?tokens|num_predict/i,
   schema:
     /response_?(?:format|schema|mime)|json[_ ]?(?:schema|mode)|structured[_ ]output|output_(?:config|format)|tool_choice/i,
 } as const;

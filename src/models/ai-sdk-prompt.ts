@@ -4,7 +4,7 @@ import { argumentsOf, withToolsAsText } from './tools.js';
 
 /** A request as the options of an AI SDK model's `doGenerate`. */
 export function callOf(request: ChatRequest, vendor: string, abortSignal?: AbortSignal): object {
-  const { schema, schemaLabel, json, temperature, maxTokens, sampling = {}, tools = [], toolChoice } = request;
+  const { schema, schemaLabel, json, temperature, maxOutputTokens, sampling = {}, tools = [], toolChoice } = request;
   const { topP, topK, stop, seed, presencePenalty, frequencyPenalty } = sampling;
   const { name = 'reply', description } = schemaLabel ?? {};
   // Not every vendor takes earlier calls in a request that declares no tools.
@@ -17,7 +17,7 @@ export function callOf(request: ChatRequest, vendor: string, abortSignal?: Abort
         ? { type: 'json' }
         : null,
     ...{ temperature, topP, topK, seed, presencePenalty, frequencyPenalty, abortSignal },
-    maxOutputTokens: maxTokens,
+    maxOutputTokens,
     stopSequences: stop,
     ...(tools.length > 0 && {
       tools: tools.map(({ parameters = { type: 'object', properties: {} }, ...tool }) => ({

@@ -44,7 +44,7 @@ export function byLogprobs(model: ChatModel): DecisionModel {
       const question = request.questions[0] as DecisionQuestion;
       const { id } = question;
       // No temperature is sent: at 0, a server that applies it first would report only certainties.
-      const asking = { messages: conversation(request, question), maxTokens: 1, topLogprobs: ALTERNATIVES };
+      const asking = { messages: conversation(request, question), maxOutputTokens: 1, topLogprobs: ALTERNATIVES };
       const reply = await model.chat({ ...asking, judging: true }, options);
       const answer =
         reply.finish === 'refusal' ? { id, refusal: '' } : { id, probability: probabilityOfYes(model, reply) };

@@ -52,7 +52,7 @@ export interface ChatRequest {
   /** The reply should be a JSON object of any shape. */
   readonly json?: boolean;
   readonly temperature?: number;
-  readonly maxTokens?: number;
+  readonly maxOutputTokens?: number;
   readonly sampling?: Sampling;
   /** Embedded models cannot call tools. */
   readonly tools?: readonly ChatTool[];

@@ -23,7 +23,7 @@ export function chatCompletions(endpoint: Endpoint, transport: Transport): ChatM
       model: endpoint.model,
       messages: request.messages.map(turnOf),
       temperature: request.temperature,
-      [field]: request.maxTokens,
+      [field]: request.maxOutputTokens,
       response_format: responseFormat(request),
       ...samplingOf(request),
       ...toolsOf(request),
@@ -40,7 +40,7 @@ export function chatCompletions(endpoint: Endpoint, transport: Transport): ChatM
       try {
         return await send(request, field, signal);
       } catch (error) {
-        if (request.maxTokens === undefined || !asksForName(error, OTHER_NAME[field])) throw error;
+        if (request.maxOutputTokens === undefined || !asksForName(error, OTHER_NAME[field])) throw error;
         const reply = await send(request, OTHER_NAME[field], signal);
         limitField = OTHER_NAME[field];
         return reply;

@@ -55,10 +55,10 @@ function turnOf({ role, content, toolCalls, answers }: ChatMessage): object {
   return { role, content, tool_calls: calls };
 }
 
-function optionsOf({ temperature, maxTokens, sampling = {} }: ChatRequest): object {
+function optionsOf({ temperature, maxOutputTokens, sampling = {} }: ChatRequest): object {
   const { topP, topK, stop, seed, presencePenalty, frequencyPenalty } = sampling;
   const penalties = { presence_penalty: presencePenalty, frequency_penalty: frequencyPenalty };
-  return { temperature, num_predict: maxTokens, top_p: topP, top_k: topK, stop, seed, ...penalties };
+  return { temperature, num_predict: maxOutputTokens, top_p: topP, top_k: topK, stop, seed, ...penalties };
 }
 
 function toolsOf(request: ChatRequest): object[] | undefined {

@@ -11,7 +11,7 @@ export interface JsonQuestion<T> extends AskOptions {
   /** Gives the typed value, or throws an error that says in a few words what is wrong with it. */
   readonly validate: (value: unknown) => T;
   /** Room for the JSON itself. Default: 1,024 tokens. */
-  readonly maxTokens?: number;
+  readonly maxOutputTokens?: number;
 }
 
 // Hosted models count their hidden reasoning against the limit.
@@ -35,14 +35,14 @@ export function askJson<T>(model: ChatModel, question: JsonQuestion<T>): Promise
   const { schema, validate } = question;
   const rules = { schema, validate, judged: question.messages.at(-1)?.content ?? '' };
   let { messages } = question;
-  let maxTokens = (question.maxTokens ?? 1024) + (model.embedded ? 0 : ROOM_TO_THINK);
+  let maxOutputTokens = (question.maxOutputTokens ?? 1024) + (model.embedded ? 0 : ROOM_TO_THINK);
   return tallied(model.id, question, async (count, signal) => {
     for (let attempt = 1; ; attempt++) {
-      const reply = await model.chat({ messages, schema, temperature: 0, maxTokens, judging: true }, { signal });
+      const reply = await model.chat({ messages, schema, temperature: 0, maxOutputTokens, judging: true }, { signal });
       count(reply);
       const reading = read(reply, rules);
       if ('value' in reading) return reading.value;
-      if (attempt === 1 && reading.code === 'truncated') maxTokens *= MORE_ROOM;
+      if (attempt === 1 && reading.code === 'truncated') maxOutputTokens *= MORE_ROOM;
       else if (attempt === 1 && reading.code === 'invalid_reply') messages = withReminder(messages, schema);
       else throw errorOf(model, reading);
     }

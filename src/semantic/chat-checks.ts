@@ -33,7 +33,7 @@ export function checksQuestion(messages: readonly ChatMessage[], keys: readonly 
     messages,
     schema: strictObject(Object.fromEntries(keys.map((key) => [key, ANSWER_SCHEMA]))),
     validate: (value) => readChecks(value, keys),
-    maxTokens: TOKENS_AN_ANSWER * keys.length,
+    maxOutputTokens: TOKENS_AN_ANSWER * keys.length,
   };
 }
 

@@ -27,10 +27,10 @@ export interface ModelJudgeOptions extends Partial<Cutoffs> {
   /** For the whole judgment. Default: only the model's own time-out. */
   readonly timeout?: Duration;
   /** The model has been measured on these criteria, so no warning is due. */
-  readonly certified?: boolean;
+  readonly measured?: boolean;
 }
 
-const OPTIONS = ['criteria', 'threshold', 'failBelow', 'as', 'promptVersion', 'timeout', 'certified'];
+const OPTIONS = ['criteria', 'threshold', 'failBelow', 'as', 'promptVersion', 'timeout', 'measured'];
 
 interface Method {
   readonly as: 'chat' | 'decision';
@@ -63,7 +63,7 @@ export function modelJudge(modelLike: ModelLike, given: ModelJudgeOptions = {}):
           'modelJudge has no criteria: give it some, or set context.criteria.',
         );
       }
-      if (!options.certified || criteria.length > own.length) warnIfUnmeasured(model);
+      if (!options.measured || criteria.length > own.length) warnIfUnmeasured(model);
       return verdictOf(criteria, await method.ask(criteria, context, { signal, timeoutMs }));
     },
     {
@@ -84,7 +84,7 @@ export function modelJudge(modelLike: ModelLike, given: ModelJudgeOptions = {}):
 
 function checkOptions(options: ModelJudgeOptions): ModelJudgeOptions {
   requireKnownOptions('modelJudge()', options, OPTIONS);
-  requireChoice('certified of modelJudge()', options.certified ?? false, [true, false]);
+  requireChoice('measured of modelJudge()', options.measured ?? false, [true, false]);
   if (!Array.isArray(options.criteria ?? [])) throw new ConfigError('criteria must be a list, even of one.');
   return withoutAbsent(options);
 }

@@ -25,7 +25,7 @@ export interface PromptJudgeOptions {
   /** For the whole judgment. Default: only the model's own time-out. */
   readonly timeout?: Duration;
   /** The model has been measured on this template, so no warning is due. */
-  readonly certified?: boolean;
+  readonly measured?: boolean;
 }
 
 interface Label {
@@ -49,10 +49,10 @@ Reply with one JSON object: {"reasoning": one or two sentences, saying what must
  */
 export function promptJudge(modelLike: ModelLike, options: PromptJudgeOptions): Judge {
   const model = toChatModel(modelLike, 'promptJudge()');
-  requireKnownOptions('promptJudge()', options, ['template', 'labels', 'promptVersion', 'timeout', 'certified']);
-  const { template, promptVersion = 1, timeout, certified } = options;
+  requireKnownOptions('promptJudge()', options, ['template', 'labels', 'promptVersion', 'timeout', 'measured']);
+  const { template, promptVersion = 1, timeout, measured } = options;
   if (promptVersion !== 1) throw new ConfigError(`There is no promptVersion ${JSON.stringify(promptVersion)}: use 1.`);
-  requireChoice('certified of promptJudge()', certified ?? false, [true, false]);
+  requireChoice('measured of promptJudge()', measured ?? false, [true, false]);
   const fill = compileTemplate(template);
   const labels = toLabels(options.labels);
   const allowed = Object.freeze(labels.map(({ name }) => name));
@@ -66,8 +66,8 @@ export function promptJudge(modelLike: ModelLike, options: PromptJudgeOptions): 
     'prompt-judge',
     async (context, { signal }) => {
       const messages = [system, { role: 'user', content: fill(context) } as const];
-      if (!certified) warnIfUnmeasured(model);
-      const asked = await askJson(model, { messages, schema, validate, maxTokens: 256, signal });
+      if (!measured) warnIfUnmeasured(model);
+      const asked = await askJson(model, { messages, schema, validate, maxOutputTokens: 256, signal });
       if (asked.failure) return asked.failure;
       const { name, status, description, reasoning } = asked.value;
       const because = reasoning || description;

@@ -21,7 +21,7 @@ export interface CorrectnessOptions extends Omit<ModelJudgeOptions, 'criteria'> 
   readonly maxCharacters?: number;
 }
 
-const OPTIONS = 'base exclude maxCharacters threshold failBelow as promptVersion timeout certified'.split(' ');
+const OPTIONS = 'base exclude maxCharacters threshold failBelow as promptVersion timeout measured'.split(' ');
 
 // Part of prompt version 1: recordings and certificates depend on the exact text.
 const GOAL: Criterion = {

@@ -121,14 +121,14 @@ describe.skipIf(!prepared)('SmolLM2-135M-Instruct on llama.cpp', () => {
       expect(reply.usage.inputTokens).toBe(reference.cases[0].tokens.length);
     });
 
-    it('says when maxTokens cut a reply off', async () => {
-      const reply = await chat(llama, { messages: user('Tell me a long story.'), maxTokens: 5 }, signal);
+    it('says when maxOutputTokens cut a reply off', async () => {
+      const reply = await chat(llama, { messages: user('Tell me a long story.'), maxOutputTokens: 5 }, signal);
       expect(reply).toMatchObject({ finish: 'length', usage: { outputTokens: 5 } });
     });
 
     it('repeats itself without a temperature, and varies with one', async () => {
       const texts = async (temperature) => {
-        const request = { messages: user('Invent a name.'), maxTokens: 8, temperature };
+        const request = { messages: user('Invent a name.'), maxOutputTokens: 8, temperature };
         const seen = new Set();
         for (let i = 0; i < 3; i++) seen.add((await chat(llama, request, signal)).text);
         return seen.size;
@@ -149,7 +149,7 @@ describe.skipIf(!prepared)('SmolLM2-135M-Instruct on llama.cpp', () => {
         required: ['city', 'size', 'isCapital'],
         definitions: { size: { enum: ['SMALL', 'LARGE'] } },
       };
-      const reply = await chat(llama, { messages: user('Describe Paris.'), schema, maxTokens: 80 }, signal);
+      const reply = await chat(llama, { messages: user('Describe Paris.'), schema, maxOutputTokens: 80 }, signal);
       expect(reply.finish).toBe('stop');
       expect(JSON.parse(reply.text)).toEqual({
         city: expect.any(String),
@@ -264,10 +264,10 @@ describe.skipIf(!prepared)('SmolLM2-135M-Instruct on llama.cpp', () => {
       const judge = (text) =>
         decide(fresh, { state: { text }, questions: [{ id: 'q', text: 'Is it?' }], examples }, signal);
 
-      const draft = await chat(fresh, { messages, maxTokens: 4 }, signal);
+      const draft = await chat(fresh, { messages, maxOutputTokens: 4 }, signal);
       expect(await cost(() => judge('One.'))).toBeGreaterThan(150);
       const revision = [...messages, { role: 'assistant', content: draft.text }, ...user('Again.')];
-      expect(await cost(() => chat(fresh, { messages: revision, maxTokens: 1 }, signal))).toBeLessThan(30);
+      expect(await cost(() => chat(fresh, { messages: revision, maxOutputTokens: 1 }, signal))).toBeLessThan(30);
       expect(await cost(() => judge('Two.'))).toBeLessThan(30);
     });
 

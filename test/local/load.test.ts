@@ -13,7 +13,7 @@ import { REAL_MODELS, realModel } from '../support/real-models.js';
 import { project } from '../support/toolchains.js';
 
 const [llama, t5] = [await realModel('llama'), await realModel('t5')];
-const say = (content) => ({ messages: [{ role: 'user', content }], maxTokens: 12 }) as const;
+const say = (content) => ({ messages: [{ role: 'user', content }], maxOutputTokens: 12 }) as const;
 const about = (answer) => ({ state: { answer }, questions: [{ id: 'period', text: 'Is a period stated?' }] });
 
 function engineOf(parent: number): number {
@@ -79,7 +79,7 @@ describe.skipIf(!llama)('SmolLM2-135M-Instruct in its engine process', () => {
   });
 
   it('stops at a deadline, and answers the next call', async () => {
-    const endless = { ...say('Count.'), schema: { type: 'array', minItems: 500 }, maxTokens: 3900 };
+    const endless = { ...say('Count.'), schema: { type: 'array', minItems: 500 }, maxOutputTokens: 3900 };
     await expect(model.chat(endless, { signal: AbortSignal.timeout(300) })).rejects.toMatchObject({ code: 'timeout' });
     expect((await model.chat(say('What is the capital of France?'))).text).toContain('Paris');
   });

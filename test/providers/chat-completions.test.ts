@@ -16,23 +16,25 @@ describe('chat completions', () => {
   it.each([MOCK_KEY, 'x'])('renames the token limit once when the server asks for that (key %s)', async (key) => {
     const error = "Unsupported parameter: 'max_tokens'. Use 'max_completion_tokens' instead.";
     const { mock, model } = await setUp(({ body }) => ('max_tokens' in body ? { error } : 'Hello.'), key);
-    await model.chat({ messages, maxTokens: 50 });
-    await model.chat({ messages, maxTokens: 60 });
+    await model.chat({ messages, maxOutputTokens: 50 });
+    await model.chat({ messages, maxOutputTokens: 60 });
     expect(mock.requests.map(({ body }) => body.max_completion_tokens)).toEqual([undefined, 50, 60]);
   });
 
   it('leaves out a token limit that the server refuses, from then on', async () => {
-    const { mock, model } = await setUp(({ maxTokens }) => (maxTokens ? { error: 'max_tokens is too large' } : 'Hi.'));
-    await model.chat({ messages, maxTokens: 50 });
-    await model.chat({ messages, maxTokens: 50 });
-    expect(mock.requests.map(({ maxTokens }) => maxTokens)).toEqual([50, undefined, undefined]);
+    const { mock, model } = await setUp(({ maxOutputTokens }) =>
+      maxOutputTokens ? { error: 'max_tokens is too large' } : 'Hi.',
+    );
+    await model.chat({ messages, maxOutputTokens: 50 });
+    await model.chat({ messages, maxOutputTokens: 50 });
+    expect(mock.requests.map(({ maxOutputTokens }) => maxOutputTokens)).toEqual([50, undefined, undefined]);
   });
 
   it('does not remember a limit that only failed beside one long prompt', async () => {
     const { mock, model } = await setUp([{ error: 'max_tokens exceeds the remaining context length' }, 'Hi.']);
-    await model.chat({ messages, maxTokens: 50 });
-    await model.chat({ messages, maxTokens: 50 });
-    expect(mock.requests.map(({ maxTokens }) => maxTokens)).toEqual([50, undefined, 50]);
+    await model.chat({ messages, maxOutputTokens: 50 });
+    await model.chat({ messages, maxOutputTokens: 50 });
+    expect(mock.requests.map(({ maxOutputTokens }) => maxOutputTokens)).toEqual([50, undefined, 50]);
   });
 
   it('does not remember an adaptation that did not help', async () => {

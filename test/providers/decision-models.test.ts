@@ -249,7 +249,7 @@ describe('logprobs', () => {
   test.each(LOGPROBS)('%s asks for the alternatives to one token, with no temperature', async (kind) => {
     const { model, mock } = await setUp(kind, [answer(0.9)]);
     await model.decide(one);
-    expect(mock.requests[0]).toMatchObject({ maxTokens: 1, body: { logprobs: true, top_logprobs: 5 } });
+    expect(mock.requests[0]).toMatchObject({ maxOutputTokens: 1, body: { logprobs: true, top_logprobs: 5 } });
     expect(mock.requests[0].temperature).toBeUndefined();
   });
 

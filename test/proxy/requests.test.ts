@@ -135,7 +135,7 @@ test('a setting that the provider refuses one caller is still sent for the next'
   const { ask, written } = await proxied({ drafts: [{ error: 'max_tokens is too large.' }, GOOD_DRAFT] });
   await ask({ max_tokens: 10 ** 9 });
   await ask({ max_tokens: 50 });
-  expect(written.map(({ maxTokens }) => maxTokens)).toEqual([10 ** 9, undefined, 50]);
+  expect(written.map(({ maxOutputTokens }) => maxOutputTokens)).toEqual([10 ** 9, undefined, 50]);
 });
 
 test("the policy's instructions, cap, schema and retrieved evidence apply", async () => {
@@ -148,7 +148,7 @@ test("the policy's instructions, cap, schema and retrieved evidence apply", asyn
     },
   });
   expect((await ask({ max_completion_tokens: 500 })).data.choices[0]?.message.content).toBe('{"days":14}');
-  expect(written[0]).toMatchObject({ maxTokens: 100, temperature: 0.1, schema: { required: ['days'] } });
+  expect(written[0]).toMatchObject({ maxOutputTokens: 100, temperature: 0.1, schema: { required: ['days'] } });
   expect(written[0]?.messages[0]?.content).toMatch(/^Be kind\.\n\nAt Acme.*Order 7 left on Monday/s);
   expect(judged[0]?.prompt).toMatch(/At Acme.*Order 7 left on Monday/s);
 });

@@ -58,7 +58,7 @@ describe('a named model', () => {
     vi.stubEnv('VERIDICT_RECORDINGS', 'auto');
     await (await load()).chat(HELLO);
     vi.unstubAllEnvs();
-    await expect((await load()).chat({ ...HELLO, maxTokens: 9 })).rejects.toMatchObject(miss);
+    await expect((await load()).chat({ ...HELLO, maxOutputTokens: 9 })).rejects.toMatchObject(miss);
     await expect(load('openai:b')).rejects.toMatchObject(miss);
     expect(requests).toHaveLength(1);
   });
@@ -157,10 +157,17 @@ describe('what misses', () => {
 
   test("a change of prompt, setting, variant or a state's order, but not of the fields' order", async () => {
     const [folder, chat, decider] = [scratchFolder(), counting(), scriptedDecisionModel(() => 0.5)];
-    const changes = [{}, { messages: [] }, { temperature: 0 }, { maxTokens: 5 }, { schema: {} }, { futureField: 1 }];
+    const changes = [
+      {},
+      { messages: [] },
+      { temperature: 0 },
+      { maxOutputTokens: 5 },
+      { schema: {} },
+      { futureField: 1 },
+    ];
     for (const change of changes) await withRecordings(chat, { folder }).chat({ ...HELLO, ...change });
     await withRecordings(chat, { folder, variant: 'b' }).chat(HELLO);
-    await withRecordings(chat, { folder }).chat({ maxTokens: 5, schema: undefined, ...HELLO });
+    await withRecordings(chat, { folder }).chat({ maxOutputTokens: 5, schema: undefined, ...HELLO });
     for (const state of [QUESTION.state, { b: '2', a: '1' }])
       await withRecordings(decider, { folder }).decide({ ...QUESTION, state });
     expect([chat.requests.length, decider.requests.length]).toEqual([changes.length + 1, 2]);
@@ -283,7 +290,7 @@ describe('the files', () => {
     const worker = `import { withRecordings } from './dist/providers/recordings.js';
       const chat = async () => ({ text: String(process.pid).repeat(500), finish: 'stop', model: 'v' });
       const model = withRecordings({ id: 'own', chat }, { folder: process.argv[1] });
-      const replies = await Promise.all(Array.from({ length: 60 }, (_, n) => model.chat({ messages: [], maxTokens: n % 30 })));
+      const replies = await Promise.all(Array.from({ length: 60 }, (_, n) => model.chat({ messages: [], maxOutputTokens: n % 30 })));
       console.log(replies.map(({ text }) => text).join());`;
     const runs = await Promise.all(
       [1, 2, 3].map(() => promisify(execFile)(process.execPath, ['--input-type=module', '-e', worker, folder])),
@@ -341,7 +348,7 @@ describe('the listener', () => {
     });
     await model.chat(HELLO);
     await model.chat(HELLO);
-    const { code, message } = await model.chat({ ...HELLO, maxTokens: 1 }).catch((error) => error);
+    const { code, message } = await model.chat({ ...HELLO, maxOutputTokens: 1 }).catch((error) => error);
     const common = { model: 'openai:a', kind: 'chat', durationMs: expect.any(Number) };
     expect(calls).toEqual([
       { ...common, version: 'a-2026', usage, replayed: false, cost: 0.003 },

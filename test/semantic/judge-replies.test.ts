@@ -77,7 +77,7 @@ describe("reading a chat judge's reply", () => {
   ])('asks again with more room after %j, and never repairs it', async (reply) => {
     const { judgment, requests } = await judged([reply, reply, PASS]);
     expect(judgment).toMatchObject({ status: 'ERROR', code: 'truncated', usage: usageOf(2) });
-    expect(requests.map(({ maxTokens }) => maxTokens)).toEqual([2368, 9472]);
+    expect(requests.map(({ maxOutputTokens }) => maxOutputTokens)).toEqual([2368, 9472]);
     expect((await judged([reply, PASS])).judgment.status).toBe('PASS');
   });
 

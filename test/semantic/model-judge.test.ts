@@ -135,7 +135,7 @@ describe('modelJudge', () => {
     [chat, { criterion: ['Is polite.'] }, /no option "criterion"/],
     [chat, ['Is polite.'], /takes its options as an object/],
     [chat, { timeout: 0 }, /must be a duration/],
-    [chat, { certified: 'no' }, /certified/],
+    [chat, { measured: 'no' }, /measured/],
   ])('refuses wrong options at construction (%#)', (model, options, message) => {
     expect(() => modelJudge(model, options as ModelJudgeOptions)).toThrow(
       expect.objectContaining({ name: 'ConfigError', message: expect.stringMatching(message) }),
@@ -155,14 +155,14 @@ describe('modelJudge', () => {
       print({ criteria: [{ text: criteria[0], satisfiedWhen: 'it thanks' }, criteria[1]] }),
     ];
     expect(new Set(prints).size).toBe(prints.length);
-    expect(print({ timeout: '5s', certified: true, threshold: 0.5, promptVersion: 1 })).toBe(prints[0]);
+    expect(print({ timeout: '5s', measured: true, threshold: 0.5, promptVersion: 1 })).toBe(prints[0]);
   });
 
   it('warns once a process of uncertified criteria on a default embedded model', async () => {
     const warn = vi.spyOn(process, 'emitWarning').mockImplementation(() => {});
     onTestFinished(() => warn.mockRestore());
-    const judge = (isDefault: boolean, certified?: boolean) =>
-      modelJudge(scriptedDecisionModel([1], { embedded: { engine: 't5', isDefault } }), { criteria, certified });
+    const judge = (isDefault: boolean, measured?: boolean) =>
+      modelJudge(scriptedDecisionModel([1], { embedded: { engine: 't5', isDefault } }), { criteria, measured });
     await judge(false).evaluate(context);
     await judge(true, true).evaluate(context);
     expect(warn).not.toHaveBeenCalled();

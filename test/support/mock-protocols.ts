@@ -4,7 +4,7 @@ export interface ParsedRequest {
   readonly messages: readonly { readonly role: string; readonly content: string }[];
   readonly schema?: { readonly properties?: Record<string, unknown>; readonly [keyword: string]: unknown };
   readonly temperature?: number;
-  readonly maxTokens?: number;
+  readonly maxOutputTokens?: number;
   /** The ids of a decision request's questions. */
   readonly questions?: readonly string[];
 }
@@ -51,7 +51,7 @@ const openai: Protocol = {
     messages: turns(body.messages),
     schema: body.response_format?.json_schema?.schema,
     temperature: body.temperature,
-    maxTokens: body.max_tokens ?? body.max_completion_tokens,
+    maxOutputTokens: body.max_tokens ?? body.max_completion_tokens,
   }),
   render: ({ text, reasoning, finish, usage, model, logprobs, toolCalls }) => ({
     id: 'chatcmpl-mock',
@@ -85,7 +85,7 @@ const anthropic: Protocol = {
     messages: [...system(body.system), ...turns(body.messages)],
     schema: body.output_config?.format?.schema ?? body.tools?.[0]?.input_schema,
     temperature: body.temperature,
-    maxTokens: body.max_tokens,
+    maxOutputTokens: body.max_tokens,
   }),
   render({ text, reasoning, finish, usage, model, toolCalls = [] }, { body }) {
     // A model without structured output is made to call a tool with its JSON.
@@ -126,7 +126,7 @@ const google: Protocol = {
     ],
     schema: generationConfig?.responseJsonSchema ?? generationConfig?.responseSchema,
     temperature: generationConfig?.temperature,
-    maxTokens: generationConfig?.maxOutputTokens,
+    maxOutputTokens: generationConfig?.maxOutputTokens,
   }),
   render: ({ text, reasoning, finish, usage, model, toolCalls = [] }) => ({
     candidates: [
@@ -153,7 +153,7 @@ const ollama: Protocol = {
     messages: turns(body.messages),
     schema: body.format,
     temperature: body.options?.temperature,
-    maxTokens: body.options?.num_predict,
+    maxOutputTokens: body.options?.num_predict,
   }),
   render: ({ text, reasoning, finish, usage, model, logprobs, toolCalls }) => ({
     model,

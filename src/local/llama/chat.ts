@@ -13,10 +13,10 @@ const FIRST_ROOM = 128;
 /** Writes a reply: greedily unless a temperature is given, and under a grammar if a schema is. */
 export async function chat(
   { model, writePrompt, reader, pace }: LoadedLlama,
-  { messages, schema, temperature = 0, maxTokens = DEFAULT_MAX_TOKENS }: ChatRequest,
+  { messages, schema, temperature = 0, maxOutputTokens = DEFAULT_MAX_TOKENS }: ChatRequest,
   signal: AbortSignal,
 ): Promise<Omit<ChatReply, 'model'>> {
-  requireWholeNumber('maxTokens', maxTokens, 1);
+  requireWholeNumber('maxOutputTokens', maxOutputTokens, 1);
   if (typeof temperature !== 'number' || temperature < 0)
     throw new ConfigError('temperature must be a number of at least 0.');
   if (messages.length === 0) throw new ConfigError('A chat needs at least one message.');
@@ -24,7 +24,7 @@ export async function chat(
   reader.requireFit(prompt);
   const grammar = schema && (await grammarFor(model.llama, schema));
   const grammarEvaluationState = grammar && new LlamaGrammarEvaluationState({ model, grammar });
-  const most = Math.min(maxTokens, reader.limit - prompt.length);
+  const most = Math.min(maxOutputTokens, reader.limit - prompt.length);
   const written: Token[] = [];
 
   const write = async (): Promise<'stop' | 'length'> => {

@@ -37,7 +37,7 @@ export async function supportPreset(options: SupportPresetOptions): Promise<Supp
 
 async function criteriaJudge(judge: Model, given: ModelLike | undefined): Promise<Judge> {
   if (!judge.embedded || !isDecisionModel(judge))
-    return modelJudge(judge, { criteria: SUPPORT_CRITERIA, certified: true });
+    return modelJudge(judge, { criteria: SUPPORT_CRITERIA, measured: true });
   const checker = given && toDecisionModel(given);
   if (judge.embedded.engine === 't5') return narrowSupportJudge({ checker: checker ?? judge });
   return narrowSupportJudge({ checker: checker ?? (await loadModel('local:checker')), screener: judge });

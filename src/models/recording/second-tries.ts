@@ -30,10 +30,10 @@ export function secondTries(): SecondTries {
 function repeats(second: ChatRequest, first: ChatRequest): boolean {
   const [was = '', is = ''] = [first, second].map(({ messages }) => messages.at(-1)?.content);
   const isReminder = is !== was && is.startsWith(was) && is.endsWith(JSON.stringify(first.schema));
-  const hasMoreRoom = is === was && (second.maxTokens ?? 0) > (first.maxTokens ?? 0);
+  const hasMoreRoom = is === was && (second.maxOutputTokens ?? 0) > (first.maxOutputTokens ?? 0);
   return (isReminder || hasMoreRoom) && theRest(first) === theRest(second);
 }
 
 function theRest(request: ChatRequest): string {
-  return canonicalJson({ ...request, messages: request.messages.slice(0, -1), maxTokens: undefined });
+  return canonicalJson({ ...request, messages: request.messages.slice(0, -1), maxOutputTokens: undefined });
 }

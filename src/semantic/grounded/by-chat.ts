@@ -82,7 +82,7 @@ function ask(
       { role: 'user', content },
     ],
     schema: strictObject(Object.fromEntries(keys.map((key) => [key, ANSWER]))),
-    maxTokens: TOKENS_A_SENTENCE * (batch.length + 1),
+    maxOutputTokens: TOKENS_A_SENTENCE * (batch.length + 1),
     validate(reply) {
       if (!isRecord(reply) || Object.keys(reply).length !== keys.length)
         throw new Error('it lacks one answer a sentence');

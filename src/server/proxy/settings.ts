@@ -15,7 +15,7 @@ export function settingsOf(body: CompletionRequest, { loop }: ServedPolicy): Cal
   return withoutAbsent({
     relayed: true,
     temperature: body.temperature ?? loop.temperature,
-    maxTokens: limits.length > 0 ? Math.min(...limits) : undefined,
+    maxOutputTokens: limits.length > 0 ? Math.min(...limits) : undefined,
     sampling: withoutAbsent({
       topP: body.top_p,
       topK: body.top_k,
