@@ -20,7 +20,6 @@ interface Exemption {
 }
 
 export const EXEMPTIONS: readonly Exemption[] = [
-  { from: 'all', language: '', block: /^sum\(rate/, because: 'It is a query for Prometheus.' },
   { from: 'all', language: 'text', because: 'It is what a terminal shows, or a query for another program.' },
   {
     from: 'all',
