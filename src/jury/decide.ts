@@ -25,6 +25,9 @@ export interface VotingOptions {
 
 export type VotingRules = Required<VotingOptions>;
 
+/** The code of a `FAIL` that would be none if the members that erred had abstained. */
+const ERRORS_VOTED = 'errors_voted';
+
 /** The options with their defaults. Throws `ConfigError` for a wrong one. */
 export function votingRules({ strategy = majority(), onError = 'error', quorum = 0.5 }: VotingOptions): VotingRules {
   requireStrategy(strategy);
@@ -41,6 +44,12 @@ export function decide(ballots: readonly Ballot[], rules: VotingRules): Verdict 
   return overriding(ballots) ?? vote(ballots, rules);
 }
 
+/** The errors whose votes this failure, or a failure beneath it, rests on. */
+export function errorsBehind({ status, code, checks }: Judgment): Judgment[] {
+  if (status !== 'FAIL') return [];
+  return [...(code === ERRORS_VOTED ? withStatus(checks, 'ERROR') : []), ...checks.flatMap(errorsBehind)];
+}
+
 function overriding(ballots: readonly Ballot[]): Verdict | undefined {
   const binding = judgmentsOf(ballots.filter(({ judgment, required }) => required || isVeto(judgment)));
   const status = binding.length > 0 ? overallStatus(binding) : 'PASS';
@@ -54,7 +63,8 @@ function overriding(ballots: readonly Ballot[]): Verdict | undefined {
   return causedBy('FAIL', `${names} failed and cannot be outvoted.`, [...causes, ...others]);
 }
 
-function vote(ballots: readonly Ballot[], { strategy, onError, quorum }: VotingRules): Verdict {
+function vote(ballots: readonly Ballot[], rules: VotingRules): Verdict {
+  const { strategy, onError, quorum } = rules;
   const errors = withStatus(judgmentsOf(ballots), 'ERROR');
   if (errors.length > 0 && onError === 'error') return causedBy('ERROR', 'A member could not judge.', errors);
 
@@ -80,7 +90,10 @@ function vote(ballots: readonly Ballot[], { strategy, onError, quorum }: VotingR
     if (otherwise.status === 'PASS') return causedBy('ERROR', 'Only errors kept the jury from passing.', errors);
   }
   const causes = [...objections(genuine), ...(verdict.status === 'ABSTAIN' ? judgmentsOf(silent) : [])];
-  return { ...verdict, reasoning: withReasons(verdict.reasoning ?? '', causes) };
+  const explained = { ...verdict, reasoning: withReasons(verdict.reasoning ?? '', causes) };
+  const restsOnErrors =
+    errorsVote && verdict.status === 'FAIL' && vote(ballots, { ...rules, onError: 'abstain' }).status !== 'FAIL';
+  return restsOnErrors ? { ...explained, code: ERRORS_VOTED } : explained;
 }
 
 function askStrategy(strategy: Strategy, voters: readonly Ballot[], abstainedWeight: number): Verdict {

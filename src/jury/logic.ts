@@ -2,6 +2,7 @@ import { ConfigError } from '../core/errors.js';
 import type { Judge } from '../core/judge.js';
 import type { Judgment, Status, Verdict } from '../core/judgment.js';
 import { askInOrder, compositeJudge, toMembers } from './composite.js';
+import { errorsBehind } from './decide.js';
 import { causedBy, plainVerdict, withStatus } from './explain.js';
 
 /** Asks in order, up to the first judge that does not pass, and takes that one's status. */
@@ -24,7 +25,7 @@ export function or(...judges: readonly [Judge, Judge]): Judge {
   return any('or', toMembers('or()', judges));
 }
 
-/** Swaps `PASS` and `FAIL`. An error or an abstention stays what it is. */
+/** Swaps `PASS` and `FAIL`. An error or an abstention stays, and a failure that rests on errors is an error. */
 export function not(judge: Judge): Judge;
 export function not(judge: Judge, ...extra: readonly never[]): Judge {
   if (extra.length > 0) throw new ConfigError('not() takes one judge: join several with allOf() or anyOf() first.');
@@ -75,8 +76,12 @@ function any(name: string, members: readonly Judge[]): Judge {
 }
 
 // The member's own fields are not copied: its `onFail` speaks of its failure, which is this judge's pass.
-function opposite({ name, status, reasoning, score, code }: Judgment, description: string | undefined): Verdict {
+function opposite(judgment: Judgment, description: string | undefined): Verdict {
+  const { name, status, reasoning, score, code } = judgment;
   if (status === 'ABSTAIN' || status === 'ERROR') return plainVerdict(status, reasoning, code);
+  const errors = errorsBehind(judgment);
+  if (errors.length > 0)
+    return causedBy('ERROR', `The failure of "${name}" rests on errors, so it is no pass.`, errors);
   const check = `the check "${name}"${description ? ` (${description})` : ''}`;
   // A failed member's reasoning is an order to do what this judge forbids, so it is left in `checks`.
   const verdict =

@@ -2,6 +2,7 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { cascade } from '../../src/jury/cascade.js';
 import { jury } from '../../src/jury/jury.js';
+import { allOf, anyOf, not } from '../../src/jury/logic.js';
 import { average, consensus, majority, median, minimum } from '../../src/jury/strategies.js';
 import { marked, member, scored, statusOf } from './members.js';
 
@@ -66,6 +67,34 @@ test('errors and abstentions alone make neither a pass nor a failure', () =>
     if (status === 'PASS') expect(checks.some((check) => check.status === 'PASS' && check.weight > 0)).toBe(true);
     if (status === 'FAIL') expect(checks.some(objects)).toBe(true);
   }));
+
+const around = fc.constantFrom(
+  (inner) => inner,
+  (inner) => allOf(member('P'), inner),
+  (inner) => anyOf(member('F'), inner),
+  (inner) => jury({ members: [inner] }),
+  (inner) => jury({ members: [member('P'), { judge: inner, required: true }] }),
+  (inner) => cascade([{ judge: inner, stopOn: 'verdict' }, { judge: member('P') }]),
+);
+
+test('under not(), at any depth, errors that vote against never make a pass, and spoil no other', () =>
+  holds(seats, optionsWith(builtIn), fc.array(around, { maxLength: 2 }), async (members, rules, layers) => {
+    const under = (onError) => layers.reduce((inner, wrap) => wrap(inner), jury({ members, ...rules, onError }));
+    const fails = async (onError) => (await statusOf(under(onError))) === 'FAIL';
+    const passes = (await statusOf(not(under('fail')))) === 'PASS';
+    expect(passes).toBe((await fails('fail')) && (await fails('abstain')));
+  }));
+
+test.each([
+  ['PFE', 'ABSTAIN', 'ERROR'],
+  ['FEE', 'FAIL', 'ERROR'],
+  ['FFE', 'ABSTAIN', 'PASS'],
+])('not() of the failed jury %s, where a tie is %s, is %s', async (row, tie, status) => {
+  const members = [...row].map((given) => member(given, given === 'E' ? { code: 'timeout' } : {}));
+  const judgment = await not(jury({ members, onError: 'fail', strategy: majority({ tie }) })).evaluate({});
+  expect(judgment).toMatchObject({ status, checks: [{ status: 'FAIL' }] });
+  expect(judgment.code).toBe(status === 'ERROR' ? 'timeout' : undefined);
+});
 
 test('a cascade ends at the first tier that stops it, with its status, and never passes over a failed gate', () =>
   holds(
