@@ -4,6 +4,8 @@ const VISIBLE = /[^\s\p{Cc}\p{Default_Ignorable_Code_Point}\u2800]/u;
 const LONGEST_CHARACTER = 32;
 // Node's segmenter takes time in proportion to its whole input for every segment, so it gets a little at a time.
 const WINDOW = 256;
+// Each of these is one unit and joins no neighbour: Latin letters, dashes, quotes and currency signs, but no CR.
+const SINGLE_UNITS = /^[\t\n -~\u00a0-\u024f\u2010-\u2027\u20a0-\u20bf]*$/;
 
 /** Characters that print nothing, and so can stand inside a word unseen. */
 export const INVISIBLE = /\p{Default_Ignorable_Code_Point}/gu;
@@ -21,7 +23,7 @@ export function* charactersOf(text: string): Generator<string> {
   for (let start = 0; start < text.length; ) {
     const window = cutAt(text.slice(start, start + WINDOW + 1), WINDOW);
     const isLast = start + window.length === text.length;
-    const segments = /^[ -~\n]*$/.test(window) ? [...window] : Array.from(segmenter.segment(window), (s) => s.segment);
+    const segments = SINGLE_UNITS.test(window) ? [...window] : Array.from(segmenter.segment(window), (s) => s.segment);
     // The window's last character may go on in the next window.
     if (!isLast && segments.length > 1) segments.pop();
     for (let segment of segments) {
@@ -33,6 +35,14 @@ export function* charactersOf(text: string): Generator<string> {
       yield segment;
     }
   }
+}
+
+/** How many characters `charactersOf` gives. */
+export function countCharacters(text: string): number {
+  if (SINGLE_UNITS.test(text)) return text.length;
+  let count = 0;
+  for (const _ of charactersOf(text)) count++;
+  return count;
 }
 
 /** The first `units` UTF-16 units, or one fewer where that would split a surrogate pair. */

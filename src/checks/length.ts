@@ -2,7 +2,7 @@ import { requireWholeNumber } from '../core/errors.js';
 import { fingerprintOf } from '../core/fingerprint.js';
 import type { Judge } from '../core/judge.js';
 import { builtInJudge } from '../core/names.js';
-import { charactersOf, isBlank } from './characters.js';
+import { charactersOf, countCharacters, isBlank } from './characters.js';
 import { fail, pass } from './rule.js';
 
 /** Passes an output that shows something: white space and invisible characters alone are blank. */
@@ -21,8 +21,7 @@ export function maxLength(max: number): Judge {
   return builtInJudge(
     'max-length',
     ({ output }) => {
-      let length = 0;
-      for (const _ of charactersOf(output)) length++;
+      const length = countCharacters(output);
       return length <= max
         ? pass(`${describeLength(length)}, within the limit of ${max}.`)
         : fail(`${describeLength(length)} and the limit is ${max}: shorten it by at least ${length - max}.`);
