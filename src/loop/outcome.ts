@@ -35,7 +35,8 @@ export type Result<Value> =
       readonly value?: undefined;
     };
 
-interface Account<Entry> {
+// An alias, which a consumer's compiler can spell out for a narrowed outcome. An interface would need a public name.
+type Account<Entry> = {
   readonly id: string;
   readonly reason: Reason;
   /** How often the generator was asked. */
@@ -51,7 +52,7 @@ interface Account<Entry> {
   readonly durationMs: number;
   /** The generator was also a judge, and so is apt to overlook its own mistakes. */
   readonly selfJudged: boolean;
-}
+};
 
 /** An outcome as JSON: fit to send to the person who asked, since it holds no refused draft. */
 export type PublicOutcome<Value = unknown> = Result<Value> & Account<PublicHistoryEntry>;

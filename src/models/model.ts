@@ -48,6 +48,7 @@ export interface ChatRequest {
   readonly messages: readonly ChatMessage[];
   /** The reply should be JSON of this shape. The caller still validates it. */
   readonly schema?: JsonSchema;
+  /** @internal What the proxy's caller said of its schema. */
   readonly schemaLabel?: { readonly name: string; readonly description?: string; readonly strict?: boolean };
   /** The reply should be a JSON object of any shape. */
   readonly json?: boolean;
@@ -58,9 +59,9 @@ export interface ChatRequest {
   readonly tools?: readonly ChatTool[];
   readonly toolChoice?: 'auto' | 'none' | 'required' | { readonly name: string };
   readonly parallelToolCalls?: boolean;
-  /** The settings are a third party's, so a provider's refusal of one says nothing about other requests. */
+  /** @internal The settings are a third party's, so a provider's refusal of one says nothing about other requests. */
   readonly relayed?: boolean;
-  /** Set when the reply will be a verdict, so that a model can decline text that it is not fit to judge. */
+  /** @internal The reply will be a verdict, so a model can decline text that it is not fit to judge. */
   readonly judging?: boolean;
   /** Tells samples of one request apart, so that a cache keeps each. It is never sent to a provider. */
   readonly sample?: number;
@@ -122,7 +123,7 @@ export interface ModelTraits {
   readonly id: string;
   /** What decides the replies beyond the id: weights, a server's address, settings. Never a key. */
   readonly fingerprint?: string;
-  /** Set on a model that runs on this machine. `isDefault` marks `local` and `local:checker`. */
+  /** @internal Set on a model that runs on this machine. `isDefault` marks `local` and `local:checker`. */
   readonly embedded?: { readonly engine: 'llama' | 't5'; readonly isDefault: boolean };
   /** Frees what the model holds. A process can exit without it. */
   close?(): Promise<void>;

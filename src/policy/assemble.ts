@@ -3,6 +3,7 @@ import type { Evaluator } from '../loop/evaluator.js';
 import { gatesOf } from '../loop/gate.js';
 import type { LoopOptions, Retriever } from '../loop/settings.js';
 import { supportPreset } from '../loop/support/preset.js';
+import { requireNarrowVersion } from '../semantic/narrow-options.js';
 import { measured } from './certificate.js';
 import { buildList, located, type Scope } from './entries.js';
 import { importFunction, readSchema } from './referenced.js';
@@ -24,6 +25,7 @@ export async function assemble(settings: PolicySettings, scope: Scope): Promise<
     generator,
     judge,
     preset: _,
+    promptVersion,
     mandatory,
     preferred,
     schema,
@@ -32,10 +34,18 @@ export async function assemble(settings: PolicySettings, scope: Scope): Promise<
     ...plain
   } = settings;
   const covered = certificate === undefined ? scope : { ...scope, resources: measured(resources) };
+  if (promptVersion !== undefined && !usesPreset(settings)) {
+    throw source.error(
+      ['promptVersion'],
+      "promptVersion here is the preset's, and there is none: set it on each judge.",
+    );
+  }
+  await located(source, ['promptVersion'], () => requireNarrowVersion(promptVersion));
   const preset = usesPreset(settings)
     ? await supportPreset({
         judge: await resources.model(undefined),
         checker: await resources.model(undefined, 'checker'),
+        promptVersion,
       })
     : undefined;
   const required = [

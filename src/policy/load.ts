@@ -49,9 +49,6 @@ export interface Policy {
   readonly service: ServiceSettings;
 }
 
-/** The service's name for it. */
-export type LoadedPolicy = Policy;
-
 type CallsAtOnce = (model: string) => number | undefined;
 
 const OPTIONS = ['model', 'judgeModel', 'criteria', 'timeout', 'base', 'workspace', 'ignoreCertificate', 'signal'];

@@ -31,7 +31,7 @@ export const SERVICE_FIELDS = {
   mask: z.boolean().optional().describe('false stores card numbers and keys as they came. Default: true.'),
   retentionDays: z.number().positive().max(36_500).optional().describe('Runs older than this are deleted.'),
   concurrency: z.int().min(1).optional().describe('Runs at once in a process. Default: 1024; Ollama 4; embedded 1.'),
-  queue: z
+  maxWaiting: z
     .int()
     .min(0)
     .optional()

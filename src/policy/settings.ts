@@ -11,6 +11,7 @@ export const POLICY_FIELDS = {
     .enum(['support'])
     .optional()
     .describe('Built-in instructions and judges. Default: support, if `mandatory` is absent.'),
+  promptVersion: z.int().min(1).optional().describe('The version of the preset. Default: the latest.'),
   mandatory: entries('mandatory').optional().describe('Judges that a draft must pass.'),
   preferred: z.array(entry('plain')).optional().describe('Judges whose miss earns another attempt, but never blocks.'),
   schema: jsonSchema

@@ -11,6 +11,8 @@ export interface NarrowJudgeOptions {
   readonly as?: 'chat' | 'decision';
   /** A decision model's score passes at or above it. Default: 0.5. */
   readonly threshold?: number;
+  /** The version of the questions and of the rules that weigh their answers. Default: the latest. */
+  readonly promptVersion?: number;
   /** For the whole judgment. Default: only the model's own time-out. */
   readonly timeout?: Duration;
 }
@@ -20,8 +22,17 @@ export type Method =
   | { readonly as: 'chat'; readonly model: ChatModel }
   | { readonly as: 'decision'; readonly model: DecisionModel; readonly threshold: number };
 
-/** Raise it with any change to a narrow question, a fitted figure or a rule about wording: each moves verdicts. */
-export const NARROW_VERSION = 2;
+/**
+ * The latest `promptVersion` of the narrow judges and the support preset. A change to a question, a fitted figure or a
+ * rule about wording moves verdicts, so it needs a new version, with the old one kept selectable.
+ */
+export const NARROW_VERSION = 1;
+
+/** Throws `ConfigError` unless the version is absent or a released one. */
+export function requireNarrowVersion(promptVersion: unknown): void {
+  if (promptVersion === undefined || promptVersion === NARROW_VERSION) return;
+  throw new ConfigError(`There is no promptVersion ${JSON.stringify(promptVersion)}: use ${NARROW_VERSION}.`);
+}
 
 export function methodOf(
   judge: string,
@@ -29,7 +40,8 @@ export function methodOf(
   options: NarrowJudgeOptions,
   more: readonly string[] = [],
 ): Method {
-  requireKnownOptions(judge, options, ['as', 'threshold', 'timeout', ...more]);
+  requireKnownOptions(judge, options, ['as', 'threshold', 'promptVersion', 'timeout', ...more]);
+  requireNarrowVersion(options.promptVersion);
   const model: Model = toModel(given);
   const as = options.as ?? (isDecisionModel(model) ? 'decision' : 'chat');
   requireChoice(`The option "as" of ${judge}`, as, ['chat', 'decision']);
@@ -49,6 +61,6 @@ export function traitsOf(name: string, { model, ...method }: Method, timeout?: D
 }
 
 /** Characters of evidence that a model is shown at once. */
-export function defaultChunkSize({ embedded }: Model): number {
-  return embedded ? 4000 : 24_000;
+export function defaultChunkSize(model: Model): number {
+  return model.embedded ? 4000 : 24_000;
 }

@@ -1,5 +1,5 @@
 import { ConfigError, requireWholeNumber } from '../core/errors.js';
-import type { LoadedPolicy } from '../policy/load.js';
+import type { Policy } from '../policy/load.js';
 import { openStore } from '../store/open.js';
 import type { Access } from './access.js';
 import { emptyOutbox, endInterruptedRuns, pruneRuns, watchAudits, workOnJobs } from './background.js';
@@ -10,9 +10,9 @@ import type { Service } from './service.js';
 
 export interface ServiceOptions {
   /** One policy, under the name `default`. */
-  readonly policy?: LoadedPolicy;
+  readonly policy?: Policy;
   /** Several, by name. The first serves the requests that name none. */
-  readonly policies?: Readonly<Record<string, LoadedPolicy>>;
+  readonly policies?: Readonly<Record<string, Policy>>;
   /** A SQLite file or a `postgres://` URL. Default: `VERIDICT_DB`, else `.veridict/veridict.db`. */
   readonly db?: string;
   /** Queued runs that this process works on at once. Default: 32, or fewer if the policies allow fewer. */

@@ -5,7 +5,7 @@ import { judgedOnce } from '../loop/once.js';
 import { type Assistant, selfEvaluating } from '../loop/self-evaluating.js';
 import { type LoopOptions, mandatoryGates } from '../loop/settings.js';
 import type { Model } from '../models/model.js';
-import type { LoadedPolicy } from '../policy/load.js';
+import type { Policy } from '../policy/load.js';
 import type { ServiceSettings } from '../policy/service-settings.js';
 import { isEmbedded } from '../providers/load-model.js';
 import { createLine, type Line } from './line.js';
@@ -27,15 +27,15 @@ export interface ServedPolicy {
   readonly webhook?: Webhook;
 }
 
-const HOSTED = { concurrency: 1024, queue: 1024 };
+const HOSTED = { concurrency: 1024, maxWaiting: 1024 };
 // Ollama answers a few calls at a time, and the rest would wait with their deadlines running.
-const OLLAMA = { concurrency: 4, queue: 100 };
-const EMBEDDED = { concurrency: 1, queue: 100 };
+const OLLAMA = { concurrency: 4, maxWaiting: 100 };
+const EMBEDDED = { concurrency: 1, maxWaiting: 100 };
 const FEWEST_HOSTED_CALLS = 32;
 
 /** Checks what can be checked at once, and gives a function that then fetches and loads the models. */
 export function preparePolicies(
-  policies: Readonly<Record<string, LoadedPolicy>>,
+  policies: Readonly<Record<string, Policy>>,
   env: NodeJS.ProcessEnv,
 ): () => Promise<ServedPolicy[]> {
   const named = Object.entries(policies).map(([name, policy]) => {
@@ -66,7 +66,7 @@ export function preparePolicies(
         assistant: selfEvaluating(loop),
         rules: mandatoryGates(checks).filter(({ cost }) => cost === 'free'),
         line: shares ? engines : createLine(settings.concurrency ?? usual.concurrency),
-        maxWaiting: settings.queue ?? usual.queue,
+        maxWaiting: settings.maxWaiting ?? usual.maxWaiting,
       });
     }
     return served;

@@ -1,14 +1,6 @@
 import { z } from 'zod';
-import { nearest } from '../policy/validate.js';
+import { KINDS, nearest } from '../policy/validate.js';
 import { Refusal } from './refusal.js';
-
-const KINDS: Readonly<Record<string, string>> = {
-  string: 'text',
-  number: 'a number',
-  int: 'a whole number',
-  boolean: 'true or false',
-  array: 'a list',
-};
 
 const FOR_THE_POLICY = ['workspace', 'criteria'];
 

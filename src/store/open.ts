@@ -16,7 +16,7 @@ import type { Store } from './store.js';
 import { foldTallies } from './sums.js';
 import { completeRun, endAbandonedRuns, insertRun, newRow, saveRun } from './write-runs.js';
 
-export const DEFAULT_STORE = '.veridict/veridict.db';
+const DEFAULT_STORE = '.veridict/veridict.db';
 
 const FOLD_EVERY = 500;
 

@@ -34,11 +34,15 @@ export function filesMatch(referenceFolder: string, options: FilesMatchOptions =
   if (typeof referenceFolder !== 'string' || referenceFolder.trim() === '') {
     throw new ConfigError('filesMatch() needs the path of a reference folder.');
   }
+  return filesMatchAt(resolve(referenceFolder), referenceFolder, options);
+}
+
+/** @internal The fingerprint holds the folder `asWritten`, so that a certificate outlives a move of the project. */
+export function filesMatchAt(reference: string, asWritten: string, options: FilesMatchOptions): Judge {
   requireKnownOptions('filesMatch()', options, ['compare', 'path']);
   const { compare = 'bytes', path = '.' } = options;
   requireChoice('compare of filesMatch()', compare, COMPARISONS);
   if (typeof path !== 'string') throw new ConfigError('path of filesMatch() must be a string.');
-  const reference = resolve(referenceFolder);
 
   async function judge(workspace: string, signal: AbortSignal): Promise<Verdict> {
     const target = await locate(workspace, path);
@@ -57,7 +61,7 @@ export function filesMatch(referenceFolder: string, options: FilesMatchOptions =
   return builtInJudge('files-match', ({ workspace }, { signal }) => judge(workspace, signal), {
     requires: ['workspace'],
     cost: 'free',
-    fingerprint: fingerprintOf('files-match', referenceFolder, compare, path),
+    fingerprint: fingerprintOf('files-match', asWritten, compare, path),
   });
 }
 

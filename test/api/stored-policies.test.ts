@@ -1,4 +1,4 @@
-import { readdirSync, readFileSync } from 'node:fs';
+import { cpSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { parse } from 'yaml';
@@ -6,14 +6,11 @@ import { maxLength, nonEmpty } from '../../src/index.js';
 import { judgedOnce, placed } from '../../src/loop/once.js';
 import { loadPolicy } from '../../src/policy/index.js';
 import { policyJsonSchema } from '../../src/policy/json-schema.js';
-import { filesMatch } from '../../src/workspace/index.js';
+import { scratchFolder } from '../support/scratch.js';
 import { keptJson, STORED } from './kept.js';
 
 const FOLDER = 'test/api/fixtures/policies';
 const POLICIES = readdirSync(FOLDER).filter((name) => name.endsWith('.yaml'));
-
-/** Their fingerprints hold the version of their fitted questions. */
-const RETUNED = ['grounded', 'relevant', 'context-relevant'];
 
 test.each(POLICIES)('the policy %s still opens', async (name) => {
   await expect(loadPolicy(join(FOLDER, name)), STORED).resolves.toHaveProperty('judge');
@@ -54,21 +51,27 @@ test('every type and key stands in a stored policy', () => {
   ).toEqual([]);
 });
 
-test("the judges' fingerprints, on which users' certificates depend, are the same", async () => {
+async function fingerprintsIn(folder: string) {
   // A hosted model is not contacted until it is asked, and none is asked here.
   for (const vendor of ['OPENAI', 'ANTHROPIC', 'GOOGLE', 'SYSTEMONE']) vi.stubEnv(`${vendor}_API_KEY`, 'unused');
   onTestFinished(() => void vi.unstubAllEnvs());
-  const policy = await loadPolicy(join(FOLDER, 'every-type.yaml'), { model: 'openai:writer' });
+  const policy = await loadPolicy(join(folder, 'every-type.yaml'), { model: 'openai:writer' });
   onTestFinished(() => policy.close());
   const judges = ((await policy.loop()).mandatory ?? []).map((entry) => placed(entry).judge);
+  return Object.fromEntries(judges.map(({ name, fingerprint }) => [name, fingerprint]));
+}
+
+test("the judges' fingerprints, on which users' certificates depend, are the same", async () => {
   const fingerprints = {
-    ...Object.fromEntries(
-      judges.flatMap(({ name, fingerprint }) => (RETUNED.includes(name) ? [] : [[name, fingerprint]])),
-    ),
-    // A policy makes the reference folder's path absolute.
-    'files-match': filesMatch('expected', { compare: 'text', path: 'out' }).fingerprint,
+    ...(await fingerprintsIn(FOLDER)),
     policy: judgedOnce('policy', { mandatory: [nonEmpty(), { judge: maxLength(9), onFail: 'review' }] }).fingerprint,
   };
   expect(Object.values(fingerprints)).not.toContain(undefined);
   expect(fingerprints, STORED).toEqual(keptJson('test/api/fixtures/fingerprints.json', fingerprints));
+});
+
+test("no type's fingerprint depends on where the policy's folder is", async () => {
+  const moved = scratchFolder();
+  cpSync(FOLDER, moved, { recursive: true });
+  expect(await fingerprintsIn(moved)).toEqual(await fingerprintsIn(FOLDER));
 });

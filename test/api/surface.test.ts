@@ -9,6 +9,7 @@ import { running } from '../server/running.js';
 import { scratchFolder } from '../support/scratch.js';
 import { augmentationsOf, type Declaration, exportsOf, reachableFrom } from './declarations.js';
 import { ENTRY_POINTS } from './entry-points.js';
+import { keyPaths, printedJson } from './printed-json.js';
 import { schemaText } from './schema-text.js';
 
 const PROMISE = `The public API has changed. Programs written against any release must keep working (docs/compatibility.md).
@@ -61,10 +62,25 @@ test('the commands take the same arguments and flags', async () => {
   await expectUnchanged('command-line', [...blocks.sort(), ['Exit statuses', ...statuses].join('\n')]);
 });
 
+test('the commands print the same keys under --json', async () => {
+  const printed = await printedJson();
+  const takeJson = createProgram(() => {}).commands.filter(({ options }) =>
+    options.some(({ long }) => long === '--json'),
+  );
+  // A worker needs PostgreSQL. The code that prints its line is that of serve.
+  expect([...Object.keys(printed), 'worker'].sort()).toEqual(takeJson.map((each) => each.name()).sort());
+  const blocks = byKey(Object.entries(printed)).map(([name, values]) => [name, ...keyPaths(values)].join('\n  '));
+  await expectUnchanged('json-output', blocks);
+}, 120_000);
+
 test('the routes take the same requests and give the same replies', async () => {
   const { paths, components } = (await (await running()).get('/openapi.json')).body;
   const contentOf = ({ content = {} }) =>
     Object.entries<{ schema: object }>(content).map(([type, { schema }]) => ` ${type} ${schemaText(schema, '  ')}`);
+  const headersOf = ({ headers = {} }) =>
+    Object.keys(headers)
+      .map((name) => `    header ${name}`)
+      .sort();
   const routes = byKey<object>(Object.entries(paths)).flatMap(([path, methods]) =>
     byKey(Object.entries(methods)).map(([method, { operationId, security, parameters = [], requestBody, responses }]) =>
       [
@@ -76,7 +92,9 @@ test('the routes take the same requests and give the same replies', async () => 
           )
           .sort(),
         ...(requestBody ? [`  body${contentOf(requestBody).join(',')}`] : []),
-        ...Object.entries<object>(responses).map(([status, reply]) => `  ${status}${contentOf(reply).join(',')}`),
+        ...Object.entries<object>(responses).map(([status, reply]) =>
+          [`  ${status}${contentOf(reply).join(',')}`, ...headersOf(reply)].join('\n'),
+        ),
       ].join('\n'),
     ),
   );

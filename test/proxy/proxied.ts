@@ -1,6 +1,6 @@
 import OpenAI, { type APIError } from 'openai';
 import { onTestFinished, vi } from 'vitest';
-import { type LoadedPolicy, loadPolicy } from '../../src/policy/index.js';
+import { loadPolicy, type Policy } from '../../src/policy/index.js';
 import { serve } from '../../src/server/index.js';
 import { type MockReply, type MockRequest, mockProvider } from '../support/mock-provider.js';
 import { projectFolder } from '../support/project-folder.js';
@@ -29,7 +29,7 @@ export interface Setup {
   readonly policy?: object;
   readonly files?: Record<string, string>;
   readonly env?: Record<string, string>;
-  readonly adapt?: (policy: LoadedPolicy) => LoadedPolicy;
+  readonly adapt?: (policy: Policy) => Policy;
 }
 
 const strictJudge = ({ prompt }: MockRequest): MockReply =>
@@ -48,7 +48,7 @@ export async function proxied({ drafts = [GOOD_DRAFT], judge = strictJudge, env 
   const logged: string[] = [];
   const log = { write: (line: string) => logged.push(line) };
   const folder = projectFolder(setup.files);
-  const policies: Record<string, LoadedPolicy> = {};
+  const policies: Record<string, Policy> = {};
   for (const [name, keys] of Object.entries(setup.policies ?? { default: setup.policy })) {
     folder.write({ [`${name}.json`]: JSON.stringify({ ...POLICY, ...keys }) });
     const policy = await loadPolicy(folder.at(`${name}.json`));

@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import type { LoadedPolicy } from '../../src/policy/index.js';
+import type { Policy } from '../../src/policy/index.js';
 import { scriptedModel } from '../../src/testing/index.js';
 import { BAD, BAD_DRAFT, GOOD_DRAFT, proxied, QUESTION } from './proxied.js';
 
@@ -112,7 +112,7 @@ test("a provider's word that its model has no tools reaches the caller", async (
 
 test('an embedded generator refuses tools, reads earlier results as text, and honours stop', async () => {
   const generate = scriptedModel(() => 'Paid. END More.', { embedded: { engine: 'llama', isDefault: true } });
-  const adapt = (policy: LoadedPolicy) => ({ ...policy, loop: async () => ({ ...(await policy.loop()), generate }) });
+  const adapt = (policy: Policy) => ({ ...policy, loop: async () => ({ ...(await policy.loop()), generate }) });
   const { ask, refused } = await proxied({ adapt });
   expect((await refused({ tools })).message).toMatch(/^400 .*cannot call tools/);
   const { data } = await ask({ tools, tool_choice: 'none', stop: 'END', messages: afterCall('Paid 7.') });

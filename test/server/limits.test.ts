@@ -95,7 +95,7 @@ test('the rate limit refills evenly, and saves up no more than a minute', () => 
 
 test('a full queue is 429, and a caller that hangs up leaves it', async () => {
   const { open, script } = gated();
-  const { run, get, mock } = await running({ script, policy: { service: { concurrency: 1, queue: 1 } } });
+  const { run, get, mock } = await running({ script, policy: { service: { concurrency: 1, maxWaiting: 1 } } });
   const first = run('one');
   await eventually(() => expect(mock.requests).toHaveLength(1));
   const hangUp = new AbortController();
@@ -144,7 +144,10 @@ test('policies that ask an embedded model share one line, of one run at a time',
 
 test('a drain answers and stores the runs under way and in line, and is not held by a stalled client', async () => {
   const { open, script } = gated();
-  const { run, mock, server, url, db } = await running({ script, policy: { service: { concurrency: 1, queue: 1 } } });
+  const { run, mock, server, url, db } = await running({
+    script,
+    policy: { service: { concurrency: 1, maxWaiting: 1 } },
+  });
   const stalled = connect(Number(new URL(url).port), '127.0.0.1').on('error', () => {});
   await once(stalled, 'connect');
   stalled.write(

@@ -165,7 +165,7 @@ test('a waiting duplicate does not keep the queued run from its turn', async () 
 
 test('a duplicate needs no place in a full line', async () => {
   const { open, script } = gated();
-  const { run, mock, get } = await running({ script, policy: { service: { concurrency: 1, queue: 0 } } });
+  const { run, mock, get } = await running({ script, policy: { service: { concurrency: 1, maxWaiting: 0 } } });
   const first = run('Hi', keyed('k'));
   await eventually(() => expect(mock.requests).toHaveLength(1));
   const retry = run('Hi', keyed('k'));

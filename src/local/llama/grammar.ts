@@ -31,7 +31,7 @@ export async function grammarFor(llama: Llama, schema: JsonSchema): Promise<Llam
 }
 
 /** The schema in the keywords that node-llama-cpp reads. It would take any other to mean `null` or an empty string. */
-export function grammarSubset(root: JsonSchema): Schema {
+function grammarSubset(root: JsonSchema): Schema {
   const $defs: Schema = {};
   const names = new Map<unknown, string>();
   const unfinished = new Set<unknown>();

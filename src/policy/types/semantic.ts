@@ -8,7 +8,7 @@ import { type JudgeType, judgeType, type Resources } from '../judge-type.js';
 import { JUDGING_FIELDS } from './criteria.js';
 
 const { model, as, threshold, timeout, promptVersion } = JUDGING_FIELDS;
-const narrow = { model, as, threshold, timeout };
+const narrow = { model, as, threshold, promptVersion, timeout };
 const status = z.enum(['PASS', 'FAIL', 'ABSTAIN']);
 
 /** Narrow questions are the checker's job, unless the entry asks for a chat model. */

@@ -8,7 +8,7 @@ import { correctness } from '../../workspace/correctness.js';
 import { coverage } from '../../workspace/coverage.js';
 import { COVERAGE_METRICS } from '../../workspace/coverage-tally.js';
 import { fileContent, fileExists } from '../../workspace/files.js';
-import { filesMatch } from '../../workspace/files-match.js';
+import { filesMatchAt } from '../../workspace/files-match.js';
 import { testReport } from '../../workspace/test-report.js';
 import { duration, fraction, text, texts } from '../fields.js';
 import { type JudgeType, judgeType } from '../judge-type.js';
@@ -37,7 +37,7 @@ export const WORKSPACE_TYPES: Readonly<Record<string, JudgeType>> = {
   'files-match': judgeType(
     'The workspace has the files of a reference folder.',
     { reference: text, compare: z.enum(['bytes', 'text', 'json']).optional(), path: text.optional() },
-    async ({ reference, ...options }, tools) => filesMatch(await tools.file(reference), options),
+    async ({ reference, ...options }, tools) => filesMatchAt(await tools.file(reference), reference, options),
   ),
   'changed-only': judgeType(
     'Every change since the base lies inside the globs.',

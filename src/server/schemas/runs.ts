@@ -96,7 +96,7 @@ export const Outcome = z
   })
   .meta({ id: 'Outcome' });
 
-export const PendingRun = z
+const PendingRun = z
   .object({ id: z.string(), policy: z.string(), status: z.enum(['QUEUED', 'RUNNING']), response: z.null() })
   .meta({ id: 'PendingRun' });
 
