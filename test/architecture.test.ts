@@ -51,7 +51,23 @@ test('importing veridict loads no other package, no server and no engine', () =>
   const loaded = execFileSync(process.execPath, ['--input-type=module', '-e', script], { encoding: 'utf8' }).split(
     '\n',
   );
-  expect(loaded.some((url) => url.endsWith('/dist/core/judge.js'))).toBe(true);
-  const own = loaded.map((url) => url.replace(resolve('.'), ''));
-  expect(own.filter((url) => /node_modules|\/dist\/(server|store|local|policy|cli)\//.test(url))).toEqual([]);
+  const urls = loaded.filter((url) => url && !url.startsWith('node:'));
+  expect(urls.map((url) => url.split('/').slice(-2).join('/'))).toEqual(['dist/index.js', 'dist/root.js']);
+  // The build leaves a re-export in place of each module that it merged.
+  const merged = files.filter((file) =>
+    /root\.js';\n$/.test(readFileSync(join('dist', file.replace(/ts$/, 'js')), 'utf8')),
+  );
+  expect(merged).toContain(join('core', 'judge.ts'));
+  expect(merged.filter((file) => ['server', 'store', 'local', 'policy', 'cli'].includes(folderOf(file)))).toEqual([]);
+});
+
+test('the built entry points share their classes, and a stack trace names the function', () => {
+  const script = `import * as v from 'veridict';
+    import { loadPolicy } from 'veridict/policy';
+    import { filesMatch } from 'veridict/workspace';
+    const calls = [() => loadPolicy('absent.yaml'), () => filesMatch(''), () => v.loadModel('local:./absent.gguf'), () => v.maxLength(-1)];
+    const errors = await Promise.all(calls.map((call) => Promise.resolve().then(call).catch((error) => error)));
+    console.log(JSON.stringify([errors.map((error) => error instanceof v.VeridictError), errors.at(-1).stack]));`;
+  const printed = execFileSync(process.execPath, ['--input-type=module', '-e', script], { encoding: 'utf8' });
+  expect(JSON.parse(printed)).toEqual([[true, true, true, true], expect.stringMatching(/maxLength \(.*root\.js:\d+/)]);
 });

@@ -28,7 +28,7 @@ test('the code imports no package that users lack', () => {
   const imported = paths
     .filter((path) => /^dist\/(?!vendor|web).*\.js$/.test(path))
     .flatMap((path) => [
-      ...read(path).matchAll(/(?:^(?:import|export) .*from |import\(|meta\.url\)\()'([@\w][^']*)'/gm),
+      ...read(path).matchAll(/(?:^(?:import|export) .*from |import\(|meta\.url\)\()['"]([@\w][^'"]*)['"]/gm),
     ])
     .map(([, name]) => /^(@[^/]+\/)?[^/]+/.exec(name)?.[0] ?? '')
     .filter((name) => !isBuiltin(name));
