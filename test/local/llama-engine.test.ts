@@ -5,6 +5,7 @@ import { type LoadedLlama, loadLlama } from '../../src/local/llama/loaded.js';
 import { promptWriter } from '../../src/local/llama/prompt.js';
 import { promptReader } from '../../src/local/llama/reader.js';
 import type { DecisionReply } from '../../src/models/model.js';
+import { modelJudge } from '../../src/semantic/model-judge.js';
 import { realModel } from '../support/real-models.js';
 import reference from './fixtures/llama-reference.json' with { type: 'json' };
 
@@ -237,10 +238,19 @@ describe.skipIf(!prepared)('SmolLM2-135M-Instruct on llama.cpp', () => {
         reply = await decide(fresh, { state, questions }, signal);
       });
       const alone = await decide(metered().fresh, { state, questions: [question] }, signal);
-      expect(evaluated).toBe(reply.usage.inputTokens);
+      // Each question's batch is padded by at most three tokens.
+      expect(evaluated - reply.usage.inputTokens).toBeGreaterThanOrEqual(0);
+      expect(evaluated - reply.usage.inputTokens).toBeLessThanOrEqual(9);
       expect(evaluated).toBeLessThan(alone.usage.inputTokens + 50);
       expect(reply.answers.map(({ id }) => id)).toEqual(['a', 'b', 'q']);
       expect(reply.answers[2].probability).toBeCloseTo(alone.answers[0].probability, 4);
+    });
+
+    it('does not pad a prompt beyond the end of its context', async () => {
+      const prompt = llama.writePrompt(user(zones(20))).slice(0, 254);
+      const { fresh, sequences } = metered(255);
+      await nextTokenProbabilities(fresh, prompt, signal);
+      expect(sequences[0].contextTokens).toEqual(prompt);
     });
 
     it('gives the same probability whatever was read before', async () => {
@@ -269,6 +279,33 @@ describe.skipIf(!prepared)('SmolLM2-135M-Instruct on llama.cpp', () => {
       const revision = [...messages, { role: 'assistant', content: draft.text }, ...user('Again.')];
       expect(await cost(() => chat(fresh, { messages: revision, maxOutputTokens: 1 }, signal))).toBeLessThan(30);
       expect(await cost(() => judge('Two.'))).toBeLessThan(30);
+    });
+
+    it("serves a judge's criteria, its explanations, and the next attempt after the generator has run", async () => {
+      const { fresh, cost } = metered();
+      const calls = [];
+      const port = (kind, run) => async (request) => {
+        let reply: unknown;
+        const tokens = await cost(async () => {
+          reply = await run(fresh, { ...request, maxOutputTokens: 2 }, signal);
+        });
+        calls.push({ kind, tokens });
+        return reply;
+      };
+      const model = { id: 'metered', decide: port('decide', decide), chat: port('chat', chat) };
+      const criteria = ['Is polite.', 'Is brief.', 'Names a zone.', 'Names a day.'];
+      const evidence = zones(30);
+      const evidenceTokens = llama.model.tokenize(evidence).length;
+      const judge = (output, explain) =>
+        modelJudge(model, { criteria, threshold: 1, explain }).evaluate({ evidence: [evidence], output });
+
+      await judge('Soon.', true);
+      await model.chat({ messages: [{ role: 'system', content: `Answer from this: ${evidence}` }, ...user('When?')] });
+      await judge('In two days.', false);
+
+      expect(calls.map(({ kind }) => kind)).toEqual(['decide', ...Array(5).fill('chat'), 'decide']);
+      // How many times each call read as much as the evidence: only the first judgment and the generator did.
+      expect(calls.map(({ tokens }) => Math.floor(tokens / evidenceTokens))).toEqual([1, 0, 0, 0, 0, 1, 0]);
     });
 
     it('is dropped, oldest first, to keep memory bounded', async () => {

@@ -73,6 +73,14 @@ describe.skipIf(!llama)('SmolLM2-135M-Instruct in its engine process', () => {
     });
   });
 
+  it.skipIf(process.platform === 'win32')('stays loaded in one process between calls of both kinds', async () => {
+    const pid = engineOf(process.pid);
+    await model.chat(say('Hello.'));
+    await model.decide(about('Returns take 30 days.'));
+    expect(isRunning(pid)).toBe(true);
+    expect(engineOf(process.pid)).toBe(pid);
+  });
+
   it('declines to judge French, and refuses a prompt beyond its context', async () => {
     await expect(model.decide(about('Vous pouvez retourner votre commande.'))).rejects.toThrow(UnreadableTextError);
     await expect(model.chat(say('word '.repeat(4000)))).rejects.toMatchObject({ code: 'context_length' });

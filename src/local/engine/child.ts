@@ -5,6 +5,11 @@ import { type Order, type Report, revived } from './protocol.js';
 
 const KEPT_LOG_CHARACTERS = 4000;
 const QUOTED_CHARACTERS = 300;
+/**
+ * By default glibc gives each layer's freed tensors back to the system, and the next layer faults the pages in again.
+ * With these it keeps up to 128 MiB, where ONNX Runtime's own arena would keep the longest prompt's memory for good.
+ */
+const ALLOCATOR = { MALLOC_MMAP_THRESHOLD_: String(2 ** 25), MALLOC_TRIM_THRESHOLD_: String(2 ** 27) };
 
 /** One engine process. It never keeps this one alive. */
 export interface Child {
@@ -22,7 +27,7 @@ export function startChild(program: string, name: string): Child {
   const child = fork(program, [], {
     // Debuggers, loaders and heap limits are meant for the application. Yarn's loader is needed to find any package.
     execArgv: [],
-    env: { ...process.env, NODE_OPTIONS: process.versions.pnp ? process.env.NODE_OPTIONS : undefined },
+    env: { ...ALLOCATOR, ...process.env, NODE_OPTIONS: process.versions.pnp ? process.env.NODE_OPTIONS : undefined },
     stdio: ['ignore', 'ignore', 'pipe', 'ipc'],
     // Out of the terminal's process group, so that Ctrl-C cannot reach it even while it starts.
     detached: process.platform !== 'win32',

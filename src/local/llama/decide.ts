@@ -15,6 +15,8 @@ import type { LoadedLlama } from './loaded.js';
 const LEAST_MASS = 0.01;
 /** Copying the whole vocabulary's probabilities out of llama.cpp takes as long as reading a few tokens. */
 const LIKELIEST = { temperature: 1, topK: 1024, topP: 1 };
+/** llama.cpp multiplies this many tokens at a time on a processor. A remainder takes longer than a whole group. */
+const GROUP = 4;
 
 /** Answers each question from the probabilities of the first token of a reply. What they share is read once. */
 export async function decide(
@@ -59,11 +61,19 @@ export async function nextTokenProbabilities(
   room = 0,
 ): Promise<ReadonlyMap<Token, number>> {
   const { sequence, unread } = await reader.read(prompt, room, signal);
+  const spare = sequence.contextSize - 1 - prompt.length;
+  const missing = (GROUP - (unread.length % GROUP)) % GROUP;
   const last = unread.pop() as Token;
+  // No token attends to a later one, so these change nothing.
+  const padding = Array<Token>(missing <= spare ? missing : 0).fill(last);
   const outputs = await pace(() =>
-    sequence.controlledEvaluate([...unread, [last, { generateNext: { probabilities: true, options: LIKELIEST } }]]),
+    sequence.controlledEvaluate([
+      ...unread,
+      [last, { generateNext: { probabilities: true, options: LIKELIEST } }],
+      ...padding,
+    ]),
   );
-  return outputs.at(-1)?.next.probabilities ?? new Map();
+  return outputs[unread.length]?.next.probabilities ?? new Map();
 }
 
 /** The question comes last, so that all before it is the same for every question. */

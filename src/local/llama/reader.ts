@@ -9,10 +9,10 @@ const CONTEXT_STEP = 256;
 /** A prompt takes over a context if it keeps this share of what was read there. Otherwise both are worth keeping. */
 const WORTH_TAKING_OVER = 0.25;
 /**
- * A batch cannot be interrupted, so on a processor it is small. There, flash attention gains little, and its rounding
- * depends on where batches begin, so that a verdict would depend on what had been read before.
+ * Each batch reads all weights once, which takes a processor as long as ten tokens, but a batch cannot be interrupted.
+ * Flash attention's rounding there depends on where batches begin, so a verdict would depend on what was read before.
  */
-const ON_CPU = { batchSize: 64, flashAttention: false } as const;
+const ON_CPU = { batchSize: 128, flashAttention: false } as const;
 const ON_GPU = { batchSize: 512 } as const;
 /** A batch of very few tokens rounds differently too, so the end of a prompt is read again if need be. */
 const LEAST_BATCH = 8;
