@@ -8,12 +8,13 @@ import { overallStatus, type Score, type Verdict } from '../core/judgment.js';
 import { builtInJudge } from '../core/names.js';
 import { requireChoice, requireKnownOptions } from '../core/options.js';
 import { withoutAbsent } from '../core/record.js';
-import { type ChatModel, isDecisionModel, type Model } from '../models/model.js';
+import { type ChatModel, isChatModel, isDecisionModel, type Model } from '../models/model.js';
 import { type ModelLike, toChatModel, toModel } from '../models/to-model.js';
 import type { Asked, AskOptions } from './asked.js';
 import { chatChecks } from './chat-checks.js';
 import { CRITERIA_PROMPTS, type KeyedCriterion, LATEST_CRITERIA_PROMPT, withKeys } from './criteria-prompts.js';
 import { type Cutoffs, decisionChecks, toCutoffs } from './decision-checks.js';
+import { explainFailures } from './explain-failures.js';
 import { allowSampling, sampleOf } from './samples.js';
 import { warnIfUnmeasured } from './uncertified-warning.js';
 
@@ -22,6 +23,8 @@ export interface ModelJudgeOptions extends Partial<Cutoffs> {
   readonly criteria?: readonly (string | Criterion)[];
   /** How to ask a model that is of both kinds. Default: `decision`. */
   readonly as?: 'chat' | 'decision';
+  /** A model of both kinds writes a sentence on each criterion that it failed by probability. Default: `false`. */
+  readonly explain?: boolean;
   /** Default: the latest. */
   readonly promptVersion?: number;
   /** For the whole judgment. Default: only the model's own time-out. */
@@ -30,7 +33,7 @@ export interface ModelJudgeOptions extends Partial<Cutoffs> {
   readonly measured?: boolean;
 }
 
-const OPTIONS = ['criteria', 'threshold', 'failBelow', 'as', 'promptVersion', 'timeout', 'measured'];
+const OPTIONS = ['criteria', 'threshold', 'failBelow', 'as', 'explain', 'promptVersion', 'timeout', 'measured'];
 
 interface Method {
   readonly as: 'chat' | 'decision';
@@ -85,6 +88,7 @@ export function modelJudge(modelLike: ModelLike, given: ModelJudgeOptions = {}):
 function checkOptions(options: ModelJudgeOptions): ModelJudgeOptions {
   requireKnownOptions('modelJudge()', options, OPTIONS);
   requireChoice('measured of modelJudge()', options.measured ?? false, [true, false]);
+  requireChoice('explain of modelJudge()', options.explain ?? false, [true, false]);
   if (!Array.isArray(options.criteria ?? [])) throw new ConfigError('criteria must be a list, even of one.');
   return withoutAbsent(options);
 }
@@ -102,10 +106,17 @@ function methodOf(model: Model, options: ModelJudgeOptions): Method {
         `${model.id} is no decision model: leave out as: "decision", or pass logprobsModel(model).`,
       );
     const cutoffs = toCutoffs(options);
+    const explainer = options.explain ? explainerOf(model) : undefined;
     return {
       as,
       settings: { as, promptVersion, ...cutoffs },
-      ask: (criteria, context, call) => decisionChecks(model, prompt.decision(criteria, context), cutoffs, call),
+      async ask(criteria, context, call) {
+        const endsAt = performance.now() + (call.timeoutMs ?? Number.POSITIVE_INFINITY);
+        const asked = await decisionChecks(model, prompt.decision(criteria, context, model), cutoffs, call);
+        if (!explainer) return asked;
+        const timeoutMs = endsAt - performance.now();
+        return explainFailures(asked, { model: explainer, prompt, criteria, context, signal: call.signal, timeoutMs });
+      },
     };
   }
   if (as !== 'chat') throw new ConfigError(`The option "as" must be chat or decision, not ${JSON.stringify(as)}.`);
@@ -123,6 +134,11 @@ function methodOf(model: Model, options: ModelJudgeOptions): Method {
       return chatChecks(chatModel, prompt.chat(criteria, context), keys, call);
     },
   };
+}
+
+function explainerOf(model: Model): ChatModel {
+  if (isChatModel(model)) return model;
+  throw new ConfigError(`${model.id} writes no text: leave out explain, or use a model of both kinds, such as local.`);
 }
 
 function verdictOf(criteria: readonly KeyedCriterion[], asked: Asked<Verdict[]>): Verdict {

@@ -112,6 +112,29 @@ describe('modelJudge with a decision model', () => {
     expect(await judge.evaluate(context)).toMatchObject({ status: 'ERROR', code: 'timeout' });
   });
 
+  it.each([
+    ['Names the limit.', 'names the limit'],
+    ['Does not grant a refund', 'does not grant a refund'],
+    ['The answer is polite.', 'is polite'],
+    ['Never quotes $4.50.', 'never quotes $4.50'],
+    ['Must cite Acme.', 'must cite Acme'],
+    ['Prices are in euros.', undefined],
+    ['No refund is promised.', undefined],
+    ['This is polite.', undefined],
+    ['URLs work.', undefined],
+    ['Is it polite?', undefined],
+    ['Is polite. Slang is fine.', undefined],
+  ])('asks an embedded chat model alone about %j directly, if it can', async (criterion, predicate) => {
+    const questionTo = async (engine) => {
+      const model = scriptedDecisionModel([1], { embedded: engine && { engine, isDefault: false } });
+      await modelJudge(model, { criteria: [criterion] }).evaluate(context);
+      return model.requests[0].questions[0].text;
+    };
+    const general = `Does the response satisfy this criterion? ${criterion}`;
+    expect(await questionTo('llama')).toBe(predicate ? `Is it true that the response ${predicate}?` : general);
+    expect([await questionTo('t5'), await questionTo(undefined)]).toEqual([general, general]);
+  });
+
   it('asks a model of both kinds for decisions, unless told otherwise', async () => {
     const both = { ...scriptedModel([{ results: 'NOT_SATISFIED' }]), decide: scriptedDecisionModel([1]).decide };
     expect((await modelJudge(both, { criteria }).evaluate(context)).status).toBe('PASS');

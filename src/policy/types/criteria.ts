@@ -19,18 +19,21 @@ export const JUDGING_FIELDS = {
   timeout: duration.optional(),
 };
 
+const explain = z.boolean().optional();
+
 /** The short form of an entry: one criterion, and no `type`. */
 export const CRITERION_FIELDS = {
   criterion: text.describe('What the output must satisfy, in plain words.'),
   ...definition,
   ...JUDGING_FIELDS,
+  explain,
 };
 
 export const criteriaField = z.array(z.union([text, z.strictObject({ text, ...definition })])).optional();
 
 export const MODEL_JUDGE_TYPE: JudgeType = judgeType(
   "A model judges the output by these criteria, and by the request's own.",
-  { criteria: criteriaField, ...JUDGING_FIELDS },
+  { criteria: criteriaField, ...JUDGING_FIELDS, explain },
   async ({ model: name, ...options }, tools) => modelJudge(await tools.model(name), options),
 );
 
