@@ -1,0 +1,39 @@
+// The engines called directly, in this process, with their own default settings.
+import { join } from 'node:path';
+import { prepareModel } from '../../../dist/local/prepare.js';
+import { THREADS, timed } from './settings.mjs';
+
+export async function bareLlama(name) {
+  const { getLlama, LlamaLogLevel } = await import('node-llama-cpp');
+  const llama = await getLlama({ build: 'never', logLevel: LlamaLogLevel.error, maxThreads: THREADS });
+  const model = await llama.loadModel({ modelPath: (await prepareModel(name)).path });
+  const sequence = (await model.createContext({ contextSize: 2048, threads: THREADS })).getSequence();
+  return {
+    model,
+    sequence,
+    tokenize: (text) => model.tokenize(text),
+    /** Empties the context, then reads the tokens. Resolves to the seconds of the reading alone. */
+    async read(tokens) {
+      await sequence.clearHistory();
+      return (await timed(() => sequence.evaluateWithoutGeneratingNewTokens(tokens))).seconds;
+    },
+    close: () => llama.dispose(),
+  };
+}
+
+export async function bareT5(name) {
+  const { default: ort } = await import('onnxruntime-node');
+  const { T5_FILES } = await import('../../../dist/local/t5/config.js');
+  const { loadT5Tokenizer } = await import('../../../dist/local/t5/tokenizer.js');
+  const { path } = await prepareModel(name);
+  const tokenizer = await loadT5Tokenizer(join(path, T5_FILES.tokenizer));
+  const session = await ort.InferenceSession.create(join(path, T5_FILES.graph), { intraOpNumThreads: THREADS });
+  return {
+    tokenize: tokenizer.encode,
+    async read(tokens) {
+      const input = { tokens: new ort.Tensor('int64', BigInt64Array.from(tokens, BigInt)) };
+      return (await timed(() => session.run(input))).seconds;
+    },
+    close: () => session.release(),
+  };
+}
