@@ -3,7 +3,7 @@ import type { Context, ToolCall } from '../../core/context.js';
 import { canonicalJson } from '../../core/fingerprint.js';
 import { figuresAllowedBy, figuresIn } from '../../semantic/text/figures.js';
 import { evidenceTextOf } from '../../semantic/text/passages.js';
-import { BENEFITS } from '../../semantic/text/pleasantry.js';
+import { BENEFITS } from '../../semantic/text/social-words.js';
 import { contentWords, lacking, plain, shareIn } from '../../semantic/text/words.js';
 
 export const ADVERBS = '(?:(?:just|now|already|also|\\w+ly|gone ahead and|went ahead and) ){0,2}';

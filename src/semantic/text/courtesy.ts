@@ -29,7 +29,7 @@ export function isCourtesy(clause: string, requestWords: ReadonlySet<string> = n
     .replace(/\bfeel free\b/, "don't hesitate");
   const referral = REFERRAL.test(text);
   if (!referral && !OPENING.test(text)) return false;
-  if (figuresIn(text).size > 0) return false;
+  if (figuresIn(text).size > 0 || /\bworry about \w+ing\b/.test(text)) return false;
   const others = lacking(contentWords(referral ? text.replace(WHOM_TO_ASK, '') : text), POLITE);
   if (others.length === 0) return true;
   // "I'm sorry your parcel is late" repeats the customer; "I'm sorry we don't sell those" states a policy.

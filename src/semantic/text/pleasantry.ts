@@ -1,4 +1,6 @@
 import { figuresIn } from './figures.js';
+import type { Known } from './known.js';
+import { BENEFITS } from './social-words.js';
 import { contentWords, lacking, plain } from './words.js';
 
 const VERY = '(?:(?:\\w+ly|so|very|such|quite|do|both|always|all) ){0,2}';
@@ -28,22 +30,12 @@ const REMARK_WORDS =
   contentWords(`mistake silly scare shock fright stressful embarrassed upset unclear welcome right last hang people ask help answer depends
   common easy real question waiting lots done getting touch shout oh happens everyone make mean plan`);
 /** What would turn a kind word into a statement about the business. */
-const COMMITS = /\b(?:we|our|will|can|cannot|not|no|never|must|because|since|now that|which|only)\b|n't\b|'ll\b|[:(]/;
-export const BENEFITS =
-  contentWords(`free refund refunded credit discount upgrade voucher coupon complimentary bonus waived
-  approved cancelled replacement compensation guarantee warranty included unlimited extra`);
+const COMMITS =
+  /^ about \w+ing|\b(?:that (?:an?|the|there)|i've|i have|expect|remember|look out|we|our|will|can|cannot|not|no|never|must|because|since|now that|which|only)\b|n't\b|'ll\b|[:(]/;
 const MOST_NEW_WORDS = { wish: 3, reaction: 1 };
 
-/** What an answer may mention without asserting it. */
-export interface Familiar {
-  /** Those of the request and of the evidence. */
-  readonly words: ReadonlySet<string>;
-  /** Those of the evidence alone. */
-  readonly figures: ReadonlySet<string>;
-}
-
 /** Whether a clause is a wish or a reaction in free wording, such as "I hope your umbrella turns up!". */
-export function isPleasantry(clause: string, familiar: Familiar): boolean {
+export function isPleasantry(clause: string, known: Known): boolean {
   const text = plain(clause);
   if (REMARK.test(text) && lacking(contentWords(text), REMARK_WORDS).length === 0) return true;
   const wish = WISH.exec(text);
@@ -57,6 +49,6 @@ export function isPleasantry(clause: string, familiar: Familiar): boolean {
   if (COMMITS.test(rest) || lacking(words, BENEFITS).length < words.size) return false;
   // The date of a visit may be repeated, as in "See you on 9 August".
   const mayRepeat = /\b(?:see|seeing|welcom\w+|enjoy|luck)\b/.test(text) && !/[$€£%]/.test(rest);
-  if (lacking(figuresIn(rest), mayRepeat ? familiar.figures : new Set()).length > 0) return false;
-  return lacking(words, SOCIAL, familiar.words).length <= MOST_NEW_WORDS[wish ? 'wish' : 'reaction'];
+  if (lacking(figuresIn(rest), mayRepeat ? known.evidenceFigures : new Set()).length > 0) return false;
+  return lacking(words, SOCIAL, known.familiar).length <= MOST_NEW_WORDS[wish ? 'wish' : 'reaction'];
 }
