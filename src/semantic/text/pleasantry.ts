@@ -25,7 +25,7 @@ const SOCIAL =
   contacting arrive arrived turned celebrate birthday anniversary loyal customer everyone embarrassed nice`);
 /** Remarks with no fixed opening. They count only in a clause that is made of the words below alone. */
 const REMARK =
-  /\b(?:mistake|silly|scare|shock|fright|stressful|embarrass\w*|upset\w*|unclear|you(?:'re| are) \w* ?welcome|right thing|last thing|hang in|people ask|can help with (?:that|this)|can do that|(?:answer|that|it) depends)\b/;
+  /\b(?:mistake|silly|scare|shock|fright|stressful|embarrass\w*|upset\w*|unclear|you(?:'re| are) \w* ?welcome|right thing|last thing|hang in|people ask|can help (?:you )?with (?:that|this)|can do that|(?:answer|that|it) depends)\b/;
 const REMARK_WORDS =
   contentWords(`mistake silly scare shock fright stressful embarrassed upset unclear welcome right last hang people ask help answer depends
   common easy real question waiting lots done getting touch shout oh happens everyone make mean plan`);

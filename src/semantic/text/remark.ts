@@ -19,33 +19,19 @@ const DESCRIBES =
 const WISHES =
   /^(?:(?:please|do|just|oh|well|perfect|great),? )?(?:may|here's to|happy|stay|take (?:good |great )?care|take your time|sleep well|all the (?:very )?best|sending|poor|way to go|well done|nicely|good for you|hats off|go easy|hang in|keep up|what an?|here you (?:go|are)|anytime|sure thing)\b|\b(?:made (?:my|our)|a very happy|(?:were|did the) right|no way to|no fun|a lot to|lot on your|anything else|not alone|not the only)\b/;
 
-/** How far a clause is from being mere sympathy, thanks or good wishes. */
-export interface Remark {
-  /** It names a feeling, or is worded as a wish. */
-  readonly warm: boolean;
-  /** How many of its words are neither small talk nor from the customer's own story. */
-  readonly otherWords: number;
-}
+/** A rarer word is allowed for, as no list of small talk is whole. */
+const MOST_OTHER_WORDS = 1;
 
-/** Nothing, if the clause has a figure, a benefit or a promise, or touches what the customer asked. */
-export function asRemark(clause: string, { told, asked }: Known): Remark | undefined {
+/**
+ * Whether a clause is sympathy, thanks or good wishes in any wording. It must name a feeling, be made of small talk and
+ * the customer's own story, and hold no figure, benefit or promise, and no word of what the customer asked.
+ */
+export function isRemark(clause: string, { told, asked }: Known): boolean {
   const text = plain(clause);
+  if (!WISHES.test(text) && shareIn(contentWords(text), FEELINGS) === 0) return false;
   const bare = text.replace(HARMLESS, ' ');
+  if (COMMITS.test(bare) || OFFERS.test(text) || DESCRIBES.test(text) || figuresIn(text).size > 0) return false;
   const words = contentWords(bare);
-  if (
-    COMMITS.test(bare) ||
-    OFFERS.test(text) ||
-    DESCRIBES.test(text) ||
-    figuresIn(text).size > 0 ||
-    shareIn(words, BENEFITS) > 0
-  )
-    return undefined;
   const others = lacking(words, FEELINGS, SMALL_TALK, told);
-  if (others.some((word) => asked.has(word))) return undefined;
-  return { warm: WISHES.test(text) || shareIn(contentWords(text), FEELINGS) > 0, otherWords: others.length };
-}
-
-export function isRemark(clause: string, known: Known): boolean {
-  const remark = asRemark(clause, known);
-  return remark !== undefined && remark.warm && remark.otherWords <= 1;
+  return shareIn(words, BENEFITS) === 0 && others.length <= MOST_OTHER_WORDS && !others.some((word) => asked.has(word));
 }
