@@ -96,7 +96,7 @@ describe('a repository', () => {
   test.each([
     ['local', 'llama', 0],
     ['local:checker', 't5', 0],
-    ['local:google/flan-t5-base', 't5', 0],
+    ['local:google/flan-t5-large', 't5', 0],
     ['local:acme/tiny', 't5', 4],
   ])('%s lets a missing engine be reported before any download', async (name, engine, requests) => {
     const hub = await mockHub();

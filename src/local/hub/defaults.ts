@@ -27,15 +27,15 @@ export const DEFAULT_MODELS: readonly DefaultModel[] = [
   {
     name: 'local:checker',
     engine: 't5',
-    repo: 'google/flan-t5-base',
-    commit: '7bcac572ce56db69c1ea7c8af255c5d7c9672fc2',
+    repo: 'google/flan-t5-large',
+    commit: '0613663d0d48ea86ba8cb3d7a44f0f65dc596a2a',
     files: [
-      { path: 'config.json', size: 1404, sum: 'd41e16cd4cd58621695da4f94132f516d07251af' },
+      { path: 'config.json', size: 662, sum: '52d6c53a0bc88c7d1fe251e9643ce8aaf1c13e2e' },
       { path: 'tokenizer.json', size: 2_424_064, sum: 'fc669fbad1a6a82119ca3e1fa75db33ee22ca47d' },
       {
         path: 'model.safetensors',
-        size: 990_345_061,
-        sum: '1dfb70afdcedceb9f9fae2f9b68e004ad934361fb35b9b2bd50b45ea90790fc8',
+        size: 3_132_668_804,
+        sum: 'a9dd06ce490f139af36e9eb77dd3758b4fd07a08a73d5a1abe5ff2591e2d388e',
       },
     ],
   },
