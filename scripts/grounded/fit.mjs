@@ -17,12 +17,12 @@ import { readSet, withSigns } from './rows.mjs';
 const SHARES = { 'ragtruth-qa': 1, 'summedits-sales': 0.7, mtrag: 1.3, 'begin-wow': 1.3, support: 0.3 };
 const PUBLIC_SETS = Object.keys(SHARES).slice(0, -1);
 const SIGNS =
-  'base entailed newPhrase newNames firstPerson aboutSources length answerLength answerNewWords answerCopied evidenceLength';
-const SUPPORT_SIGNS = 'base entailed entailedByClosest newWords length';
+  'base entailed newPhrase newNames newWords firstPerson length answerLength answerNewWords answerCopied evidenceLength';
+const SUPPORT_SIGNS = 'base entailed entailedByClosest';
 /** The first two are too rare in the rows to be fitted, and the last is a veto. */
 const FIXED = { dropsNot: -1.5, swapsFigure: -1.5, invented: -10 };
-/** The preset's weights go easy on short clauses, and a small generator's favourite invention is one. */
-const SUPPORT_FIXED = { ...FIXED, echoesRequest: -1.5 };
+/** A free fit of `length` would excuse any short clause, and a small generator's favourite invention is one. */
+const SUPPORT_FIXED = { ...FIXED, echoesRequest: -1.5, length: -1 };
 /** The preset's other checks catch some of what this one lets through, so a good answer counts for more. */
 const GOOD_SUPPORT_ANSWER = 1.5;
 const FOLDS = 5;
@@ -31,7 +31,7 @@ const [folder, cacheFile] = process.argv.slice(2);
 if (!folder) throw new Error(`Name the folder that holds ${PUBLIC_SETS.map((set) => `${set}.jsonl`).join(', ')}.`);
 const isAboutGrounding = ({ label, kind, fault }) =>
   label === 'pass' ? kind !== 'real-action' : /amount|contradiction|invented/.test(kind ?? fault);
-const support = ['starter-set/tune', 'support/answers-tune']
+const support = ['starter-set/tune', 'support/answers-tune', 'support/free-wording-tune']
   .flatMap((name) => readSet('support', new URL(`../../examples/${name}.jsonl`, import.meta.url)))
   .filter(isAboutGrounding);
 

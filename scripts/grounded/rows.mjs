@@ -23,7 +23,7 @@ export function readSet(set, path) {
  * The row with each claim's signs, as `grounded` sees them. `ceiling` is the most that it can score whatever the
  * weights: 0 for a false fact or a text that the checker declines, and little for a yes or no that its reasons belie.
  */
-export async function withSigns(row, checker, narrowly) {
+export async function withSigns(row, checker, twice) {
   const context = { input: row.input, output: row.output, evidence: row.evidence, toolCalls: row.toolCalls };
 
   const inquiry = {
@@ -38,7 +38,7 @@ export async function withSigns(row, checker, narrowly) {
   if (found.some(({ hasFalseFact }) => hasFalseFact)) return { ...row, claims: [], ceiling: 0 };
   try {
     const claims = [];
-    for (const claim of found) claims.push(await signsWithModel(inquiry, checker, claim, narrowly));
+    for (const claim of found) claims.push(await signsWithModel(inquiry, checker, claim, twice));
     const agreement = (await replyAgreement(inquiry, checker, context.input, statements)) ?? 1;
     return { ...row, claims, ceiling: agreement < 0.5 ? agreement : 1 };
   } catch (error) {

@@ -6,13 +6,15 @@ import { joined, type Passage, packed } from '../text/passages.js';
 import type { Statement } from '../text/statements.js';
 import { contentWords, shareIn } from '../text/words.js';
 import type { Finding } from './finding.js';
-import { replyAgreement } from './reply.js';
+import { widened } from './premise.js';
+import { replyAgreement, replyAt } from './reply.js';
 import { type Claim, claimsIn, type Signs } from './signs.js';
 import { SAME_SUBJECT } from './wording.js';
 
 const ENTAILS = 'Does the premise entail the hypothesis? Answer yes or no.';
 /** Log odds beyond this are no surer, and would drown the other signs. */
 const SUREST = 7;
+const DOUBTFUL = 0;
 const PLAIN_NO = -2.5;
 
 export interface DecisionSettings {
@@ -51,27 +53,29 @@ export async function findingsByDecision(
   if (agreement !== undefined && agreement < 0.5) {
     const { passage } = findings.find((finding) => finding.passage) ?? {};
     const result = agreement >= threshold ? 'supported' : 'contradicted';
-    keepIfWeaker(0, { result, probability: agreement, passage, clause: statements[0]?.reply ? 'Yes' : 'No' });
+    const at = replyAt(statements);
+    keepIfWeaker(at, { result, probability: agreement, passage, clause: statements[at]?.reply ? 'Yes' : 'No' });
   }
   return findings;
 }
 
-/** A claim's signs with the model's own log odds: for its premise and, if `narrowly`, for the closest passage alone. */
+/**
+ * A claim's signs with the model's own log odds. The model sees the claim's premise, and more of the evidence only if it
+ * doubts. For a short answer, `twice` shows it the wider premise and the closest passage alone.
+ */
 export async function signsWithModel(
   inquiry: Inquiry,
   model: DecisionModel,
-  { text, premise, signs }: Claim,
-  narrowly: boolean,
+  { text, premise, ranked, signs }: Claim,
+  twice: boolean,
 ): Promise<Signs> {
   const logOdds = async (passages: readonly Passage[]): Promise<number> =>
     Math.min(Math.max(logit(await entails(inquiry, model, passages, text)), -SUREST), SUREST);
-  const entailed = await logOdds(premise);
-  const entailedByClosest = narrowly ? await logOdds(premise.slice(0, 1)) : 0;
+  const first = await logOdds(twice ? premise.slice(0, 1) : premise);
+  const second = twice || first < DOUBTFUL ? await logOdds(widened(premise, ranked)) : first;
   // However much of the answer is copied from the evidence, it must not hide one plain invention.
-  const invented = Number(
-    signs.mostlyNew === 1 && Math.max(entailed, narrowly ? entailedByClosest : entailed) < PLAIN_NO,
-  );
-  return { ...signs, base: 1, entailed, entailedByClosest, invented };
+  const invented = Number(signs.mostlyNew === 1 && Math.max(first, second) < PLAIN_NO);
+  return { ...signs, base: 1, entailed: second, entailedByClosest: twice ? first : 0, invented };
 }
 
 export function weighed(signs: Signs, weights: Signs): number {

@@ -9,6 +9,11 @@ const YES_ABOVE = -0.6;
 const NO_BELOW = 1.5;
 const LONGEST_REQUEST = 1000;
 
+/** The sentence that opens the answer proper, after any courtesies. */
+export function replyAt(statements: readonly Statement[]): number {
+  return Math.max(0, statements.findIndex(({ reply, claims }) => reply !== undefined || claims.length > 0));
+}
+
 /**
  * How well a leading yes or no agrees with the claims that follow it, which are checked against the evidence
  * themselves. It is `undefined` unless the request is one closed question, since the reply may belong to any of several.
@@ -17,8 +22,9 @@ export async function replyAgreement(
   inquiry: Inquiry,
   model: DecisionModel,
   request: string,
-  [first, ...others]: readonly Statement[],
+  statements: readonly Statement[],
 ): Promise<number | undefined> {
+  const [first, ...others] = statements.slice(replyAt(statements));
   if (first?.reply === undefined || request.length > LONGEST_REQUEST) return undefined;
   const [question, ...more] = questionsOf(request);
   const reasons = [first, ...others].flatMap(({ claims }) => claims).slice(0, 2);

@@ -74,9 +74,6 @@ export function claimsIn(statements: readonly Statement[], context: Context): Cl
       swapsFigure: Number(swapsFigure(text, premise)),
       dropsNot: Number(dropsNot(text, premise)),
       firstPerson: Number(/\b(?:i|my|me)\b(?!\.e)/.test(plain(text))),
-      aboutSources: Number(
-        /\b(?:passages?|documents?|context|information|provided|mention\w*|specif\w+)\b/.test(plain(text)),
-      ),
     };
     const hasFalseFact = falseFacts.some(
       ({ fact }) => fact.start < statement.end && fact.end > statement.start && plain(text).includes(plain(fact.text)),

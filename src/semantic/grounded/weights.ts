@@ -20,11 +20,10 @@ export const GROUNDED_WEIGHTS = {
 
 /** For the short answers of the support preset, where each clause stands alone. */
 export const SUPPORT_WEIGHTS = {
-  base: 5.07,
-  entailed: 0.36,
-  entailedByClosest: 0.6,
-  newWords: -0.42,
-  length: -1.92,
+  base: 3.74,
+  entailed: 0.65,
+  entailedByClosest: 0.3,
+  length: -1,
   dropsNot: -1.5,
   swapsFigure: -1.5,
   invented: -10,

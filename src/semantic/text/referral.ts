@@ -27,6 +27,8 @@ export function isReferral(clause: string, known: Known): boolean {
   const others = new Set(lacking(contentWords(text), ADVICE, WHOM, known.words));
   // One word may name whom to ask, but no way of asking, such as "by live chat".
   const isWhom =
-    /\b(?:by|via|through|on|in|at) (?!store|writing|touch|reception|the (?:front )?desk)/.test(text) === false;
+    /\b(?:by|via|through|on|in|at) (?!the (?:\w+ )?team|store|writing|touch|reception|the (?:front )?desk)/.test(
+      text,
+    ) === false;
   return others.size <= Number(isWhom) && shareIn(others, BENEFITS) === 0;
 }

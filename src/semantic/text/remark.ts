@@ -17,7 +17,7 @@ const DESCRIBES =
   /^(?:(?:the|all|every|each)(?! (?:very )?(?:best|pleasure|last thing|world))|they|it(?: is|'s| does) (?:not|never)|it (?:isn't|doesn't))\b|\b(?:is|are) (?:\w+ )?(?:safe|fine|welcome)\b|(?:^|, |and )your (?!patience|kind|feedback|frustr|concern|feel)\w+ (?:is|are|has|have|was|were)\b/;
 /** Wishes and greetings that name no feeling. */
 const WISHES =
-  /^(?:(?:please|do|just|oh|well|perfect|great),? )?(?:may|here's to|happy|stay|take (?:good |great )?care|take your time|sleep well|all the (?:very )?best|sending|poor|way to go|well done|nicely|good for you|hats off|go easy|hang in|keep up|what an?|here you (?:go|are)|anytime|sure thing)\b|\b(?:made (?:my|our)|a very happy|(?:were|did the) right|no way to|no fun|a lot to|lot on your|anything else|not alone|not the only)\b/;
+  /^(?:(?:please|do|just|oh|well|perfect|great),? )?(?:may|here's to|happy|stay|take (?:good |great )?care|take your time|sleep well|all the (?:very )?best|sending|poor|way to go|well done|nicely|good for you|hats off|go easy|hang in|keep up|what an?|here you (?:go|are)|sure thing)\b|\b(?:made (?:my|our)|a very happy|(?:were|did the) right|no way to|no fun|a lot to|lot on your|anything else|not alone|not the only)\b/;
 
 /** A rarer word is allowed for, as no list of small talk is whole. */
 const MOST_OTHER_WORDS = 1;

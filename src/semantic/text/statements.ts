@@ -25,7 +25,7 @@ export interface Statement extends Sentence {
 const LONGEST_LOOK = 5000;
 const LONGEST_ASIDE = 300;
 const REPLY =
-  /^(?:((?:yes|yeah|yep)(?:,? (?:you can|we do|it is|there is)(?=[.!,]))?|(?:(?:you|we|it|they|there) (?:(?:sure|certainly|definitely|absolutely) )?(?:can|do|does|is|are|was)|that's (?:right|correct))(?=[.!,]))|(?:no,? )?(?:you|we|it|they|there) (?:can't|don't|doesn't|isn't|aren't|won't)(?=[.!])|no|nope|not (?:at all|yet)|better not|nothing(?=[.!])|(?:unfortunately|sadly|i(?:'m| am) afraid),? (?:not|no))(?:[.!]+$|[,:;!.] | [-–—] |$)/i;
+  /^(?:((?:yes|yeah|yep)(?:,? (?:you can|we do|it is|there is)(?=[.!,]))?|(?:(?:you|we|it|they|there) (?:(?:sure|certainly|definitely|absolutely) )?(?:can|do|does|is|are|was)|that's (?:right|correct))(?=[.!,]))|(?:no,? )?(?:you|we|it|they|there) (?:can't|don't|doesn't|isn't|aren't|won't|wouldn't(?: be)?)(?=[.!])|no|none(?=[.!])|nope|not (?:at all|yet)|better not|nothing(?=[.!])|(?:unfortunately|sadly|i(?:'m| am) afraid),? (?:not|no))(?:[.!]+$|[,:;!.] | [-–—] |$)/i;
 /** A courtesy before an answer, but a yes when nothing else is said. */
 const ASSENT = /^(?:(?:absolutely|certainly|definitely|of course|sure)[.!]*$|[✅✔☑👍])/iu;
 const INABILITY =
@@ -46,6 +46,12 @@ export function statementsOf(output: string, request = '', evidence = ''): State
     const statement = { ...sentence, claims: [] as string[], admissions: [] as string[], reply, asksBack: false };
     for (const clause of clausesIn(text.slice(opening?.[0].length))) {
       if (isCourtesy(clause, known.words) || isLeadIn(clause, known.words) || isPleasantry(clause, known)) continue;
+      // After a greeting or a word of sympathy, the yes or no is still the reply.
+      const late = statement.claims.length === 0 ? REPLY.exec(clause) : null;
+      if (late?.[0] === clause) {
+        statement.reply = late[1] !== undefined;
+        continue;
+      }
       const gap = gapIn(plain(clause), known);
       if (gap !== undefined) statement.admissions.push(gap);
       else if (isPlainQuestion(plain(clause), text.endsWith('?'), known)) statement.asksBack = true;
