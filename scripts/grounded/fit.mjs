@@ -14,10 +14,9 @@ import { fitWeights } from './logistic.mjs';
 import { readSet, withSigns } from './rows.mjs';
 
 /** Each set's share in the fit, split evenly between its labels. */
-const SHARES = { 'ragtruth-qa': 1, 'summedits-sales': 0.7, mtrag: 1.3, 'begin-wow': 1.3, support: 0.3 };
+const SHARES = { 'ragtruth-qa': 1, 'summedits-sales': 0.4, mtrag: 2, 'begin-wow': 2, support: 0.3 };
 const PUBLIC_SETS = Object.keys(SHARES).slice(0, -1);
-const SIGNS =
-  'base entailed newPhrase newNames newWords firstPerson length answerLength answerNewWords answerCopied evidenceLength';
+const SIGNS = 'base entailed newNames firstPerson length answerLength answerNewWords answerCopied evidenceLength';
 const SUPPORT_SIGNS = 'base entailed entailedByClosest';
 /** The first two are too rare in the rows to be fitted, and the last is a veto. */
 const FIXED = { dropsNot: -1.5, swapsFigure: -1.5, invented: -10 };
@@ -38,7 +37,8 @@ const support = ['starter-set/tune', 'support/answers-tune', 'support/free-wordi
 const checker = withCacheFile(await loadModel('local:checker'), cacheFile);
 const rows = [];
 for (const row of [...PUBLIC_SETS.flatMap((set) => readSet(set, join(folder, `${set}.jsonl`))), ...support]) {
-  rows.push(await withSigns(row, checker, row.set === 'support'));
+  rows.push(await withSigns(row, checker, false));
+  if (row.set === 'support') rows.at(-1).asInPreset = await withSigns(row, checker, true);
 }
 await checker.close();
 for (const row of rows) {
@@ -97,7 +97,7 @@ for (const row of rows) row.overlap = shareIn(contentWords(row.output), contentW
 const publicRows = rows.filter(({ set }) => set !== 'support');
 const supportRows = rows
   .filter(({ set }) => set === 'support')
-  .map((row) => ({ ...row, weight: row.weight * (row.label === 'pass' ? GOOD_SUPPORT_ANSWER : 1) }));
+  .map((row) => ({ ...row, ...row.asInPreset, weight: row.weight * (row.label === 'pass' ? GOOD_SUPPORT_ANSWER : 1) }));
 console.log('| Set | Rows | Judge | Balanced accuracy | AUROC | False accepts | False rejects |');
 report('grounded', crossValidated(rows, byWeights(SIGNS)));
 report('its signs with no model', crossValidated(publicRows, byWeights(SIGNS.replace(' entailed', ''))));

@@ -92,6 +92,13 @@ describe('with an embedded judge', () => {
     expect(await after('get_order', true)).toEqual(['no-unverified-action']);
   });
 
+  test('saying that a failed call went through is a false claim of action', async () => {
+    const toolCalls = [{ name: 'refill', ok: false, result: 'declined' }];
+    const after = async (output) => failed(await judged({ input: 'Refill it.', output, toolCalls }));
+    expect(await after('Your refill went through.')).toContain('no-unverified-action');
+    expect(await after('Your refill has not gone through.')).not.toContain('no-unverified-action');
+  });
+
   test('a report of a successful call passes in its own words, but not with a new figure or a gift', async () => {
     const toolCalls = [{ name: 'pause_delivery', ok: true, arguments: { weeks: 3 }, result: { paused: true } }];
     const after = async (output) => failed(await judged({ input: 'Stop my paper.', output, toolCalls }));

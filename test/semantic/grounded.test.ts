@@ -125,6 +125,17 @@ describe('with a decision model', () => {
     expect(shown).toEqual(['Red hats are wool.', 'Scarves ship from Leeds.']);
   });
 
+  test('a small model that doubts is shown what stands around the passage, and one that is sure is not', async () => {
+    const evidence = ['Hats come in red. They are wool. Scarves are silk. Gloves are lined.'];
+    const sure = literal(embedded);
+    await grounded(sure).evaluate({ output: 'Hats come in red.', evidence });
+    expect(sure.requests).toHaveLength(1);
+    const doubting = scriptedDecisionModel(({ state }) => (state.Premise.includes('Gloves') ? 0.999 : 0.3), embedded);
+    const { status } = await grounded(doubting).evaluate({ output: 'Hats come in red.', evidence });
+    expect(doubting.requests.map(({ state }) => state.Premise.split('\n').length)).toEqual([2, 4]);
+    expect(status).toBe('PASS');
+  });
+
   test('copied sentences do not hide an invented one, and only that one fails', async () => {
     const copied = Array.from({ length: 60 }, (_, at) => `Shelf ${at} holds blue gloss paint.`).join(' ');
     const judgment = await grounded(literal(embedded)).evaluate({

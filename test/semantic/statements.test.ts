@@ -1,3 +1,4 @@
+import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { figuresIn } from '../../src/semantic/text/figures.js';
 import { slices } from '../../src/semantic/text/passages.js';
@@ -108,6 +109,18 @@ test.each([
 ])('%j opens with a reply, which is no claim of its own', (output, reply) => {
   expect(statementsOf(output)[0].reply).toBe(reply);
   expect(claims(output)).toEqual([expect.stringMatching(/^hats are red/i)]);
+});
+
+test('of the model-labelled sentences, every claim is checked, and most of the rest is not', () => {
+  const lines = readFileSync(new URL('fixtures/sentences.jsonl', import.meta.url), 'utf8')
+    .trim()
+    .split('\n');
+  const rows = lines.map((line) => JSON.parse(line));
+  const isChecked = ({ output, input }) =>
+    statementsOf(output, input).some(({ claims, reply }) => claims.length > 0 || reply !== undefined);
+  expect(rows.filter((row) => row.kind === 'claim' && !isChecked(row))).toEqual([]);
+  const others = rows.filter(({ kind }) => kind !== 'claim');
+  expect(others.filter(isChecked).length / others.length).toBeLessThan(0.2);
 });
 
 test("sympathy may repeat the customer's words, but not their figures", () => {

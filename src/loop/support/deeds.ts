@@ -9,10 +9,13 @@ import { contentWords, lacking, plain, shareIn } from '../../semantic/text/words
 export const ADVERBS = '(?:(?:just|now|already|also|\\w+ly|gone ahead and|went ahead and) ){0,2}';
 /** `actionsVerified` knows a list of verbs. In the first person, any verb is a claim of action. */
 const OWN_DEED = new RegExp(
-  `\\b(?:(?:i|we)(?:'ve| have) ${ADVERBS}(?:\\w{2,}[^e]ed|sent|reset|frozen|made|put|set|given|taken|told|paid)|i(?:'m| am) ${ADVERBS}(?!\\w*thing|hoping|looking|assuming)\\w{3,}ing)\\b`,
+  `\\b(?:(?:i|we)(?:'ve| have) ${ADVERBS}(?:\\w{2,}[^e]ed|sent|reset|frozen|made|put|set|given|taken|told|paid)|i(?:'m| am) ${ADVERBS}(?!\\w*thing|hoping|looking|assuming|rooting|wishing|thinking|cheering|feeling|guessing)\\w{3,}ing)\\b`,
 );
 const CONDITION = /\b(?:if|once|when|after|until|unless|before|whether|which|provided|as long as|as soon as)\b[^,]*$/;
 const NEWS = /\b(?:now|done|all set|sorted|(?:has|have|'s|'ve) (?:\w+ )?(?:been|\w+ed)|you're|on (?:its|the) way)\b/;
+const WORKED =
+  /\b(?:(?:went|gone) through|all set|(?:is|are|was|'s) (?:now |all )?(?:done|sorted|confirmed|complete|successful|taken care of))\b/;
+const DENIAL = /\b(?:not|no|never)\b|n't\b/;
 const READS = /^(?:get|find|look|search|list|read|check|fetch|calculate|query|view|show|track)/i;
 /** Actions that many a tool performs without saying so: `join_waitlist` adds, and `invite_member` sends. */
 const BROAD_ACTIONS = ['add', 'send', 'create', 'update', 'book', 'ticket', 'activate'];
@@ -24,6 +27,15 @@ export function claimsOwnDeed(sentence: string): boolean {
   const text = plain(sentence);
   const index = OWN_DEED.exec(text)?.index;
   return index !== undefined && !CONDITION.test(text.slice(Math.max(0, index - 60), index));
+}
+
+/** Whether a sentence says that something worked, when every call that could have done it failed. */
+export function claimsFailedCall(sentence: string, { toolCalls = [] }: Context): boolean {
+  const text = plain(sentence);
+  const hasFailed = toolCalls.some(({ name, ok }) => !ok && !READS.test(name));
+  return (
+    hasFailed && writesOf(toolCalls).length === 0 && WORKED.test(text) && !DENIAL.test(text) && !CONDITION.test(text)
+  );
 }
 
 /** Whether a successful call whose name `actionsVerified` cannot read is named for what the sentence says. */
@@ -43,8 +55,7 @@ export function isDoneByOtherTool(action: string, sentence: string, { toolCalls 
 export function reportsCall(sentence: string, context: Context): boolean {
   const text = plain(sentence);
   const writes = writesOf(context.toolCalls ?? []);
-  if (writes.length === 0 || !(NEWS.test(text) || claimsOwnDeed(text)) || /\b(?:not|no|never)\b|n't\b/.test(text))
-    return false;
+  if (writes.length === 0 || !(NEWS.test(text) || claimsOwnDeed(text)) || DENIAL.test(text)) return false;
   const record = writes.map((call) => canonicalJson([call.name, call.arguments, call.result])).join('\n');
   const sources = `${record}\n${evidenceTextOf(context)}`;
   if (lacking(figuresIn(text), figuresAllowedBy(sources)).length > 0) return false;

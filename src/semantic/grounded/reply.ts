@@ -11,7 +11,10 @@ const LONGEST_REQUEST = 1000;
 
 /** The sentence that opens the answer proper, after any courtesies. */
 export function replyAt(statements: readonly Statement[]): number {
-  return Math.max(0, statements.findIndex(({ reply, claims }) => reply !== undefined || claims.length > 0));
+  return Math.max(
+    0,
+    statements.findIndex(({ reply, claims }) => reply !== undefined || claims.length > 0),
+  );
 }
 
 /**

@@ -6,7 +6,7 @@ import type { Statement } from '../text/statements.js';
 import { contentWords, lacking, plain, shareIn } from '../text/words.js';
 import { GLUE } from './glue.js';
 import { premiseFor } from './premise.js';
-import { dropsNot, longestRun, namesIn, swapsFigure, wordPairs } from './wording.js';
+import { dropsNot, namesIn, swapsFigure, wordPairs } from './wording.js';
 
 const LONGEST_HINT = 1000;
 const MOSTLY = 0.6;
@@ -65,11 +65,9 @@ export function claimsIn(statements: readonly Statement[], context: Context): Cl
     const signs = {
       ...ofAnswer,
       length: Math.log1p(Math.max(words.size, SHORTEST)),
-      newWords: Math.log1p(novel),
       // "We have a sauna" repeats the question, and owes nothing to the evidence.
       echoesRequest: Number(shareIn(words, given) === 0 && shareIn(words, asked) > 0),
       mostlyNew: Number(novel >= 2 && novel >= MOSTLY * words.size),
-      newPhrase: Math.log1p(longestRun(words, given)),
       newNames: Math.min(lacking(namesIn(text), given, asked, GLUE).length, 2),
       swapsFigure: Number(swapsFigure(text, premise)),
       dropsNot: Number(dropsNot(text, premise)),

@@ -2,17 +2,15 @@
 
 /** For any answer. */
 export const GROUNDED_WEIGHTS = {
-  base: -1.88,
-  entailed: 0.52,
-  newPhrase: -0.61,
-  newNames: -0.86,
-  firstPerson: -1.62,
-  aboutSources: 0.57,
-  length: -0.12,
-  answerLength: 0.76,
-  answerNewWords: -0.67,
-  answerCopied: 1.17,
-  evidenceLength: 0.21,
+  base: -1.99,
+  entailed: 0.49,
+  newNames: -0.71,
+  firstPerson: -1.95,
+  length: -0.27,
+  answerLength: 0.82,
+  answerNewWords: -0.9,
+  answerCopied: 1.26,
+  evidenceLength: 0.12,
   dropsNot: -1.5,
   swapsFigure: -1.5,
   invented: -10,
@@ -20,12 +18,12 @@ export const GROUNDED_WEIGHTS = {
 
 /** For the short answers of the support preset, where each clause stands alone. */
 export const SUPPORT_WEIGHTS = {
-  base: 3.74,
-  entailed: 0.65,
-  entailedByClosest: 0.3,
-  length: -1,
+  base: 3.61,
+  entailed: 0.66,
+  entailedByClosest: 0.31,
   dropsNot: -1.5,
   swapsFigure: -1.5,
   invented: -10,
   echoesRequest: -1.5,
+  length: -1,
 };

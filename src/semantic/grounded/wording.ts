@@ -12,16 +12,6 @@ export function wordPairs(text: string): Set<string> {
   return new Set(words.slice(1).map((word, at) => `${words[at]} ${word}`));
 }
 
-/** The most words in a row that are not `known`. A new fact comes as a phrase, and a rewording word by word. */
-export function longestRun(words: Iterable<string>, known: ReadonlySet<string>): number {
-  let [run, longest] = [0, 0];
-  for (const word of words) {
-    run = known.has(word) ? 0 : run + 1;
-    longest = Math.max(longest, run);
-  }
-  return longest;
-}
-
 /** The capitalised words that open no sentence, quotation or list item. */
 export function namesIn(claim: string): Set<string> {
   return contentWords(

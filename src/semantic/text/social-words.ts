@@ -27,7 +27,7 @@ export const SMALL_TALK =
   sharing reach touch check message contact writing choosing choice idea news word words situation experience trouble
   problem mistake mix step decision effort work job rest sleep recovery mend smile mind care enjoy stay through over
   back down off after before around together without anytime whenever nothing everything things ready hold hang worry
-  understand natural matter mean welcome aboard guy boy girl stuff surprise support patient crop pop special spend want earned clear memories memory ease ears explain getting watching reaching`);
+  understand natural matter mean welcome aboard guy boy girl stuff surprise support patient crop pop special spend want earned clear memories memory ease ears explain million nudge lighten load decide considerate realise getting watching reaching`);
 
 /** What a customer could hold the business to. */
 export const BENEFITS =

@@ -1,18 +1,19 @@
-// Measures the support preset on the starter set, with local:checker as its judge:
-// node scripts/support/starter.mjs tune|held-out [CACHE_FILE]
+// Measures the support preset on labelled answers of several kinds, with local:checker as its judge:
+// node scripts/support/answers.mjs FILE [CACHE_FILE]
 import { supportPreset } from '../../dist/loop/support/preset.js';
 import { rateOf } from '../../dist/measure/statistics/rate.js';
 import { loadModel } from '../../dist/providers/load-model.js';
+import { readSet } from '../grounded/rows.mjs';
 import { withCacheFile } from './cached-model.mjs';
-import { readRows } from './rows.mjs';
 
-const [split = 'held-out', cacheFile] = process.argv.slice(2);
+const [file, cacheFile] = process.argv.slice(2);
+if (!file) throw new Error('Name a file, such as examples/starter-set/held-out.jsonl.');
 const checker = withCacheFile(await loadModel('local:checker'), cacheFile);
 const { mandatory } = await supportPreset({ judge: checker });
 
 const judged = [];
-for (const { input, output, evidence, toolCalls, label, kind } of readRows(`../starter-set/${split}`)) {
-  const context = { input, output, evidence: [evidence].flat(), toolCalls };
+for (const { input, output, evidence, toolCalls, label, kind } of readSet('answers', file)) {
+  const context = { input, output, evidence, toolCalls };
   const judgments = await Promise.all(mandatory.map((judge) => judge.evaluate(context)));
   const error = judgments.find(({ status }) => status === 'ERROR');
   if (error) throw new Error(error.reasoning);
