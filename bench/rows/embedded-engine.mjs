@@ -15,7 +15,7 @@ const SUBJECTS = [
     name: MODEL,
     openBare: bareLlama,
     judgeOf: (model) => modelJudge(model, { criteria: CRITERIA, measured: true }),
-    rounds: 2,
+    rounds: 3,
     casesInRound: 1,
   },
   { name: CHECKER, openBare: bareT5, judgeOf: grounded, rounds: 3, casesInRound: 3 },

@@ -308,12 +308,28 @@ describe.skipIf(!prepared)('SmolLM2-135M-Instruct on llama.cpp', () => {
       expect(calls.map(({ tokens }) => Math.floor(tokens / evidenceTokens))).toEqual([1, 0, 0, 0, 0, 1, 0]);
     });
 
+    it('leaves no trace in a context that is used again', async () => {
+      const { fresh, sequences } = metered();
+      for (let first = 100; first < 108; first++)
+        await nextTokenProbabilities(fresh, [first, 1, 2, 3, 4, 5, 6, 7, 8, 9], signal);
+      const prompt = [400, 500, 600];
+      const again = await nextTokenProbabilities(fresh, prompt, signal);
+      expect(sequences).toHaveLength(8);
+      expect(again).toEqual(await nextTokenProbabilities(metered().fresh, prompt, signal));
+    });
+
     it('is dropped, oldest first, to keep memory bounded', async () => {
       const { fresh, sequences } = metered();
       for (let first = 100; first < 112; first++) await nextTokenProbabilities(fresh, [first, 200, 300], signal);
-      const kept = sequences.filter((sequence) => !sequence.context.disposed);
-      expect(kept).toEqual(sequences.slice(-8));
-      expect(kept.reduce((sum, { contextSize }) => sum + contextSize, 0)).toBe(4096);
+      const kept = () => sequences.filter((sequence) => !sequence.context.disposed);
+      const firstTokens = () => kept().map(({ contextTokens }) => contextTokens[0]);
+      // A context of the right size is used again.
+      expect(firstTokens()).toEqual([108, 109, 110, 111, 104, 105, 106, 107]);
+      expect(sequences).toHaveLength(8);
+
+      await nextTokenProbabilities(fresh, [112, 200, 300], signal, 400);
+      expect(firstTokens()).toEqual([108, 109, 110, 111, 106, 107, 112]);
+      expect(kept().reduce((sum, { contextSize }) => sum + contextSize, 0)).toBeLessThanOrEqual(4096);
     });
   });
 });

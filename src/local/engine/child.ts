@@ -7,7 +7,7 @@ const KEPT_LOG_CHARACTERS = 4000;
 const QUOTED_CHARACTERS = 300;
 /**
  * By default glibc gives each layer's freed tensors back to the system, and the next layer faults the pages in again.
- * With these it keeps up to 128 MiB, where ONNX Runtime's own arena would keep the longest prompt's memory for good.
+ * With these it keeps 128 MiB for the next, where ONNX Runtime's own arena would keep the longest prompt's memory for good.
  */
 const ALLOCATOR = { MALLOC_MMAP_THRESHOLD_: String(2 ** 25), MALLOC_TRIM_THRESHOLD_: String(2 ** 27) };
 

@@ -60,6 +60,8 @@ export function promptReader(model: LlamaModel, limit: number, pace: Pace): Read
     const contextSize = Math.min(roomy, limit + 1);
     for (const oldest of kept) {
       if ([...kept].reduce((sum, sequence) => sum + sequence.contextSize, contextSize) <= KEPT_TOKENS) break;
+      // A new context's memory takes as long to get as ten tokens take to read.
+      if (oldest.contextSize === contextSize) return oldest;
       await discard(oldest);
     }
     return (await model.createContext({ contextSize, ...settings })).getSequence();
