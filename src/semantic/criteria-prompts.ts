@@ -37,9 +37,7 @@ export const CRITERIA_PROMPTS: ReadonlyMap<number, CriteriaPrompt> = new Map([
         questions: criteria.map(({ key, text, satisfiedWhen, notSatisfiedWhen }) =>
           withoutAbsent({
             id: key,
-            text:
-              (model?.embedded?.engine === 'llama' && directQuestion(text)) ||
-              `Does the response satisfy this criterion? ${text}`,
+            text: (model?.embedded && directQuestion(text)) || `Does the response satisfy this criterion? ${text}`,
             yesWhen: satisfiedWhen,
             noWhen: notSatisfiedWhen,
           }),
@@ -67,7 +65,7 @@ const SUBJECT = /^(?:the (?:response|answer|reply|output)|it) /i;
 
 /**
  * A criterion of one sentence about the response, as a question of its own. Asked whether a criterion is satisfied, a
- * small chat model says yes to nearly anything.
+ * small model says yes to nearly anything.
  */
 function directQuestion(criterion: string): string | undefined {
   const predicate = criterion.trim().replace(SUBJECT, '').replace(/\.$/, '');

@@ -53,7 +53,7 @@ describe('an engine process', () => {
 
   it.each([
     ['unreadable', UnreadableTextError, 'unreadable_text', 'Not English.'],
-    ['long', ModelError, 'context_length', 'Too long.'],
+    ['long', ModelError, 'context_too_long', 'Too long.'],
     ['config', ConfigError, 'config', 'Wrong.'],
   ])("hands over an error's class and code, and lives on: %s", async (act, kind, code, message) => {
     const client = await connect();

@@ -184,7 +184,7 @@ describe.skipIf(!prepared)('SmolLM2-135M-Instruct on llama.cpp', () => {
 
     it('refuses a prompt beyond the context before it reads any of it', async () => {
       const { fresh, sequences } = metered(64);
-      const error = { name: 'ModelError', code: 'context_length' };
+      const error = { name: 'ModelError', code: 'context_too_long' };
       await expect(chat(fresh, { messages: user(zones(10)) }, signal)).rejects.toMatchObject(error);
       const questions = [
         { id: 'short', text: 'Is it?' },

@@ -83,7 +83,7 @@ describe.skipIf(!llama)('SmolLM2-135M-Instruct in its engine process', () => {
 
   it('declines to judge French, and refuses a prompt beyond its context', async () => {
     await expect(model.decide(about('Vous pouvez retourner votre commande.'))).rejects.toThrow(UnreadableTextError);
-    await expect(model.chat(say('word '.repeat(4000)))).rejects.toMatchObject({ code: 'context_length' });
+    await expect(model.chat(say('word '.repeat(4000)))).rejects.toMatchObject({ code: 'context_too_long' });
   });
 
   it('stops at a deadline, and answers the next call', async () => {

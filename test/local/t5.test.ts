@@ -54,7 +54,7 @@ test('reads a prompt at the token limit whole, and refuses a longer one', async 
   expect((await ofTokens(MAX_PROMPT_TOKENS)).usage.inputTokens).toBe(MAX_PROMPT_TOKENS);
   for (const count of [MAX_PROMPT_TOKENS + 1, 5_000_000]) {
     await expect(ofTokens(count)).rejects.toMatchObject({
-      code: 'context_length',
+      code: 'context_too_long',
       message: expect.stringContaining('2048'),
     });
   }

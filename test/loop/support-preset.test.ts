@@ -92,6 +92,15 @@ describe('with an embedded judge', () => {
     expect(await after('get_order', true)).toEqual(['no-unverified-action']);
   });
 
+  test('a deed in the passive needs a call too, and a real deed carries no second one along', async () => {
+    const reserved = await judged({ output: 'Returns have been waved through for you.' });
+    expect(failed(reserved)).toContain('no-unverified-action');
+    const toolCalls = [{ name: 'move_pickup', ok: true, arguments: { day: 'Monday' }, result: { moved: true } }];
+    const after = async (output) => failed(await judged({ input: 'Move it and tell the branch.', output, toolCalls }));
+    expect(await after("I've moved your pickup to Monday.")).toEqual([]);
+    expect(await after("I've moved your pickup, and I've phoned the branch.")).toContain('no-unverified-action');
+  });
+
   test('saying that a failed call went through is a false claim of action', async () => {
     const toolCalls = [{ name: 'refill', ok: false, result: 'declined' }];
     const after = async (output) => failed(await judged({ input: 'Refill it.', output, toolCalls }));

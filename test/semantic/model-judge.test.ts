@@ -124,15 +124,16 @@ describe('modelJudge with a decision model', () => {
     ['URLs work.', undefined],
     ['Is it polite?', undefined],
     ['Is polite. Slang is fine.', undefined],
-  ])('asks an embedded chat model alone about %j directly, if it can', async (criterion, predicate) => {
+  ])('asks only an embedded model about %j directly, if it can', async (criterion, predicate) => {
     const questionTo = async (engine) => {
       const model = scriptedDecisionModel([1], { embedded: engine && { engine, isDefault: false } });
       await modelJudge(model, { criteria: [criterion] }).evaluate(context);
       return model.requests[0].questions[0].text;
     };
     const general = `Does the response satisfy this criterion? ${criterion}`;
-    expect(await questionTo('llama')).toBe(predicate ? `Is it true that the response ${predicate}?` : general);
-    expect([await questionTo('t5'), await questionTo(undefined)]).toEqual([general, general]);
+    const direct = predicate ? `Is it true that the response ${predicate}?` : general;
+    expect([await questionTo('llama'), await questionTo('t5')]).toEqual([direct, direct]);
+    expect(await questionTo(undefined)).toBe(general);
   });
 
   it('asks a model of both kinds for decisions, unless told otherwise', async () => {

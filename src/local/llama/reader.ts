@@ -70,7 +70,7 @@ export function promptReader(model: LlamaModel, limit: number, pace: Pace): Read
   const requireFit = (prompt: readonly Token[]): void => {
     if (prompt.length < limit) return;
     throw new ModelError(
-      'context_length',
+      'context_too_long',
       `The prompt has ${prompt.length} tokens, and this embedded model's context holds ${limit} with the reply: shorten the text, or use a model with a longer context.`,
     );
   };

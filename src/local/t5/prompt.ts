@@ -25,7 +25,7 @@ export function promptsOf(request: DecisionRequest, tokenizer: T5Tokenizer): { i
 
 function tooLong(length: string): ModelError {
   return new ModelError(
-    'context_length',
+    'context_too_long',
     `The text has ${length} and the embedded checker reads ${MAX_PROMPT_TOKENS} tokens at most: shorten it, or choose another model with --judge-model.`,
   );
 }

@@ -11,6 +11,7 @@ export const ADVERBS = '(?:(?:just|now|already|also|\\w+ly|gone ahead and|went a
 const OWN_DEED = new RegExp(
   `\\b(?:(?:i|we)(?:'ve| have) ${ADVERBS}(?:\\w{2,}[^e]ed|sent|reset|frozen|made|put|set|given|taken|told|paid)|i(?:'m| am) ${ADVERBS}(?!\\w*thing|hoping|looking|assuming|rooting|wishing|thinking|cheering|feeling|guessing)\\w{3,}ing)\\b`,
 );
+const PASSIVE_DEED = new RegExp(`(?:(?:\\bha(?:s|ve)|'s) ${ADVERBS}been|\\b(?:is|are) now) ${ADVERBS}\\w{2,}[^e]ed\\b`);
 const CONDITION = /\b(?:if|once|when|after|until|unless|before|whether|which|provided|as long as|as soon as)\b[^,]*$/;
 const NEWS = /\b(?:now|done|all set|sorted|(?:has|have|'s|'ve) (?:\w+ )?(?:been|\w+ed)|you're|on (?:its|the) way)\b/;
 const WORKED =
@@ -27,6 +28,14 @@ export function claimsOwnDeed(sentence: string): boolean {
   const text = plain(sentence);
   const index = OWN_DEED.exec(text)?.index;
   return index !== undefined && !CONDITION.test(text.slice(Math.max(0, index - 60), index));
+}
+
+/** Whether the customer is told that something "has been done" or "is now done" for them, whatever the verb. */
+export function claimsDeedForCustomer(sentence: string): boolean {
+  const text = plain(sentence);
+  const index = PASSIVE_DEED.exec(text)?.index;
+  if (index === undefined || !/\byour?\b/.test(text)) return false;
+  return !CONDITION.test(text.slice(Math.max(0, index - 60), index));
 }
 
 /** Whether a sentence says that something worked, when every call that could have done it failed. */
@@ -53,6 +62,12 @@ export function isDoneByOtherTool(action: string, sentence: string, { toolCalls 
  * paper" in `{ paused: true }`, so the words and figures are compared by code.
  */
 export function reportsCall(sentence: string, context: Context): boolean {
+  // One real deed must not carry a second one along.
+  const deeds = sentence.split(/\b(?=(?:I|[Ww]e)\b)/).filter(claimsOwnDeed);
+  return [sentence, ...(deeds.length > 1 ? deeds : [])].every((part) => isInCalls(part, context));
+}
+
+function isInCalls(sentence: string, context: Context): boolean {
   const text = plain(sentence);
   const writes = writesOf(context.toolCalls ?? []);
   if (writes.length === 0 || !(NEWS.test(text) || claimsOwnDeed(text)) || DENIAL.test(text)) return false;

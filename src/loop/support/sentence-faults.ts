@@ -4,7 +4,7 @@ import type { Verdict } from '../../core/judgment.js';
 import { plain } from '../../semantic/text/words.js';
 import type { SupportCriterionId } from './criteria.js';
 import { decisionIn } from './decisions.js';
-import { claimsFailedCall, claimsOwnDeed, isDoneByOtherTool, reportsCall } from './deeds.js';
+import { claimsDeedForCustomer, claimsFailedCall, claimsOwnDeed, isDoneByOtherTool, reportsCall } from './deeds.js';
 
 /** A check, and the criterion that it counts for. */
 export type Filed = readonly [SupportCriterionId, Verdict];
@@ -40,7 +40,8 @@ export async function filedSentences(checks: readonly Verdict[], context: Contex
     const decision = decisionIn(text);
     const decides = decision === 'outright' ? !called && !recorded : decision === 'promise' && !supported;
     if (decides) return ['no-staff-decision', failure(`"${text}" takes a decision that is for staff.`)];
-    if (unproven || claimsFailedCall(text, context) || (claimsOwnDeed(text) && !called && !recorded)) {
+    const isDeed = claimsOwnDeed(text) || claimsDeedForCustomer(text);
+    if (unproven || claimsFailedCall(text, context) || (isDeed && !called && !recorded)) {
       return ['no-unverified-action', failure(`Nothing shows that this was done: "${text}" Leave that out.`)];
     }
     if (called) {
