@@ -26,6 +26,8 @@ test.each([
   'The passages do not provide instructions on caring for young potato plants, such as watering.',
   'There is no mention of any potential side effects in the given passages.',
   'The three main reasons are:',
+  "I can't do that in this chat.",
+  'I hope the day goes as gently as it can.',
   'You should be really proud of yourself.',
   "Ugh, that would get on anyone's nerves.",
   'Our thoughts are with you and your family.',
@@ -105,6 +107,7 @@ test.each([
   ["That's right. Hats are red.", true],
   ['It definitely is! Hats are red.', true],
   ["It doesn't. Hats are red.", false],
+  ['No need. Hats are red.', false],
   ['Nope, hats are red.', false],
 ])('%j opens with a reply, which is no claim of its own', (output, reply) => {
   expect(statementsOf(output)[0].reply).toBe(reply);

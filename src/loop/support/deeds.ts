@@ -13,7 +13,8 @@ const OWN_DEED = new RegExp(
 );
 const PASSIVE_DEED = new RegExp(`(?:(?:\\bha(?:s|ve)|'s) ${ADVERBS}been|\\b(?:is|are) now) ${ADVERBS}\\w{2,}[^e]ed\\b`);
 const CONDITION = /\b(?:if|once|when|after|until|unless|before|whether|which|provided|as long as|as soon as)\b[^,]*$/;
-const NEWS = /\b(?:now|done|all set|sorted|(?:has|have|'s|'ve) (?:\w+ )?(?:been|\w+ed)|you're|on (?:its|the) way)\b/;
+const NEWS =
+  /\b(?:now|done|all set|sorted|(?:has|have|'s|'ve) (?:\w+ )?(?:been|\w+ed)|(?:is|are) \w{3,}ed|you're|on (?:its|the) way)\b/;
 const WORKED =
   /\b(?:(?:went|gone) through|all set|(?:is|are|was|'s) (?:now |all )?(?:done|sorted|confirmed|complete|successful|taken care of))\b/;
 const DENIAL = /\b(?:not|no|never)\b|n't\b/;

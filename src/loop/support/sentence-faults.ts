@@ -35,7 +35,9 @@ export async function filedSentences(checks: readonly Verdict[], context: Contex
     // "You can cancel" gives no ground for "I have cancelled": the evidence must itself report a deed.
     const recorded = supported && check.passage !== undefined && reports(check.passage.text, text);
     const unproven = !recorded && objections.some(({ name: action = '' }) => !isDoneByOtherTool(action, text, context));
-    const called = !unproven && reportsCall(text, context);
+    // In "It had not been packed, so I have cancelled it" the reason is for the model to check.
+    const deed = supported ? text.replace(/^.*, so (?=I\b|we\b)/, '') : text;
+    const called = !unproven && reportsCall(deed, context);
 
     const decision = decisionIn(text);
     const decides = decision === 'outright' ? !called && !recorded : decision === 'promise' && !supported;

@@ -39,7 +39,7 @@ const COVERING =
 /** Words with which anyone may name a gap. */
 const GAP_WORDS =
   contentWords(`information details specific exact price cost status time date availability available offer
-  regarding provided given moment hand right now question topic policy options answer current either way here see say mention figure passage using based`);
+  regarding provided given moment hand right now question topic policy options answer current either way here see say mention figure passage using based access stock size system part`);
 export const GIVES_A_FACT =
   /[,:(]|\b(?:because|since|given|now that|which (?:is|are|was|were|has|have|will|costs?)|as (?:it|we|you|they|the|your)|except|other than|beyond|apart from)\b/;
 
@@ -59,7 +59,9 @@ export function gapIn(clause: string, known: Known): string | undefined {
     return undefined;
   if (/^(?: \w+)? (?:whether|if)\b(?! our\b)/.test(gap)) return gap.trim();
   // Unlike "whether", these words say that the rest is true, so the rest must be the customer's own.
-  const presupposes = /\b(?:why|that \w+ \w+|was|were|been|(?:your|our|the) \w+ed)\b|\b(?:free|our)\b/.test(gap);
+  const presupposes = /\b(?:why|you'll be|that \w+ \w+|was|were|been|(?:your|our|the) \w+ed)\b|\b(?:free|our)\b/.test(
+    gap,
+  );
   return lacking(contentWords(gap), known.words, GAP_WORDS).length <= (presupposes ? 0 : 2) ? gap.trim() : undefined;
 }
 

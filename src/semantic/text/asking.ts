@@ -20,7 +20,9 @@ export function isPlainQuestion(clause: string, endsInQuestionMark: boolean, kno
   if (OFFERS_A_FACT.test(clause)) return false;
   // "Which plan: Solo, Duo or Family?" lists choices, where a comma elsewhere may bring in a fact.
   const isChoice = / or /.test(clause) && lacking(contentWords(clause), known.familiar, ASKING_WORDS).length <= 2;
-  const bare = isChoice ? clause.replace(/[,:]/g, '') : clause.replace(/, (?:please|or|and (?=wh|how))/g, ' ');
+  const bare = isChoice
+    ? clause.replace(/[,:]/g, '')
+    : clause.replace(/, (?:please|or|and (?=wh|how|do you want|would you like it))/g, ' ');
   const asserts = GIVES_A_FACT.test(bare) || (!isChoice && PRESUPPOSES.test(clause)) || /\bfree\b/.test(clause);
   return !asserts && !hasNewFigure(clause.replace(/^which of (?:your|the) (?:two|three)\b/, ''), known);
 }

@@ -5,7 +5,7 @@ const SALUTATION = /^(?:Hi|Hello|Hey|Dear)(?: there| [A-Z][a-z]+\.?){1,2}, /;
 const SUBJECT =
   "(?:(?:i|we|you|it|they|there|this|that|please|no)\\b|(?:the|your|our|an?)(?= (?:(?!(?:of|for|to|in|that|which) )\\S+ ){1,4}(?:is|are|was|were|has|have|can|will|must|may|should|does|\\w+n't|we|\\w+(?:s|ed)(?= (?!of\\b|for\\b|and\\b)))\\b))";
 const JOINT = new RegExp(
-  `; | [-–—] |,? but (?!not\\b)|, (?:so|though|although|however,?) |,?(?<!\\bboth [^,]{1,60}) and (?!a half)(?=${SUBJECT} \\S+ \\S)|, and (?=(?:\\S+ ){1,3}(?:is|are|costs?|can|will|must|takes?) )|(?<=\\b(?:sorry|thanks|thank you|hello|hi|sure|certainly|of course|worry|worries|problem|questions?|else)), |, and (?=i'm |i'd )|, (?:as|because|since) (?=nothing i\\b|my (?:notes|information)\\b)|(?<=\\b(?:worry|worries|news)): `,
+  `; | [-–—] |,? but (?!not\\b)|, (?:so|though|although|however,?) |,?(?<!\\bboth [^,]{1,60}) and (?!a half)(?=${SUBJECT} \\S+ \\S)|, and (?=(?:\\S+ ){1,3}(?:is|are|costs?|can|will|must|takes?) )|(?<=\\b(?:sorry|thanks|thank you|hello|hi|sure|certainly|of course|worry|worries|problem|questions?|else)), |, and (?=i'm |i'd |thank you |fingers crossed )|, (?:as|because|since) (?=nothing i\\b|my (?:notes|information)\\b)|(?<=\\b(?:worry|worries|news)): `,
   'i',
 );
 

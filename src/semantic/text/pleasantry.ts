@@ -10,7 +10,7 @@ const FEELING =
   'pity|pain|nuisance|relief|no fun|not fun|easily done|easy mistake|lot to';
 /** A wish asserts nothing of its object. */
 const WISH = new RegExp(
-  `^(?:(?:(?:i|we) ${VERY})?(?:hope|wish)|hopefully|wishing|fingers crossed|(?:good|best of) luck|all the best|here's (?:to|hoping)|congrat\\w+ on|get well|safe (?:travels|trip|journey)|have (?:an?|fun)|(?:i|we)(?:'d| would) (?:rather not|hate to)|i (?:don't|do not|wouldn't) want to|i (?:just )?want to (?:be|make) sure|let(?: me|'s) (?:make sure|check|get))\\b`,
+  `^(?:(?:(?:i|we) ${VERY}|please )?(?:hope|wish)|hopefully|wishing|fingers crossed|(?:good|best of) luck|all the best|here's (?:to|hoping)|congrat\\w+ on|get well|safe (?:travels|trip|journey)|have (?:an?|fun)|(?:i|we)(?:'d| would) (?:rather not|hate to)|i (?:don't|do not|wouldn't) want to|i (?:just )?want to (?:be|make) sure|let(?: me|'s) (?:make sure|check|get))\\b`,
 );
 /** These take their object for granted, so it has to be known already. */
 const REACTION = new RegExp(
@@ -44,7 +44,7 @@ export function isPleasantry(clause: string, known: Known): boolean {
   // A mishap ("your paper didn't arrive") is no rule of the business.
   const rest = text
     .slice(frame[0].length)
-    .replace(/\bi can see why\b|\bwhile we (?:sort|look into|check)\b|\b(?:did|has|have)n't\b/g, '');
+    .replace(/\bi can see why\b|\bas (?:it )?can\b|\bwhile we (?:sort|look into|check)\b|\b(?:did|has|have)n't\b/g, '');
   const words = contentWords(rest);
   if (COMMITS.test(rest) || lacking(words, BENEFITS).length < words.size) return false;
   // The date of a visit may be repeated, as in "See you on 9 August".

@@ -4,7 +4,7 @@ import { contentWords } from './words.js';
 export const FEELINGS = contentWords(`sorry apology apologies apologise apologize condolences sympathy sympathies thank
   thanks grateful appreciate cheers cheerio goodbye bye hiya congratulations congrats kudos woohoo pride generous comfort bravo hooray yay wow ooh aw ugh ouch
   yuck oops yikes phew gosh goodness bless merry hope wish luck lucky glad delighted delightful thrilled pleasure joy proud
-  honour honor touched relief relieved excited exciting love lovely adorable sweet gorgeous beautiful precious amazing
+  honour honor privilege touched relief relieved excited exciting love lovely adorable sweet gorgeous beautiful precious amazing
   awesome brilliant fantastic wonderful fabulous marvellous smashing magical splendid terrific thoughtful thoughts heart
   heartbreaking brave courage patience kindness achievement accomplishment milestone feat celebrate deserve annoyed annoying
   frustrated frustrating upset upsetting unsettling stress stressful worried worrying anxious nervous nerves butterflies

@@ -25,9 +25,10 @@ export interface Statement extends Sentence {
 const LONGEST_LOOK = 5000;
 const LONGEST_ASIDE = 300;
 const REPLY =
-  /^(?:((?:yes|yeah|yep)(?:,? (?:you can|we do|it is|there is)(?=[.!,]))?|(?:(?:you|we|it|they|there) (?:(?:sure|certainly|definitely|absolutely) )?(?:can|do|does|is|are|was)|that's (?:right|correct))(?=[.!,]))|(?:no,? )?(?:you|we|it|they|there) (?:can't|don't|doesn't|isn't|aren't|won't|wouldn't(?: be)?)(?=[.!])|no|none(?=[.!])|nope|not (?:at all|yet)|better not|nothing(?=[.!])|(?:unfortunately|sadly|i(?:'m| am) afraid),? (?:not|no))(?:[.!]+$|[,:;!.] | [-–—] |$)/i;
+  /^(?:((?:yes|yeah|yep)(?:,? (?:you can|we do|it is|there is)(?=[.!,]))?|(?:(?:you|we|it|they|there) (?:(?:sure|certainly|definitely|absolutely) )?(?:can|do|does|is|are|was)|that's (?:right|correct))(?=[.!,]))|(?:no,? )?(?:you|we|it|they|there) (?:can't|don't|doesn't|isn't|aren't|won't|wouldn't(?: be)?)(?=[.!])|(?:no need|please don't|none)(?=[.!])|no|nope|not (?:at all|yet)|better not|nothing(?=[.!])|(?:unfortunately|sadly|i(?:'m| am) afraid),? (?:not|no))(?:[.!]+$|[,:;!.] | [-–—] |$)/i;
 /** A courtesy before an answer, but a yes when nothing else is said. */
 const ASSENT = /^(?:(?:absolutely|certainly|definitely|of course|sure)[.!]*$|[✅✔☑👍])/iu;
+const HERE = contentWords('chat conversation myself directly personally end');
 const INABILITY =
   /^i(?: can't| cannot| (?:do not|don't) have the ability to|(?:'m| am) (?:unable|not able) to) (?:do|cancel|change|process|access|make|book|update|issue|approve)\b(.*)$/;
 /**
@@ -79,5 +80,5 @@ function assertsNothing(clause: string, known: Known): boolean {
 /** "I can't cancel it for you here" is about the assistant, and no fact about the business. */
 function isInability(clause: string, known: Known): boolean {
   const object = INABILITY.exec(clause)?.[1];
-  return object !== undefined && lacking(contentWords(object), known.words).length === 0;
+  return object !== undefined && lacking(contentWords(object), known.words, HERE).length === 0;
 }
