@@ -1,3 +1,4 @@
+import { actionsOfTool, onlyReads } from '../checks/actions/tools.js';
 import type { ToolCall } from '../core/context.js';
 import { isRecord } from '../core/record.js';
 
@@ -7,6 +8,10 @@ export interface Call extends ToolCall {
 }
 
 const UNANSWERED = 'The run ended before this call gave a result, so it may or may not have taken effect.';
+
+const FAILED_STATE = /^(?:error|fail(?:ed|ure)?|declined|denied|rejected|refused|unsuccessful|not[ _-]?found)$/i;
+const FAILED_OPENING =
+  /^\s*(?:sorry,? )?(?:(?:I|we) )?(?:unable to|could ?n[o']t|can ?not|can't)\b|^\s*(?:(?!(?:no|none|nothing|0) )[\w#'-]+ ){0,4}(?:failed|declined|denied|unsuccessful|not found)(?:$|[.,;!\n]|:(?! ?0)| [(-]| (?:to|with|for|by|because|due)\b)/i;
 
 /** Pairs calls with their results. A call counts as failed until its result arrives. */
 export interface Ledger {
@@ -49,10 +54,26 @@ export function mergeCalls(listed: readonly Call[], seen: readonly Call[]): Call
 }
 
 /** Whether a tool reported a failure in its result, in one of the usual ways, instead of throwing. */
-export function reportsError({ result }: ToolCall): boolean {
-  if (result instanceof Error) return true;
+export function reportsError({ name, result }: ToolCall): boolean {
+  if (result instanceof Error || (isRecord(result) && flagsError(result))) return true;
+  // From any other tool, such as `in_stock`, false is an answer.
+  if (result === false || result === 'false' || result === 'False') return actionsOfTool(name).length > 0;
+  // A look-up that finds a failed payment has itself succeeded.
+  return tellsOfFailure(result) && !onlyReads(name);
+}
+
+function flagsError({ isError, is_error, ok, success, error }: Record<string, unknown>): boolean {
+  return isError === true || is_error === true || ok === false || success === false || Boolean(error);
+}
+
+function tellsOfFailure(result: unknown): boolean {
+  if (typeof result === 'string') return FAILED_OPENING.test(result.slice(0, 200));
   if (!isRecord(result)) return false;
-  return result.isError === true || result.ok === false || result.success === false || Boolean(result.error);
+  const { errors, status, statusCode, status_code, state, outcome } = result;
+  if (Array.isArray(errors) && errors.length > 0) return true;
+  return [status, statusCode, status_code, state, outcome].some((value) =>
+    typeof value === 'number' ? value >= 400 && value < 600 : typeof value === 'string' && FAILED_STATE.test(value),
+  );
 }
 
 // Frameworks turn objects into JSON text for the model, and judges want the objects.

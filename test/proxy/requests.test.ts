@@ -41,6 +41,19 @@ test.each([
   ['TimeoutError: no reply', false],
   ['An error occurred while running the tool.', false],
   ['{"success":false}', false],
+  ['{"status":"failed"}', false],
+  ['{"status":"error","message":"declined"}', false],
+  ['{"errors":["No such order."]}', false],
+  ['{"statusCode":500}', false],
+  ['Refund failed: card expired', false],
+  ['Failed to refund order 7.', false],
+  ['Unable to refund this order', false],
+  ['Order #7 not found', false],
+  ['False', false],
+  ['{"status":"refunded","errors":[],"statusCode":200}', true],
+  ['Refunded the failed payment.', true],
+  ['Refunded 3 items, 0 failed.', true],
+  ['Refunded. The first payment had failed.', true],
   ['{"error":null,"refunded":true}', true],
   ['Errors found: none', true],
   ['', true],
@@ -48,6 +61,19 @@ test.each([
   const turns = turnsOf([
     { role: 'assistant', tool_calls: [call('a')] },
     { role: 'tool', tool_call_id: 'a', content },
+  ]);
+  expect(contextOf(turns).toolCalls).toMatchObject([{ ok }]);
+});
+
+test.each([
+  ['get_payment', true],
+  ['paymentStatus', true],
+  ['check_and_refund', false],
+  ['whitelist_address', false],
+])('with a failed status in its result, the tool %s counts as ok: %s', (name, ok) => {
+  const turns = turnsOf([
+    { role: 'assistant', tool_calls: [call('a', name)] },
+    { role: 'tool', tool_call_id: 'a', content: '{"status":"failed"}' },
   ]);
   expect(contextOf(turns).toolCalls).toMatchObject([{ ok }]);
 });

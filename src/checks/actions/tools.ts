@@ -17,6 +17,13 @@ export function actionsOfTool(name: string): string[] {
   return parts.flatMap((part) => actionsOfWords(part.split(' ')));
 }
 
+/** Whether a tool's name says that it looks something up, and changes nothing. */
+export function onlyReads(name: string): boolean {
+  const words = wordsOf(name.slice(-200));
+  const reads = words.some((word) => READS.test(word)) || READ_ENDINGS.test(words.at(-1) ?? '');
+  return reads && actionsOfTool(name).length === 0;
+}
+
 function actionsOfWords(words: readonly string[]): string[] {
   const isPlainVerb = (word: string): boolean => TOOL_VERBS.has(word) && !ALSO_NOUNS.test(word);
   const verb = words.find((word) => READS.test(word) || isPlainVerb(word) || LIGHT_VERBS.has(word));
