@@ -7,6 +7,7 @@ import { isRecord } from '../core/record.js';
 import type { ModelLike } from '../models/to-model.js';
 import { type Finding, judgeCriteria, judgeWhole, requireText, toJudge, type Wanted } from './expectation.js';
 import { type Source, type Turn, toEvidence, toRequest } from './material.js';
+import { failIfLeftPending } from './pending.js';
 
 /** What the judge sees beside the text. */
 export interface MatcherContext extends Omit<Context, 'output' | 'evidence' | 'messages' | 'failedRules'> {
@@ -30,6 +31,8 @@ export interface VeridictMatchers {
 
 interface MatcherState {
   readonly isNot?: boolean;
+  /** @internal Vitest's running test. */
+  readonly task?: unknown;
 }
 
 interface MatcherResult {
@@ -62,12 +65,16 @@ export const matchers = {
   },
 };
 
-function match({ isNot = false }: MatcherState, find: (wanted: Wanted) => Promise<Finding>): Promise<MatcherResult> {
+function match(
+  { isNot = false, task }: MatcherState,
+  find: (wanted: Wanted) => Promise<Finding>,
+): Promise<MatcherResult> {
   const result = (async () => {
     const { failure } = await find(isNot ? 'FAIL' : 'PASS');
     // The runner turns `pass` round under `.not`, so a miss must be reported as whichever value fails there.
     return { pass: (failure === undefined) !== isNot, message: () => failure ?? '' };
   })();
+  failIfLeftPending(task, result);
   // An asymmetric matcher reads `pass` without waiting, and its negation would take `undefined` for a success.
   return Object.defineProperty(result, 'pass', {
     get() {

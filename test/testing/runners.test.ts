@@ -70,6 +70,18 @@ test.each([
   }
 });
 
+test('Vitest fails a test that does not await its matcher, and no other', () => {
+  const folder = project('test/testing/fixtures/suites', ['vitest']);
+  run(folder, [...VITEST, 'unawaited.spec']);
+  const [{ assertionResults }] = JSON.parse(readFileSync(join(folder, 'report.json'), 'utf8')).testResults;
+  expect(assertionResults).toMatchObject([
+    { status: 'passed' },
+    { status: 'passed' },
+    { status: 'passed' },
+    { status: 'failed', failureMessages: [expect.stringContaining('await the matcher')] },
+  ]);
+});
+
 test.each([
   ['vitest.mts', ['vitest']],
   ['jest-global.mts', JEST_PACKAGES],
