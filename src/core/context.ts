@@ -77,6 +77,8 @@ const SHAPES: Readonly<Record<keyof Context, readonly [Test, string]>> = {
 
 const FIELDS = Object.entries(SHAPES);
 
+export const CONTEXT_KEYS: readonly string[] = Object.keys(SHAPES);
+
 const checked = new WeakSet<object>();
 
 /**

@@ -83,6 +83,10 @@ export function readGeneration(returned: unknown): Generation {
   if (!isRecord(generation) || typeof generation.output !== 'string') {
     throw new VeridictError('invalid_draft', 'It returned no draft: return a string, or { output } with a string.');
   }
+  // Calls under OpenAI's name would count as none, which a judge of forbidden tools passes.
+  if (generation.tool_calls != null && generation.toolCalls === undefined) {
+    throw new VeridictError('invalid_draft', 'It returned tool_calls: return toolCalls, as a list of { name, ok }.');
+  }
   const { toolCalls, evidence, execution } = toContext(generation);
   const answer = answerIn(generation.output);
   return {

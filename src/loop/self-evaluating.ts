@@ -1,10 +1,11 @@
 import { randomUUID } from 'node:crypto';
-import { type Context, toContext } from '../core/context.js';
+import { CONTEXT_KEYS, type Context, toContext } from '../core/context.js';
 import { identifyCriteria } from '../core/criterion.js';
 import { withDeadline } from '../core/deadline.js';
 import { type Duration, toMilliseconds } from '../core/duration.js';
 import { ConfigError, messageOf, VeridictError } from '../core/errors.js';
-import { withoutAbsent } from '../core/record.js';
+import { requireKnownOptions } from '../core/options.js';
+import { isRecord, withoutAbsent } from '../core/record.js';
 import { inSpan } from '../core/tracing.js';
 import { runAttempts } from './attempts.js';
 import { type Ending, interruptedBy } from './ending.js';
@@ -42,7 +43,9 @@ export interface Assistant<Value = undefined> {
 export function selfEvaluating<Value = undefined>(options: LoopOptions<Value>): Assistant<Value> {
   const settings = settingsOf(options);
   return {
-    async run(given, { signal, timeout, onEvent, id = randomUUID() } = {}) {
+    async run(given, runOptions = {}) {
+      requireKnownOptions('run()', runOptions, ['signal', 'timeout', 'onEvent', 'id']);
+      const { signal, timeout, onEvent, id = randomUUID() } = runOptions;
       const request = checkRequest(given, settings);
       const timeoutMs = timeout === undefined ? settings.timeoutMs : toMilliseconds(timeout);
       if (typeof id !== 'string' || id === '') throw new ConfigError("A run's id must be a string that is not empty.");
@@ -82,7 +85,16 @@ async function runToOutcome<Value>(
 }
 
 function checkRequest(given: Context, { needsRequest }: Settings): Context {
+  if (!isRecord(given as unknown))
+    throw new ConfigError('run() takes its request as an object, such as { input, evidence }.');
   const request = toContext(given);
+  // The judges would not see a misnamed field, and could pass a draft that it refutes.
+  const unknown = Object.keys(request).find((key) => !CONTEXT_KEYS.includes(key));
+  if (unknown !== undefined) {
+    throw new ConfigError(
+      `A request has no field "${unknown}": use input, evidence, messages or toolCalls, and metadata for your own data.`,
+    );
+  }
   identifyCriteria(request.criteria ?? []);
   if (needsRequest && !request.input?.trim() && !request.messages?.length) {
     throw new ConfigError('There is nothing to answer: give an input that is not blank, or messages.');

@@ -264,3 +264,23 @@ describe('what callers see', () => {
     }
   });
 });
+
+describe('a misnamed field is not passed over', () => {
+  const assistant = selfEvaluating({ generate: () => 'Hello.', mandatory: [nonEmpty()] });
+
+  test('in the request', async () => {
+    const misnamed = { ...request, context: ['Returns take 14 days.'] };
+    await expect(assistant.run(misnamed)).rejects.toThrow('A request has no field "context"');
+  });
+
+  test("in the run's options", async () => {
+    const misnamed = { id: 'a', abortSignal: AbortSignal.abort() };
+    await expect(assistant.run(request, misnamed)).rejects.toThrow('run() has no option "abortSignal"');
+  });
+
+  test("in the generator's reply", async () => {
+    const generate = () => ({ output: 'Done.', tool_calls: [{ name: 'delete_account', ok: true }] });
+    const outcome = await selfEvaluating({ generate, mandatory: [onlyTools(['search'])] }).run(request);
+    expect(outcome).toMatchObject({ reason: 'generator_error', message: expect.stringContaining('return toolCalls') });
+  });
+});
