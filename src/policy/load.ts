@@ -37,8 +37,8 @@ export interface PolicyOptions {
 
 /** What `loadPolicy` gives. Its models are fetched and loaded when first needed, and only those that are needed. */
 export interface Policy {
-  /** The loop under this policy. */
-  assistant(): Promise<Assistant<unknown>>;
+  /** The loop under this policy. `generate` takes the place of its generator, which is then loaded only if it judges. */
+  assistant(options?: { readonly generate?: LoopOptions['generate'] }): Promise<Assistant<unknown>>;
   /** The mandatory judges as one, for text or work that already exists. */
   judge(): Promise<Judge>;
   /** Frees the models. */
@@ -52,6 +52,9 @@ export interface Policy {
 type CallsAtOnce = (model: string) => number | undefined;
 
 const OPTIONS = ['model', 'judgeModel', 'criteria', 'timeout', 'base', 'workspace', 'ignoreCertificate', 'signal'];
+
+// The nearest key to these is "instructions", which no judge takes for evidence.
+const INFORMATION_KEYS = ['evidence', 'information', 'info', 'knowledge'];
 
 const DEFAULT_TIMEOUT = { hosted: '3m', embedded: '10m', builds: '1h' } as const;
 
@@ -134,7 +137,11 @@ async function policyFrom(path: string | undefined, options: PolicyOptions, buil
   return {
     service,
     loop,
-    assistant: async () => selfEvaluating(await loop()),
+    async assistant(own = {}) {
+      requireKnownOptions('assistant()', own, ['generate']);
+      const { generate } = own;
+      return selfEvaluating(generate === undefined ? await loop() : { ...(await ready(rehearsal.names())), generate });
+    },
     judge: async () => judgedOnce('policy', await ready(rehearsal.names())),
     close: models.close,
   };
@@ -143,6 +150,11 @@ async function policyFrom(path: string | undefined, options: PolicyOptions, buil
 function settingsIn(source: Source, { criteria = [] }: PolicyOptions, isFile: boolean): PolicySettings {
   if (source.value == null)
     throw source.error([], 'The policy is empty: add a "mandatory" list, or "preset: support".');
+  const misplaced = INFORMATION_KEYS.find((key) => Object.hasOwn(source.value as object, key));
+  if (misplaced !== undefined) {
+    const remedy = 'send it with each request, as --info-file does, or name a module that returns it under "retrieve"';
+    throw source.error([misplaced], `A policy holds no ${misplaced}: ${remedy}.`);
+  }
   const settings = readFields(POLICY_FIELDS, source.value, { source, path: [], subject: 'the policy' });
   if (criteria.length === 0) return settings;
   const preset = isFile && usesPreset(settings) ? 'support' : undefined;

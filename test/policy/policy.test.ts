@@ -190,11 +190,23 @@ describe('files as people save them', () => {
   });
 });
 
+test("a function takes the place of the policy's generator, which is not loaded", async () => {
+  const policy = await load(
+    'generator: anthropic:no-key\ninstructions: Be brief.\nmandatory: [{ type: max-length, max: 9 }]',
+  );
+  const assistant = await policy.assistant({
+    generate: ({ instructions = '', feedback }) => (feedback ? instructions : 'Far too long a draft.'),
+  });
+  expect(await assistant.run({ input: 'Hi' })).toMatchObject({ response: 'Be brief.', attempts: 2 });
+  await expect(policy.assistant({ generator: 'x' } as object)).rejects.toThrow('has no option "generator"');
+});
+
 describe('mistakes', () => {
   const list = (...entries: string[]) =>
     `mandatory:\n  - type: non-empty\n${entries.map((entry) => `  - ${entry}\n`).join('')}`;
   test.each([
     ['judge: local\nmaxAtempts: 2', ':2: Unknown key "maxAtempts" in the policy: did you mean "maxAttempts"?'],
+    ['information: We open at nine.', ':1: A policy holds no information: send it with each request'],
     ['max_attempts: 2', 'did you mean "maxAttempts"?'],
     ['maxAttempts: 0', ':1: "maxAttempts" in the policy must be at least 1, not 0.'],
     ['timeout: 30', 'must be a duration with its unit'],
