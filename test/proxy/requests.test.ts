@@ -178,3 +178,10 @@ test("the policy's instructions, cap, schema and retrieved evidence apply", asyn
   expect(written[0]?.messages[0]?.content).toMatch(/^Be kind\.\n\nAt Acme.*Order 7 left on Monday/s);
   expect(judged[0]?.prompt).toMatch(/At Acme.*Order 7 left on Monday/s);
 });
+
+test("OpenAI's client shows the remedy for a base URL without /v1, and for the Responses API", async () => {
+  const { baseURL, client } = await proxied();
+  const bare = new OpenAI({ baseURL: new URL(baseURL).origin, apiKey: 'any' });
+  await expect(bare.chat.completions.create(QUESTION)).rejects.toThrow('end the base URL with /v1');
+  await expect(client.responses.create({ model: 'default', input: 'Hi' })).rejects.toThrow('use chat completions');
+});

@@ -3,7 +3,7 @@ import { z } from 'zod';
 import type { ChatModel } from '../../models/model.js';
 import { type Endpoint, endpoint } from '../endpoint.js';
 import type { Monitor } from '../observe/monitor.js';
-import { refusalOf } from '../refusal.js';
+import { Refusal, refusalOf } from '../refusal.js';
 import { sendJson } from '../send.js';
 import { findPolicy, policyNamed, type Service } from '../service.js';
 import { completionBody, completionEvents, headersOf } from './completion.js';
@@ -36,6 +36,12 @@ const MARK_HEADERS = {
   'x-veridict-policy': "The policy's name, percent-encoded.",
   'x-veridict-mode': '`enforce` or `shadow`.',
   'x-veridict-fallback': '`true`, if the text is the fallback message.',
+};
+
+// OpenAI's clients show an error's message only if it has their shape.
+const WRONG_PATHS = {
+  '/chat/completions': 'end the base URL with /v1',
+  '/v1/responses': 'the Responses API is not served, so use chat completions',
 };
 
 function errors(...statuses: (keyof typeof ERRORS)[]): Endpoint['answers'] {
@@ -88,6 +94,11 @@ export const PROXY_ENDPOINTS: readonly Endpoint[] = [
 export function proxyRoutes(service: Service & { readonly observer: Monitor }): Hono {
   const app = new Hono();
   for (const { mount } of PROXY_ENDPOINTS) mount(app, service);
+  for (const [path, remedy] of Object.entries(WRONG_PATHS)) {
+    app.post(path, () => {
+      throw new Refusal(404, `There is no such route: ${remedy}.`);
+    });
+  }
   return app.onError((thrown, context) => {
     const refusal = refusalOf(thrown);
     if (refusal.status >= 500) service.observer.failed('A request failed.', thrown);
