@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { isBlank } from '../checks/characters.js';
 import type { Evidence } from '../core/context.js';
 import { formatDuration } from '../core/duration.js';
@@ -28,6 +29,9 @@ export async function ask(question: string, flags: AskFlags): Promise<ExitStatus
   if (isBlank(question)) throw new ConfigError('The question is blank: write it in quotes after "ask".');
   const { info = [], infoFile = [] } = flags;
   requireOneStandardInput(infoFile);
+  for (const text of info.filter(existsSync)) {
+    say(`Warning: --info takes the information itself: to read the file, write --info-file ${text}.`);
+  }
   const evidence: Evidence[] = [...info];
   for (const path of infoFile) evidence.push({ id: path, text: await readFlagFile(path, '--info-file') });
   const request = {

@@ -27,6 +27,13 @@ test('ask shows each attempt on standard error, and prints the accepted answer a
   expect(mock.requests[0]?.prompt).toMatch(/From the flag.*From the file/s);
 });
 
+test("a file's name given to --info earns a warning", async () => {
+  const { env } = await mockProvider();
+  const cwd = scratchFolder({ 'faq.txt': 'From the file.' });
+  const { stderr } = await runCli(['ask', 'Hi', '--info', 'faq.txt', ...models], { cwd, env });
+  expect(stderr).toMatch(/^Warning: .*--info-file faq.txt/);
+});
+
 test('--json prints the outcome, and warns that a model judges itself', async () => {
   const { env } = await mockProvider();
   const { status, stdout, stderr } = await runCli(['ask', 'Hi', '--model', 'openai:both', '--json'], { env });
