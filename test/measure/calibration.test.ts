@@ -25,7 +25,7 @@ describe('calibration', () => {
   it('certifies 5% with 59 fail rows and not with 58', () => {
     expect(at5([...good(9), ...bad(59)])).toMatchObject({
       certified: true,
-      threshold: 0.1001,
+      threshold: 0.5,
       falseAccept: { count: 0, of: 59, bound: expect.closeTo(0.0495, 4) },
     });
     const refused = at5([...good(9), ...bad(58)]);
@@ -40,13 +40,20 @@ describe('calibration', () => {
 
   it('spends the false accepts that the sample allows, but never splits a tie', () => {
     expect(at5([...good(9), ...bad(122), ...bad(2, 0.8)])).toMatchObject({
-      threshold: 0.1001,
+      threshold: 0.5,
       falseAccept: { count: 2 },
     });
     expect(at5([...good(9), ...bad(121), ...bad(3, 0.8)])).toMatchObject({
       threshold: 0.8001,
       falseAccept: { count: 0 },
     });
+  });
+
+  it('goes below 0.5 only as far as a pass row needs', () => {
+    const rows = [...good(9), ...good(1, 0, { status: 'FAIL' }), ...bad(122, 0, { status: 'FAIL' }), ...bad(2, 0.03)];
+    expect(at5(rows)).toMatchObject({ threshold: 0.5, falseAccept: { count: 0 } });
+    expect(at5([...rows, ...good(1, 0.23456)])).toMatchObject({ threshold: 0.2345, falseAccept: { count: 0 } });
+    expect(at5([...rows, ...good(1, 0.02)])).toMatchObject({ threshold: 0.02, falseAccept: { count: 2 } });
   });
 
   it('picks a threshold within the limit that no lower score improves on, however close the scores lie', () => {

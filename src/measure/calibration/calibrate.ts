@@ -22,8 +22,8 @@ export interface CalibrationResult extends Calibration {
 }
 
 /**
- * Judges a labelled random sample, and finds the most lenient threshold that keeps false accepts within a limit. It
- * rejects for bad data, a judge with no fingerprint or an abort.
+ * Judges a labelled random sample, and finds the threshold that accepts the most good rows while it keeps false
+ * accepts within a limit. It rejects for bad data, a judge with no fingerprint or an abort.
  *
  * @example const { certificate, summary } = await calibrate('sample.csv', { judge, maxFalseAccept: 0.05 });
  */

@@ -4,7 +4,7 @@ import type { RowResult } from '../row.js';
 import { rateOf, trialsNeeded, upperBound } from '../statistics/rate.js';
 import { falseAcceptByGroup, groupCaveat, warningsOn } from './caveats.js';
 import { type Bounded, CERTIFICATE_FORMAT, type Certificate, USUAL_CUT } from './certificate.js';
-import { chooseThreshold, highestFailBelow } from './threshold.js';
+import { chooseThreshold, highestFailBelow, lowestUseful } from './threshold.js';
 
 export interface Limits {
   /** The limit on the share of bad answers that is accepted. */
@@ -51,7 +51,8 @@ export function conclude(results: readonly RowResult[], subject: Subject, limits
   const scoreOf = ({ status, score }: RowResult): number => (recorded || status === 'PASS' ? score : NEVER) ?? NEVER;
   const good = goodRows.map(scoreOf);
   const bad = badRows.map((row) => (row.status === 'ERROR' ? Number.POSITIVE_INFINITY : scoreOf(row)));
-  const { threshold, falseAccept } = chooseThreshold({ good, bad }, maxFalseAccept, confidence, recorded ? NEVER : 0);
+  const [floor, least] = recorded ? [NEVER, NEVER] : [0, lowestUseful(good)];
+  const { threshold, falseAccept } = chooseThreshold({ good, bad }, maxFalseAccept, confidence, floor, least);
   const warnings = warningsOn(badRows, criteria.length, unlabelled);
   const refuse = (summary: string): Calibration => {
     return { certified: false, threshold: null, failBelow: null, falseAccept, fingerprint, summary, warnings };

@@ -1,5 +1,5 @@
 import { mostEventsWithin, upperBound } from '../statistics/rate.js';
-import type { Bounded } from './certificate.js';
+import { type Bounded, USUAL_CUT } from './certificate.js';
 
 /** The scores of labelled rows. A row that no threshold accepts has -Infinity, and one that all accept, Infinity. */
 export interface Scores {
@@ -21,8 +21,16 @@ export interface Choice {
  * that one exceeds the limit only when k or fewer of the sample fell into the top `limit` of the distribution, which
  * is the very event that the binomial bound prices. So trying every threshold costs no confidence, and ties only make
  * the bound safer. Every threshold has to be above `floor`.
+ *
+ * It is no lower than `least`, which must not depend on the bad scores: the search then merely stops there.
  */
-export function chooseThreshold({ good, bad }: Scores, limit: number, confidence: number, floor: number): Choice {
+export function chooseThreshold(
+  { good, bad }: Scores,
+  limit: number,
+  confidence: number,
+  floor: number,
+  least = floor,
+): Choice {
   const bounded = (threshold: number): Bounded => {
     const count = bad.filter((score) => score >= threshold).length;
     return { count, of: bad.length, bound: upperBound(count, bad.length, confidence) };
@@ -32,8 +40,15 @@ export function chooseThreshold({ good, bad }: Scores, limit: number, confidence
   const best = good.reduce((highest, score) => Math.max(highest, score), floor);
   if (best <= excluded) return { falseAccept: bounded(best > floor ? best : Number.MAX_VALUE) };
   const next = [...good, ...bad].reduce((lowest, score) => (score > excluded && score < lowest ? score : lowest), best);
-  const threshold = justAbove(excluded, next);
+  const threshold = Math.max(least, justAbove(excluded, next));
   return { threshold, falseAccept: bounded(threshold) };
+}
+
+/** The usual cut, or the lowest good score beneath it. A threshold below that would let in only more bad rows. */
+export function lowestUseful(good: readonly number[]): number {
+  const lowest = good.reduce((least, score) => (score > 0 && score < least ? score : least), USUAL_CUT);
+  const rounded = Number(lowest.toFixed(4));
+  return rounded <= lowest ? rounded : Number((rounded - 1e-4).toFixed(4));
 }
 
 /** The highest score below which so few good rows lie that their exact bound is within `limit`, else -Infinity. */
