@@ -6,6 +6,7 @@ import { USUAL_CUT } from '../measure/calibration/certificate.js';
 import type { Limits } from '../measure/calibration/conclude.js';
 import { sampleOf } from '../measure/calibration/sample.js';
 import { htmlReport } from '../measure/report/html-report.js';
+import { POLICY_FILE_NAMES } from '../policy/find.js';
 import { type DataFlags, rateFlag } from './data-flags.js';
 import { EXIT, type ExitStatus } from './exit.js';
 import { judgeData, type OpenData, openData } from './judge-data.js';
@@ -25,7 +26,7 @@ export async function calibrate(data: string, flags: CalibrateFlags): Promise<Ex
   // Trying out recorded scores must not replace the certificate that a policy runs on.
   const { recorded, report, out = `${recorded === undefined ? 'veridict' : 'recorded'}.certificate.json` } = flags;
   const limits = limitsOf(flags);
-  requireWritable({ '--out': out, '--report': report }, [data, flags.policy]);
+  requireWritable({ '--out': out, '--report': report }, [data, flags.policy, ...POLICY_FILE_NAMES]);
   const opened = await openData(data, flags);
   const { results, certificate, ...calibration } = await measure(opened, flags, limits);
   const { certified, summary, warnings, threshold } = calibration;

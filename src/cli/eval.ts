@@ -4,6 +4,7 @@ import { csvLines } from '../measure/report/csv.js';
 import { readBaseline, resultFile } from '../measure/result-file.js';
 import type { Row } from '../measure/row.js';
 import { summarize } from '../measure/summary.js';
+import { POLICY_FILE_NAMES } from '../policy/find.js';
 import { type DataFlags, thresholdOf } from './data-flags.js';
 import { type GateFlags, gatesOf } from './eval-gates.js';
 import { renderEvaluation } from './eval-text.js';
@@ -23,7 +24,7 @@ export async function evalCommand(data: string, flags: EvalFlags): Promise<ExitS
   const ruleOn = gatesOf(flags);
   const threshold = recorded === undefined ? undefined : (thresholdOf(flags) ?? 0.5);
   // --out may replace the baseline, which is read first.
-  requireWritable({ '--out': out, '--report': report, '--csv': csv }, [data, flags.policy]);
+  requireWritable({ '--out': out, '--report': report, '--csv': csv }, [data, flags.policy, ...POLICY_FILE_NAMES]);
   requireWritable({ '--report': report, '--csv': csv }, [flags.baseline]);
   const earlier = flags.baseline === undefined ? undefined : await readBaseline(flags.baseline);
 

@@ -90,6 +90,7 @@ describe('veridict calibrate', () => {
     ['a judge with no fingerprint', { 'judge.mjs': 'export default () => true;' }, [], /no fingerprint/],
     ['a score that no row has', {}, ['--recorded', 'gpt'], /use one of other/],
     ['a confidence of 1', {}, ['--confidence', '1'], /confidence must be/],
+    ['to write over the policy that it finds', {}, ['--out', 'veridict.yaml'], /would overwrite/],
     ['to write over the data', {}, ['--out', 'data.jsonl'], /would overwrite/],
   ])('refuses %s', async (_, files, args, message) => {
     const cwd = project(files);
