@@ -39,7 +39,10 @@ export async function sampleOf(dataSet: DataSet, recorded: string | undefined): 
     }
     criteria.add(criteriaKey(contextOf(row).criteria));
   }
-  if (size === 0) throw new ConfigError(`${name} has no labels: give each row a label, pass or fail.`);
+  if (size === 0)
+    throw new ConfigError(
+      `${name} has no labels: give each row a label, pass or fail, or name their column with --column label=NAME.`,
+    );
   return {
     dataSet,
     size,
