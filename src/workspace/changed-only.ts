@@ -11,7 +11,7 @@ import { requireChoice, requireKnownOptions } from '../core/options.js';
 import { pathFromTop, requireBase, requireCommit, requireRepository } from './git.js';
 import { changesSince } from './git-changes.js';
 import { isIgnoredFolder } from './git-untracked.js';
-import { compileGlobs } from './globs.js';
+import { compileGlobs, isExclusion } from './globs.js';
 import { workspaceRoot } from './paths.js';
 
 export interface ChangedOnlyOptions {
@@ -32,6 +32,7 @@ export interface ChangedOnlyOptions {
 export function changedOnly(globs: string | readonly string[], options: ChangedOnlyOptions): Judge {
   const isAllowed = compileGlobs('changedOnly()', globs);
   const given = [globs].flat();
+  const allowed = inWords(given);
   requireKnownOptions('changedOnly()', options, ['base', 'scope', 'timeout']);
   const { base, scope = 'repository', timeout = '2m' } = options;
   requireBase('changedOnly()', base);
@@ -53,10 +54,10 @@ export function changedOnly(globs: string | readonly string[], options: ChangedO
     });
     const since = `since ${commit.slice(0, 12)}`;
     if (refused.length > 0) {
-      return fail(`Only ${quoteAll(given)} may change. Undo these changes ${since}: ${firstFew(refused).join(', ')}.`);
+      return fail(`Changes must lie ${allowed}. Undo these changes ${since}: ${firstFew(refused).join(', ')}.`);
     }
     if (changes.length === 0) return pass(`Nothing has changed ${since}.`);
-    return pass(`Every change ${since} (${changes.length} in all) lies inside ${quoteAll(given)}.`);
+    return pass(`Every change ${since} (${changes.length} in all) lies ${allowed}.`);
   }
   return builtInJudge('changed-only', ({ workspace }, { signal }) => judge(workspace, signal), {
     requires: ['workspace'],
@@ -64,4 +65,13 @@ export function changedOnly(globs: string | readonly string[], options: ChangedO
     timeout,
     fingerprint: fingerprintOf('changed-only', given, base, scope),
   });
+}
+
+// An agent that is told 'only "!test" may change' can take it for the opposite.
+function inWords(globs: readonly string[]): string {
+  const inside = globs.filter((glob) => !isExclusion(glob));
+  const outside = globs.filter(isExclusion).map((glob) => glob.slice(1));
+  return [inside.length > 0 && `inside ${quoteAll(inside)}`, outside.length > 0 && `outside ${quoteAll(outside)}`]
+    .filter((part) => part !== false)
+    .join(' and ');
 }

@@ -8,6 +8,9 @@ const MAX_GLOB_LENGTH = 1000;
 // With the s flag a star matches a line break too, which a file's name may hold.
 const MATCHING = { dot: true, flags: 's', windows: false, nonegate: true };
 
+/** Whether a glob starts with `!`, other than as picomatch's own `!(a|b)`. */
+export const isExclusion = (glob: string): boolean => /^!(?!\()/.test(glob);
+
 /**
  * A test of a relative path: some glob matches it, and none that starts with `!`. Exclusions alone allow all the
  * rest. A folder's name stands for all that is in it. Throws `ConfigError`, naming `what`, for a glob of no use.
@@ -20,7 +23,7 @@ export function compileGlobs(what: string, given: string | readonly string[]): (
   const excluded: string[] = [];
   for (const glob of globs) {
     // In picomatch's own lists "!test/**" is one more way to match, so it would allow nearly everything.
-    const excludes = /^!(?!\()/.test(glob);
+    const excludes = isExclusion(glob);
     const body = glob.slice(excludes ? 1 : 0).replace(/^(\.\/)+/, '');
     if (body.trim() === '' || isAbsolute(body) || /\\[\w*]/.test(body) || body.length > MAX_GLOB_LENGTH) {
       const rule = `relative to the workspace, with / between folders, in up to ${MAX_GLOB_LENGTH} characters`;

@@ -33,6 +33,15 @@ describe.skipIf(!hasGit)('changedOnly', () => {
     },
   );
 
+  it.each([
+    [['!test'], 'outside "test".'],
+    [['**/*.js', '!test'], 'inside "**/*.js" and outside "test".'],
+  ])('tells the agent of %j in words', async (globs, words) => {
+    const repo = projectRepository(FILES);
+    repo.write(EDIT);
+    expect((await judge(repo, globs)).reasoning).toContain(`Changes must lie ${words}`);
+  });
+
   // Each case has steps: files to write, a git command's words, or a function.
   const restore = { 'test/a.js': FILES['test/a.js'] };
   it.each([
