@@ -6,6 +6,7 @@ import { workspaceRoot } from '../workspace/paths.js';
 import { EXIT, type ExitStatus } from './exit.js';
 import { applyPolicy } from './gate/apply.js';
 import { type Blocks, blocksOf } from './hook/blocks.js';
+import { changedChecksWarning } from './hook/changed-checks.js';
 import { type HookEvent, readEvent } from './hook/event.js';
 import { pinBase } from './hook/pin.js';
 import { notVerified, type Reply, sendReply } from './hook/reply.js';
@@ -49,7 +50,7 @@ async function answer(flags: HookFlags): Promise<Reply> {
   if (!blocks) return {};
   if (event.planning) return notVerified('Nothing is judged in plan mode.');
 
-  const judgment = await judgeWork(event, flags, start, base?.commit);
+  const { judgment, workspace } = await judgeWork(event, flags, start, base?.commit);
   if (judgment.status === 'FAIL') return onFailure(judgment, blocks, Number(flags.maxBlocks));
   if (judgment.status !== 'PASS') {
     return notVerified(`The work could not be judged (${judgment.status}). ${brief(judgment.reasoning)}`);
@@ -60,10 +61,17 @@ async function answer(flags: HookFlags): Promise<Reply> {
         "each commit: run the same command as a SessionStart hook too, or give a commit's hash.",
     );
   }
-  return { systemMessage: `Veridict: verified. Passed: ${namesOf(judgment.checks)}.` };
+  const passed = `Veridict: verified. Passed: ${namesOf(judgment.checks)}.`;
+  const warning = base && (await changedChecksWarning(workspace, base.commit));
+  return { systemMessage: warning ? `${passed}\nWarning: ${brief(warning)}` : passed };
 }
 
-async function judgeWork(event: HookEvent, flags: HookFlags, start: string, base?: string): Promise<Judgment> {
+async function judgeWork(
+  event: HookEvent,
+  flags: HookFlags,
+  start: string,
+  base?: string,
+): Promise<{ judgment: Judgment; workspace: string }> {
   const policy = flags.policy === undefined ? undefined : resolve(start, flags.policy);
   const found = policy === undefined ? await folderWithPolicy(start, base) : start;
   if (flags.workspace !== undefined && found !== start) {
@@ -71,7 +79,7 @@ async function judgeWork(event: HookEvent, flags: HookFlags, start: string, base
   }
   const { goal, lastMessage } = await readTranscript(event.transcript);
   const context = { input: flags.input ?? goal, output: event.lastMessage ?? lastMessage, workspace: found };
-  return applyPolicy({ ...flags, policy }, { context, criteria: [] }, base);
+  return { judgment: await applyPolicy({ ...flags, policy }, { context, criteria: [] }, base), workspace: found };
 }
 
 async function onFailure(judgment: Judgment, blocks: Blocks, most: number): Promise<Reply> {

@@ -169,3 +169,16 @@ describe.skipIf(!hasGit)('in a repository', () => {
     expect(await session(twin, [], { CLAUDE_PROJECT_DIR: workspace })()).toEqual(BLOCKED);
   });
 });
+
+test.skipIf(!hasGit)('a pass names the tests and build settings that changed, but no new test or source', async () => {
+  const files = { ...policy(WORK), 'test/a.js': 'check', 'src/b.test.js': 'check', 'src/b.js': '' };
+  const { workspace, base, write, at } = projectRepository(files);
+  const stop = session(workspace, ['--base', base]);
+  write({ 'work.txt': '', 'src/b.js': 'mended', 'test/new.js': '' });
+  expect(await stop()).toEqual({ systemMessage: 'Veridict: verified. Passed: file-exists.' });
+  write({ 'test/a.js': '', '.npmrc': '' });
+  rmSync(at('src/b.test.js'));
+  expect((await stop()).systemMessage).toMatch(
+    /Warning: .*weakened: ".npmrc" \(added\), "src\/b.test.js" \(deleted\), "test\/a.js" \(modified\)\.$/,
+  );
+});

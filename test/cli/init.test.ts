@@ -73,3 +73,19 @@ test.each(['veridict.yaml', 'veridict.yml', 'veridict.json'])('%s is never repla
   expect(kept()).toBe(name === 'veridict.json');
   expect(existsSync(join(cwd, 'veridict.yaml'))).toBe(name === 'veridict.yaml');
 });
+
+test.skipIf(!hasGit).each([
+  ['package.json', ['.npmrc', 'tests/a.js', 'src/__tests__/a.js', 'src/a.spec.ts', 'vitest.config.ts']],
+  ['pyproject.toml', ['pytest.ini', 'tests/a_test.py', 'tests/conftest.py']],
+  ['pom.xml', ['.mvn/maven.config', 'mvnw', 'src/test/A.java']],
+])('the guard that init suggests for %s refuses %j, and no source', async (marker, guarded) => {
+  const { workspace, at, write, commit } = projectRepository({ [marker]: NPM_PROJECT['package.json'] });
+  expect((await runCli(['init'], { cwd: workspace })).stdout).toContain('uncomment changed-only');
+  write({ 'veridict.yaml': `mandatory:\n${/- \{ type: changed-only.*/.exec(policyIn(workspace))?.[0]}` });
+  const judge = await (await loadPolicy(at('veridict.yaml'), { workspace, base: commit() })).judge();
+  write({ 'src/main/a.js': '' });
+  expect((await judge.evaluate({ workspace })).status).toBe('PASS');
+  write(Object.fromEntries(guarded.map((path) => [path, ''])));
+  const { reasoning } = await judge.evaluate({ workspace });
+  for (const path of guarded) expect(reasoning).toContain(`"${path}" (added)`);
+});

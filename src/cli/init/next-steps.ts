@@ -43,6 +43,8 @@ ${events.join(',\n')}
 }
 
 ${guard}
+
+An agent can pass this policy by weakening the tests. To forbid that, uncomment changed-only in ${file}.
 `;
 }
 

@@ -1,24 +1,11 @@
 import type { BuildTool } from '../../workspace/build-tools.js';
+import { CHECK_FILES } from '../gate/check-files.js';
 
 export interface Build {
   readonly tool: BuildTool;
   /** The command lines that the judge will run. */
   readonly runs: readonly string[];
 }
-
-const SCRIPT_TESTS = ['**/*.test.*', '**/*.spec.*', 'test', 'package.json'];
-
-/** What an agent could edit to make a build pass. */
-const GUARDED: Readonly<Record<BuildTool, readonly string[]>> = {
-  maven: ['**/src/test/**', '**/pom.xml'],
-  gradle: ['**/src/test/**', '**/*.gradle', '**/*.gradle.kts'],
-  npm: SCRIPT_TESTS,
-  pnpm: SCRIPT_TESTS,
-  yarn: SCRIPT_TESTS,
-  cargo: ['**/tests/**', '**/Cargo.toml'],
-  go: ['**/*_test.go'],
-  pytest: ['**/test_*.py', '**/conftest.py', 'pyproject.toml'],
-};
 
 const REPORTS: Readonly<Partial<Record<BuildTool, string>>> = {
   maven: '**/target/surefire-reports/TEST-*.xml',
@@ -45,11 +32,12 @@ preset: support
 
 /** A policy that runs the builds, and shows in comments how to make it stricter. */
 export function codePolicy(builds: readonly Build[]): string {
-  const guarded = [...new Set(builds.flatMap(({ tool }) => GUARDED[tool]))].map((glob) => `"!${glob}"`);
+  const globs = builds.flatMap(({ tool }) => [...CHECK_FILES[tool].tests, ...CHECK_FILES[tool].settings]);
+  const guarded = [...new Set(globs)].map((glob) => `"!${glob}"`);
   return `# Veridict's policy: what the work in this folder must pass before it counts as done.
 mandatory:
 ${builds.map(buildEntry).join('\n')}
-  # Keeps an agent from passing by editing the tests or the build. It needs --base.
+  # Keeps an agent from passing by editing the tests or the build. It refuses new tests too, and needs --base.
   # - { type: changed-only, globs: [${guarded.join(', ')}] }
 
   # Any other program that must succeed.
