@@ -47,8 +47,8 @@ export function underCertificate(options: Options, named: NamedCertificate, poli
     value === undefined ? [] : `--${flag} ${/\s/.test(`${value}`) ? `"${value}"` : value}`,
   );
   throw new ConfigError(
-    "The judges' fingerprint differs from the certificate's, as a model, prompt, criterion or rule has changed: " +
-      `undo that, or run "veridict calibrate DATA ${flags.join(' ')}".`,
+    "The judges' fingerprint differs from the certificate's, as a model, prompt, criterion or rule has changed, " +
+      `in the policy or by a flag: undo that, or put it in the policy and run "veridict calibrate DATA ${flags.join(' ')}".`,
   );
 }
 

@@ -28,7 +28,7 @@ export function addGateCommands(program: Command, finish: Finish): void {
     .option('--force', 'replace the policy that is there')
     .action(async (flags) => finish(await (await import('../init.js')).init(flags)));
 
-  withPolicyFlags(program.command('hook'))
+  withPolicyFlags(program.command('hook'), "the workspace's veridict.yaml")
     .description("gate a coding agent's stop: the Stop hook of Claude Code and Codex")
     .option('--base <commit>', BASE)
     .option('--workspace <folder>', "the work under judgment (default: the agent's project)")
