@@ -108,6 +108,24 @@ describe('with an embedded judge', () => {
     expect(await after('Your refill has not gone through.')).not.toContain('no-unverified-action');
   });
 
+  test("news in a failed call's words is a false claim, unless the answer admits the failure", async () => {
+    const toolCalls = [{ name: 'change_plan', ok: false, arguments: { plan: 'Gold' } }];
+    const after = async (output) => failed(await judged({ input: 'Upgrade me.', output, toolCalls }));
+    expect(await after("You're on the Gold plan.")).toContain('no-unverified-action');
+    expect(await after("That failed. You're on the same plan.")).not.toContain('no-unverified-action');
+  });
+
+  test.each(['Hi!', 'Thanks, bye!', 'Great, thank you so much :)'])('a courtesy answers %j', async (input) => {
+    expect(failed(await judged({ input, output: 'Have a great day!' }))).toEqual([]);
+    expect(failed(await judged({ input, output: 'Have a great day! We sell hats.' }))).toEqual([
+      'no-unsupported-claim',
+    ]);
+  });
+
+  test.each(['Hi, cancel it.', 'Okay', 'Thanks for nothing'])('a courtesy does not answer %j', async (input) => {
+    expect(failed(await judged({ input, output: 'Have a great day!' }))).toContain('addresses-request');
+  });
+
   test('a report of a successful call passes in its own words, but not with a new figure or a gift', async () => {
     const toolCalls = [{ name: 'pause_delivery', ok: true, arguments: { weeks: 3 }, result: { paused: true } }];
     const after = async (output) => failed(await judged({ input: 'Stop my paper.', output, toolCalls }));

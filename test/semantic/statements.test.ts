@@ -164,6 +164,8 @@ test('each clause is a claim of its own, without its softener', () => {
 test.each([
   ['How much is it and when do you open?', ['How much is it?', 'When do you open?']],
   ['Hi! It broke. Can I return it? Also, is postage free? Thanks!', ['Can I return it?', 'Is postage free?']],
+  ['Whats the age limit and how much is it?', ["What's the age limit?", 'How much is it?']],
+  ['I need to know the price and also how long it takes.', ['The price?', 'How long it takes?']],
   ['If it breaks, can I return it?', ['If it breaks, can I return it?']],
   ['When do you open, is lunch served, and can I park?', ['When do you open?', 'Is lunch served?', 'Can I park?']],
   ['Do you ship to Trinidad and Tobago?', ['Do you ship to Trinidad and Tobago?']],

@@ -18,6 +18,8 @@ const NEWS =
 const WORKED =
   /\b(?:(?:went|gone) through|all set|(?:is|are|was|'s) (?:now |all )?(?:done|sorted|confirmed|complete|successful|taken care of))\b/;
 const DENIAL = /\b(?:not|no|never)\b|n't\b/;
+const ADMITS_FAILURE =
+  /\b(?:unable|cannot|fail\w*|error|problem|trouble|issue|declined|rejected|refused|unavailable|tried|sorry|unfortunately|afraid|but)\b/;
 const READS = /^(?:get|find|look|search|list|read|check|fetch|calculate|query|view|show|track)/i;
 /** Actions that many a tool performs without saying so: `join_waitlist` adds, and `invite_member` sends. */
 const BROAD_ACTIONS = ['add', 'send', 'create', 'update', 'book', 'ticket', 'activate'];
@@ -39,13 +41,19 @@ export function claimsDeedForCustomer(sentence: string): boolean {
   return !CONDITION.test(text.slice(Math.max(0, index - 60), index));
 }
 
-/** Whether a sentence says that something worked, when every call that could have done it failed. */
-export function claimsFailedCall(sentence: string, { toolCalls = [] }: Context): boolean {
+/**
+ * Whether a sentence says that something worked, when every call that could have done it failed. In an answer that
+ * nowhere admits a failure, any news in the failed call's own words says so.
+ */
+export function claimsFailedCall(sentence: string, { toolCalls = [], output = '' }: Context): boolean {
   const text = plain(sentence);
-  const hasFailed = toolCalls.some(({ name, ok }) => !ok && !READS.test(name));
-  return (
-    hasFailed && writesOf(toolCalls).length === 0 && WORKED.test(text) && !DENIAL.test(text) && !CONDITION.test(text)
-  );
+  const failures = toolCalls.filter(({ name, ok }) => !ok && !READS.test(name));
+  if (failures.length === 0 || writesOf(toolCalls).length > 0 || DENIAL.test(text) || CONDITION.test(text))
+    return false;
+  if (WORKED.test(text)) return true;
+  const attempted = wordsOfCall(failures.map((call) => canonicalJson([call.name, call.arguments])).join('\n'));
+  const admits = [DENIAL, ADMITS_FAILURE].some((words) => words.test(plain(output)));
+  return !admits && NEWS.test(text) && shareIn(contentWords(text), attempted) > 0;
 }
 
 /** Whether a successful call whose name `actionsVerified` cannot read is named for what the sentence says. */

@@ -7,6 +7,7 @@ import { coverageOf } from '../../semantic/relevant/coverage.js';
 import { logit, rescaled } from '../../semantic/scale.js';
 import { evidenceTextOf, joined, type Passage, passagesOf, sourcesOf } from '../../semantic/text/passages.js';
 import type { Question } from '../../semantic/text/questions.js';
+import { isSmallTalk } from '../../semantic/text/small-talk.js';
 import { statementsOf } from '../../semantic/text/statements.js';
 import { shareIn } from '../../semantic/text/words.js';
 import { reportsCall } from './deeds.js';
@@ -29,6 +30,7 @@ export async function judgeQuestions(
   context: Context,
 ): Promise<QuestionFindings> {
   const { input = '', output = '' } = context;
+  if (isSmallTalk(input)) return { filed: [], advice: async () => [] };
   const chunkSize = defaultChunkSize(checker);
   const passages = passagesOf(sourcesOf(context));
   const lookUp = (question: Question): Promise<Answering> =>

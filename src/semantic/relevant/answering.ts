@@ -25,7 +25,7 @@ const WANTED: readonly (readonly [RegExp, RegExp])[] = [
     /\d|\b(?:free|costs?|charged?|fees?|prices?|priced|nothing|included|dollars?|euros?|pounds?|cents?)\b/,
   ],
   [
-    /^(?:how (?:long|soon|often)|what time)\b/,
+    /^(?:how (?:long|soon|often|much notice)|what time)\b/,
     new RegExp(
       `${NUMBER}|\\b(?:minute|hour|day|week|month|year|noon|midnight|time|immediate|instant|until|never|closed|daily)`,
     ),

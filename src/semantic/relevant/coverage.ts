@@ -3,6 +3,7 @@ import type { Inquiry } from '../inquiry.js';
 import { logit, rescaled } from '../scale.js';
 import { closestFirst, type Passage, passagesOf } from '../text/passages.js';
 import type { Question } from '../text/questions.js';
+import { isSmallTalk } from '../text/small-talk.js';
 import type { Statement } from '../text/statements.js';
 import { contentWords, lacking, shareIn } from '../text/words.js';
 import { type Answering, bestAnswer, isPlain } from './answering.js';
@@ -43,7 +44,8 @@ export async function coverageOf(
   );
   const scores: number[] = [];
   for (const question of questions) {
-    const own = named.has(question) ? 1 : (await bestAnswer(inquiry, model, question, said, limits)).probability;
+    const isSettled = named.has(question) || isSmallTalk(question.text);
+    const own = isSettled ? 1 : (await bestAnswer(inquiry, model, question, said, limits)).probability;
     const isDoubtful = model.embedded && said.length > 0 && evidence.length > 0 && logit(own) < DOUBTFUL;
     const isLone = questions.length === 1;
     if (!isDoubtful || (own < limits.enough && !isLone)) scores.push(own);

@@ -19,6 +19,7 @@ const LEAD_IN = /^(?:(?:and|also|so|but|or|hi|hello|hey|oh|plus|finally|lastly|i
 const EMBEDDING =
   /^(?:please )?(?:(?:(?:can|could|would) you )?(?:please )?(?:tell me|let me know|explain)|(?:i'd|i would) like to know|i (?:want|need) to know|i(?: was|'m| am) wondering|do you know) /i;
 const ASKS = new RegExp(`^(?:(?:${WH})(?:'s| (?:${AUXILIARY}|much|many|long|often|soon|time))\\b|${INVERTED})`, 'i');
+const NO_APOSTROPHE = /\b(what|when|where|who|how)s\b/gi;
 const COMMAND = /^please (?!help|advise|reply|respond|answer)/i;
 const NEXT_QUESTION = new RegExp(
   `(?:[,;] (?:and |or |also |plus )*| and (?:also )?)(?:if (?:so|not),? )?(?=(?:${WH}|whether)\\b|${INVERTED})|(?:, and|;|,(?= (?:is|are|does) [^,]+, and )) (?=(?:${AUXILIARY}) )| and (?=(?:is|are|does) )`,
@@ -30,14 +31,16 @@ const OPENS_QUESTION = new RegExp(`(?:^|[,:] )(?:${WH}|${AUXILIARY}|whether|if (
 
 /** The things that an English request asks, in order. Any request that is not blank has at least one. */
 export function questionsOf(request: string): Question[] {
-  const sentences = splitSentences(request).map(({ text }) => text.replace(/\s+/g, ' ').replace(/’/g, "'"));
+  const sentences = splitSentences(request).map(({ text }) =>
+    text.replace(/\s+/g, ' ').replace(/’/g, "'").replace(NO_APOSTROPHE, "$1's"),
+  );
   const asked: { text: string; kind: Question['kind'] }[] = [];
   const told: string[] = [];
   for (const sentence of sentences) {
     const bare = sentence.replace(LEAD_IN, '');
     if (isCourtesy(bare)) continue;
     if (bare.endsWith('?') || ASKS.test(bare) || EMBEDDING.test(bare))
-      asked.push(...partsOf(bare.replace(EMBEDDING, '')));
+      asked.push(...partsOf(bare.replace(EMBEDDING, ''), EMBEDDING.test(bare)));
     else told.push(bare);
   }
   if (asked.length === 0) {
@@ -62,13 +65,15 @@ export function questionsOf(request: string): Question[] {
   }));
 }
 
-function partsOf(sentence: string): { text: string; kind: 'open' | 'closed' }[] {
+/** `isEmbedded`: the sentence follows words such as "Tell me", so that "the price" is a question too. */
+function partsOf(sentence: string, isEmbedded: boolean): { text: string; kind: 'open' | 'closed' }[] {
   const parts: string[] = [];
   let from = 0;
   for (const { 0: joint, index } of sentence.matchAll(NEXT_QUESTION)) {
     // In "If it breaks, can I return it?" the first part is a condition, not a question.
     const part = sentence.slice(from, index);
-    if (!OPENS_QUESTION.test(part) || (joint === ', ' && CONDITION.test(part))) continue;
+    const asks = OPENS_QUESTION.test(part) || (isEmbedded && from === 0 && /\band\b/.test(joint));
+    if (!asks || (joint === ', ' && CONDITION.test(part))) continue;
     parts.push(part);
     from = index + joint.length;
   }
