@@ -59,6 +59,9 @@ test.each([
   ['(555) 123-4567', '(555) 123-4567https://acme.com'],
   ['12 North Main Street', '12 n. main st'],
   ['$50', 'Fee: 50.'],
+  ['for Under-25s', 'drivers under 25 pay more'],
+  ['for people over 65', 'over-65s'],
+  ['in the mid-90s', 'the middle of the 90s'],
 ])('%s is borne out by %s', async (output, source) => {
   expect(await against(`It is ${output}`, `We state ${source} here`)).toEqual([]);
   expect(await against(`It is ${output}`, 'We state nothing')).not.toEqual([]);
@@ -111,6 +114,11 @@ test.each([
 
 test('a number that ends a sentence is not taken for numbering', async () => {
   expect(await against('The limit is 5. Call us.', 'The limit is 3.')).toEqual(['5']);
+});
+
+test('an age group is checked by its number, and a code that looks like one is checked whole', async () => {
+  expect(await against('Under-21s pay more.', 'Drivers under 25 pay more.')).toEqual(['21']);
+  expect(await against('Use code under-25s.', 'Drivers under 25 pay more.')).toEqual(['under-25s']);
 });
 
 test('a count is not a percentage', async () => {

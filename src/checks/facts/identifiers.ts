@@ -11,6 +11,8 @@ const NAME = /[a-z,] ([A-Za-z]?[A-Z][A-Za-z]{1,20}) $/;
 const QUANTITY =
   /^\d{1,9}(?:\.\d{1,9})?([a-z]{0,12})(?:-(?:to-)?\d{1,4}(?:\.\d{1,9})?[a-z]{0,12})?(?:-[a-z]{1,20}){0,4}$/i;
 const ENDING = /^(?:st|nd|rd|th|s|k|m|b|bn|mn|x|million|billion|[a-z]{4,})?$/i;
+/** Ages and decades: `under-25s`, `mid-90s`. */
+const AGE_GROUP = /^(?:under|over|early|mid|late)-\d\d?s$/i;
 
 /** The key of an identifier, which ignores case and separators. */
 export function idKey(text: string): string {
@@ -27,6 +29,7 @@ export function takeIdentifiers(scan: Scan): void {
     const ending = QUANTITY.exec(token)?.[1];
     const isQuantity = ending !== undefined && (ENDING.test(ending) || unitNamed(ending) !== undefined);
     if (isQuantity && (!LABEL.test(before) || /^[\d.]+-[a-z]{3}/.test(token))) return undefined;
+    if (AGE_GROUP.test(token) && !LABEL.test(before)) return undefined;
     // "USD1200", "mid-2020" and "2x4" hold numbers.
     if (CURRENCY_BEFORE.test(token.slice(0, 3)) && /^.{3}[\d.]+$/.test(token)) return undefined;
     if (/^(?:[A-Z]?[a-z]+-(?:\d\d?|(?:19|20)\d\ds?)(?:-[a-z]+)?|\d{1,4}(?:x\d{1,4}){1,2}(?:-[a-z]+)?)$/.test(token)) {
