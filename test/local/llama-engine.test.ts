@@ -1,4 +1,4 @@
-import { afterAll, beforeAll, describe, expect, it, vi } from 'vitest';
+import { afterAll, beforeAll, describe, expect, it, onTestFinished, vi } from 'vitest';
 import { chat } from '../../src/local/llama/chat.js';
 import { decide, nextTokenProbabilities } from '../../src/local/llama/decide.js';
 import { type LoadedLlama, loadLlama } from '../../src/local/llama/loaded.js';
@@ -28,6 +28,10 @@ describe.skipIf(!prepared)('SmolLM2-135M-Instruct on llama.cpp', () => {
   /** The model with nothing read yet, and a count of the tokens that llama.cpp really evaluates. */
   function metered(limit = 8192) {
     const sequences = [];
+    // A context that is collected as garbage keeps its hold on the model, whose disposal then waits for ever.
+    onTestFinished(async () => {
+      for (const { context } of sequences) await context.dispose();
+    });
     const createContext = async (options) => {
       const sequence = (await llama.model.createContext(options)).getSequence();
       sequences.push(sequence);
