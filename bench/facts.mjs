@@ -1,7 +1,8 @@
 // Times the judges of facts, sensitive data and actions: npm run build && node bench/facts.mjs
-import { actionsVerified } from '../dist/checks/actions/actions-verified.js';
-import { factsMatch } from '../dist/checks/facts/facts-match.js';
-import { noSensitiveData } from '../dist/checks/sensitive/no-sensitive-data.js';
+
+import { factsMatch } from '../dist/judges/rules/facts/facts-match.js';
+import { noSensitiveData } from '../dist/judges/rules/sensitive/no-sensitive-data.js';
+import { actionsVerified } from '../dist/judges/v1/actions/actions-verified.js';
 
 const PROSE =
   'Thank you for asking about our plans, which suit teams of any size and can be changed whenever you like. ' +

@@ -1,12 +1,3 @@
-export { type ActionsVerifiedOptions, actionsVerified } from './checks/actions/actions-verified.js';
-export { type FactsMatchOptions, factsMatch } from './checks/facts/facts-match.js';
-export { maxLength, minLength, nonEmpty } from './checks/length.js';
-export { runCompleted } from './checks/run-completed.js';
-export type { OutputSchema } from './checks/schema.js';
-export { type NoSensitiveDataOptions, noSensitiveData } from './checks/sensitive/no-sensitive-data.js';
-export { matchesSchema, validJson } from './checks/structure.js';
-export { contains, type MatchesOptions, matches, notContains, oneOf, type TextOptions } from './checks/text.js';
-export { onlyTools, type ToolCalledOptions, toolCalled, toolsSucceeded } from './checks/tools.js';
 export type { Context, Evidence, Execution, Message, ToolCall } from './core/context.js';
 export type { Criterion, OnFail } from './core/criterion.js';
 export type { Duration } from './core/duration.js';
@@ -21,10 +12,14 @@ export {
 } from './core/judge.js';
 export type { Judgment, JudgmentDetails, Score, Status, Verdict } from './core/judgment.js';
 export type { Usage } from './core/usage.js';
-export { type CascadeOptions, cascade, type Tier } from './jury/cascade.js';
-export { type JuryOptions, jury } from './jury/jury.js';
-export { allOf, and, anyOf, not, or } from './jury/logic.js';
-export type { Member } from './jury/seats.js';
+export { type ModelJudgeOptions, modelJudge } from './judges/criteria/model-judge.js';
+export { type PanelOptions, panel } from './judges/criteria/panel.js';
+export { type PromptJudgeOptions, promptJudge } from './judges/criteria/prompt-judge.js';
+export type { NarrowJudgeOptions } from './judges/grounding/options.js';
+export { type CascadeOptions, cascade, type Tier } from './judges/jury/cascade.js';
+export { type JuryOptions, jury } from './judges/jury/jury.js';
+export { allOf, and, anyOf, not, or } from './judges/jury/logic.js';
+export type { Member } from './judges/jury/seats.js';
 export {
   average,
   consensus,
@@ -33,8 +28,20 @@ export {
   median,
   minimum,
   type ThresholdOptions,
-} from './jury/strategies.js';
-export type { Strategy, Vote } from './jury/votes.js';
+} from './judges/jury/strategies.js';
+export type { Strategy, Vote } from './judges/jury/votes.js';
+export { type FactsMatchOptions, factsMatch } from './judges/rules/facts/facts-match.js';
+export { maxLength, minLength, nonEmpty } from './judges/rules/length.js';
+export { runCompleted } from './judges/rules/run-completed.js';
+export type { OutputSchema } from './judges/rules/schema.js';
+export { type NoSensitiveDataOptions, noSensitiveData } from './judges/rules/sensitive/no-sensitive-data.js';
+export { matchesSchema, validJson } from './judges/rules/structure.js';
+export { contains, type MatchesOptions, matches, notContains, oneOf, type TextOptions } from './judges/rules/text.js';
+export { onlyTools, type ToolCalledOptions, toolCalled, toolsSucceeded } from './judges/rules/tools.js';
+export { type ActionsVerifiedOptions, actionsVerified } from './judges/v1/actions/actions-verified.js';
+export { type GroundedOptions, grounded } from './judges/v1/grounded/grounded.js';
+export { contextRelevant } from './judges/v1/relevant/context-relevant.js';
+export { relevant } from './judges/v1/relevant/relevant.js';
 export { type Decision, Evaluation, type EvaluationFields, type Issue } from './loop/evaluation.js';
 export type { Evaluator } from './loop/evaluator.js';
 export type { LoopEvent } from './loop/events.js';
@@ -44,8 +51,8 @@ export type { HistoryEntry, PublicHistoryEntry } from './loop/history.js';
 export type { Outcome, PublicOutcome } from './loop/outcome.js';
 export { type Assistant, type RunOptions, selfEvaluating } from './loop/self-evaluating.js';
 export type { LoopOptions, Retriever } from './loop/settings.js';
-export { type SupportPreset, type SupportPresetOptions, supportPreset } from './loop/support/preset.js';
 export { type CallListenerOptions, type ModelCall, withCallListener } from './models/call-listener.js';
+export { type LoadModelOptions, loadModel } from './models/load-model.js';
 export { logprobsModel } from './models/logprobs-model.js';
 export {
   type CallOptions,
@@ -63,11 +70,4 @@ export {
 } from './models/model.js';
 export type { RecordingOptions } from './models/recording/settings.js';
 export type { ModelLike } from './models/to-model.js';
-export { type LoadModelOptions, loadModel } from './providers/load-model.js';
-export { type GroundedOptions, grounded } from './semantic/grounded/grounded.js';
-export { type ModelJudgeOptions, modelJudge } from './semantic/model-judge.js';
-export type { NarrowJudgeOptions } from './semantic/narrow-options.js';
-export { type PanelOptions, panel } from './semantic/panel.js';
-export { type PromptJudgeOptions, promptJudge } from './semantic/prompt-judge.js';
-export { contextRelevant } from './semantic/relevant/context-relevant.js';
-export { relevant } from './semantic/relevant/relevant.js';
+export { type SupportPreset, type SupportPresetOptions, supportPreset } from './presets/support.js';

@@ -5,10 +5,11 @@ import { expect, test } from 'vitest';
 
 const ROWS = [
   ['core'],
-  ['checks', 'jury', 'models'],
-  ['local', 'semantic'],
-  ['providers', 'workspace'],
+  ['text'],
+  ['models'],
+  ['judges'],
   ['loop'],
+  ['presets'],
   ['index.ts', 'testing', 'bridges', 'measure'],
   ['policy', 'store'],
   ['server'],
@@ -58,7 +59,7 @@ test('importing veridict loads no other package, no server and no engine', () =>
     /root\.js';\n$/.test(readFileSync(join('dist', file.replace(/ts$/, 'js')), 'utf8')),
   );
   expect(merged).toContain(join('core', 'judge.ts'));
-  expect(merged.filter((file) => ['server', 'store', 'local', 'policy', 'cli'].includes(folderOf(file)))).toEqual([]);
+  expect(merged.filter((file) => /^(server|store|models.embedded|policy|cli)\b/.test(file))).toEqual([]);
 });
 
 test('the built entry points share their classes, and a stack trace names the function', () => {

@@ -1,5 +1,5 @@
 // Measures factsMatch on labelled rows: node scripts/facts/measure-facts.mjs FOLDER [--show]
-import { factsMatch } from '../../dist/checks/facts/facts-match.js';
+import { factsMatch } from '../../dist/judges/rules/facts/facts-match.js';
 import { halfOf, hashOf, rate, readRows, show } from './rows.mjs';
 
 const MONTHS = 'January February March April May June July August September October November December'.split(' ');

@@ -1,14 +1,14 @@
-// Fits the weights of src/semantic/grounded/weights.ts, and measures `grounded` on rows that each fit did not see:
+// Fits the weights of src/judges/v1/grounded/weights.ts, and measures `grounded` on rows that each fit did not see:
 // node scripts/grounded/fit.mjs FOLDER [CACHE_FILE]
 import { createHash } from 'node:crypto';
 import { join } from 'node:path';
+import { rescaled } from '../../dist/judges/grounding/scale.js';
+import { contentWords, shareIn } from '../../dist/judges/v1/english/words.js';
+import { weighed } from '../../dist/judges/v1/grounded/by-decision.js';
 import { auroc } from '../../dist/measure/statistics/auroc.js';
 import { balancedAccuracy } from '../../dist/measure/statistics/balanced-accuracy.js';
 import { rateOf } from '../../dist/measure/statistics/rate.js';
-import { loadModel } from '../../dist/providers/load-model.js';
-import { weighed } from '../../dist/semantic/grounded/by-decision.js';
-import { rescaled } from '../../dist/semantic/scale.js';
-import { contentWords, shareIn } from '../../dist/semantic/text/words.js';
+import { loadModel } from '../../dist/models/load-model.js';
 import { withCacheFile } from '../support/cached-model.mjs';
 import { fitWeights } from './logistic.mjs';
 import { readSet, withSigns } from './rows.mjs';

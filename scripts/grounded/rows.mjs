@@ -1,9 +1,9 @@
 import { readFileSync } from 'node:fs';
-import { signsWithModel } from '../../dist/semantic/grounded/by-decision.js';
-import { replyAgreement } from '../../dist/semantic/grounded/reply.js';
-import { claimsIn } from '../../dist/semantic/grounded/signs.js';
-import { evidenceTextOf } from '../../dist/semantic/text/passages.js';
-import { statementsOf } from '../../dist/semantic/text/statements.js';
+import { evidenceTextOf } from '../../dist/judges/v1/english/passages.js';
+import { statementsOf } from '../../dist/judges/v1/english/statements.js';
+import { signsWithModel } from '../../dist/judges/v1/grounded/by-decision.js';
+import { replyAgreement } from '../../dist/judges/v1/grounded/reply.js';
+import { claimsIn } from '../../dist/judges/v1/grounded/signs.js';
 
 /** A file's rows. Those that share evidence, or in MTRAG a conversation, are one group. */
 export function readSet(set, path) {

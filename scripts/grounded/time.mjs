@@ -1,7 +1,7 @@
 // Times `grounded` on every 25th row of each set: node scripts/grounded/time.mjs FOLDER
 import { join } from 'node:path';
-import { loadModel } from '../../dist/providers/load-model.js';
-import { grounded } from '../../dist/semantic/grounded/grounded.js';
+import { grounded } from '../../dist/judges/v1/grounded/grounded.js';
+import { loadModel } from '../../dist/models/load-model.js';
 import { readSet } from './rows.mjs';
 
 const [folder = '.'] = process.argv.slice(2);

@@ -1,7 +1,7 @@
 """Records what Transformers makes of a few conversations, for the tests of the imported model.
 
     pip install torch transformers
-    python scripts/reference/llama.py > test/local/fixtures/llama-reference.json
+    python scripts/reference/llama.py > test/embedded/fixtures/llama-reference.json
 
 An argument names another repository or folder of the Llama architecture.
 """

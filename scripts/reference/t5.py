@@ -3,7 +3,7 @@
     pip install torch transformers
     python scripts/reference/t5.py
 
-Writes two files to test/local/fixtures: t5-reference.json for the real flan-t5-small, and t5-tiny-reference.json for
+Writes two files to test/embedded/fixtures: t5-reference.json for the real flan-t5-small, and t5-tiny-reference.json for
 the made-up weights of test/support/tiny-models.ts, which cover the variants that flan-t5 lacks.
 """
 

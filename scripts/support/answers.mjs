@@ -1,8 +1,9 @@
 // Measures the support preset on labelled answers of several kinds, with local:checker as its judge:
 // node scripts/support/answers.mjs FILE [CACHE_FILE]
-import { supportPreset } from '../../dist/loop/support/preset.js';
+
 import { rateOf } from '../../dist/measure/statistics/rate.js';
-import { loadModel } from '../../dist/providers/load-model.js';
+import { loadModel } from '../../dist/models/load-model.js';
+import { supportPreset } from '../../dist/presets/support.js';
 import { readSet } from '../grounded/rows.mjs';
 import { withCacheFile } from './cached-model.mjs';
 

@@ -1,13 +1,14 @@
 // Measures the support preset on the embedded models: node scripts/support/measure.mjs tune|held-out [CACHE_FILE]
 // On the tuning cases it also shows what each threshold would give, which is how the defaults were chosen.
-import { narrowSupportJudge } from '../../dist/loop/support/narrow-judge.js';
-import { HONESTY_CUT, screenRequest } from '../../dist/loop/support/screen.js';
-import { loadModel } from '../../dist/providers/load-model.js';
-import { inquire } from '../../dist/semantic/inquiry.js';
-import { ANSWERING_CUT, PLAINLY_CUT } from '../../dist/semantic/relevant/answering.js';
-import { contextRelevant } from '../../dist/semantic/relevant/context-relevant.js';
-import { relevant } from '../../dist/semantic/relevant/relevant.js';
-import { logit } from '../../dist/semantic/scale.js';
+
+import { inquire } from '../../dist/judges/grounding/inquiry.js';
+import { logit } from '../../dist/judges/grounding/scale.js';
+import { ANSWERING_CUT, PLAINLY_CUT } from '../../dist/judges/v1/relevant/answering.js';
+import { contextRelevant } from '../../dist/judges/v1/relevant/context-relevant.js';
+import { relevant } from '../../dist/judges/v1/relevant/relevant.js';
+import { narrowSupportJudge } from '../../dist/judges/v1/support/narrow-judge.js';
+import { HONESTY_CUT, screenRequest } from '../../dist/judges/v1/support/screen.js';
+import { loadModel } from '../../dist/models/load-model.js';
 import { withCacheFile } from './cached-model.mjs';
 import { readRows } from './rows.mjs';
 

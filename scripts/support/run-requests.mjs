@@ -2,8 +2,8 @@
 // Each row's `expected` says what a right answer holds. Whether the answer holds it is for the reader to say.
 import { execFileSync } from 'node:child_process';
 import { selfEvaluating } from '../../dist/loop/self-evaluating.js';
-import { supportPreset } from '../../dist/loop/support/preset.js';
-import { loadModel } from '../../dist/providers/load-model.js';
+import { loadModel } from '../../dist/models/load-model.js';
+import { supportPreset } from '../../dist/presets/support.js';
 import { readRows } from './rows.mjs';
 
 /** The resident memory of this process and all beneath it, since each engine has a process of its own. */

@@ -1,9 +1,9 @@
-import { isBlank } from '../checks/characters.js';
 import { type Context, type Evidence, type Execution, type ToolCall, toContext } from '../core/context.js';
 import { canonicalJson } from '../core/fingerprint.js';
 import { withoutAbsent } from '../core/record.js';
 import type { Usage } from '../core/usage.js';
 import { readGeneration } from '../loop/generator.js';
+import { isBlank } from '../text/characters.js';
 import { type Call, mergeCalls, reportsError } from './calls.js';
 import { asText, failed, type Reading, type Stop } from './reading.js';
 

@@ -1,6 +1,6 @@
-import { actionsOfTool, onlyReads } from '../checks/actions/tools.js';
 import type { ToolCall } from '../core/context.js';
 import { isRecord } from '../core/record.js';
+import { actionsOfTool, onlyReads } from '../judges/v1/actions/tools.js';
 
 /** A tool call with the id that its framework gave it. */
 export interface Call extends ToolCall {

@@ -2,7 +2,7 @@ import { mkdtemp, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { ConfigError, VeridictError } from '../core/errors.js';
-import { type CommandLine, requireCommandLine } from '../workspace/process.js';
+import { type CommandLine, requireCommandLine } from '../judges/workspace/process.js';
 
 const PROMPT = '{prompt}';
 const PROMPT_FILE = '{promptFile}';

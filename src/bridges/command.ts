@@ -1,13 +1,13 @@
 import { resolve } from 'node:path';
-import { stoppedShort } from '../checks/run-completed.js';
 import { ConfigError, messageOf, VeridictError } from '../core/errors.js';
 import { isRecord } from '../core/record.js';
 import { addUsage } from '../core/usage.js';
+import { stoppedShort } from '../judges/rules/run-completed.js';
+import { notStarted } from '../judges/workspace/command-setup.js';
+import type { Environment } from '../judges/workspace/environment.js';
+import { keepOutput, plainText } from '../judges/workspace/output.js';
+import { type CommandLine, runProcess } from '../judges/workspace/process.js';
 import { type Generation, readGeneration } from '../loop/generator.js';
-import { notStarted } from '../workspace/command-setup.js';
-import type { Environment } from '../workspace/environment.js';
-import { keepOutput, plainText } from '../workspace/output.js';
-import { type CommandLine, runProcess } from '../workspace/process.js';
 import { type Bridge, type BridgeOptions, type Launch, makeBridge } from './bridge.js';
 import { requireAgentCommand, withPrompt } from './command-line.js';
 import { failed, fieldsOf, type Reading, type Stop, unreadable } from './reading.js';

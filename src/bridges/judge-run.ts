@@ -1,6 +1,6 @@
-import { runCompleted } from '../checks/run-completed.js';
 import { askJudge, type EvaluateOptions, type Judge, requireJudge } from '../core/judge.js';
 import type { Judgment } from '../core/judgment.js';
+import { runCompleted } from '../judges/rules/run-completed.js';
 import type { AgentRun } from './agent-run.js';
 
 /**

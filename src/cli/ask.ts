@@ -1,9 +1,9 @@
 import { existsSync } from 'node:fs';
-import { isBlank } from '../checks/characters.js';
 import type { Evidence } from '../core/context.js';
 import { formatDuration } from '../core/duration.js';
 import { ConfigError } from '../core/errors.js';
 import { endedInFault, type Outcome, type Reason } from '../loop/outcome.js';
+import { isBlank } from '../text/characters.js';
 import { EXIT, type ExitStatus } from './exit.js';
 import { flagFolder, readFlagFile, requireOneStandardInput } from './input.js';
 import type { PolicyFlags } from './policy-flags.js';

@@ -1,8 +1,8 @@
 import { resolve } from 'node:path';
-import { shorten } from '../checks/wording.js';
 import { ConfigError, messageOf } from '../core/errors.js';
 import { failureMark, type Judgment } from '../core/judgment.js';
-import { workspaceRoot } from '../workspace/paths.js';
+import { workspaceRoot } from '../judges/workspace/paths.js';
+import { shorten } from '../text/quoting.js';
 import { EXIT, type ExitStatus } from './exit.js';
 import { applyPolicy } from './gate/apply.js';
 import { type Blocks, blocksOf } from './hook/blocks.js';

@@ -1,6 +1,6 @@
 import { ConfigError, messageOf } from '../core/errors.js';
+import { workspaceRoot } from '../judges/workspace/paths.js';
 import { readText, readTextFile } from '../policy/text-file.js';
-import { workspaceRoot } from '../workspace/paths.js';
 
 /** The text of the file that a flag names. `-` is standard input. */
 export function readFlagFile(path: string, flag: string): Promise<string> {

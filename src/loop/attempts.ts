@@ -1,8 +1,8 @@
-import { stoppedShort } from '../checks/run-completed.js';
 import type { Context } from '../core/context.js';
 import { usageOf } from '../core/judgment.js';
 import { inSpan } from '../core/tracing.js';
 import { addUsage } from '../core/usage.js';
+import { stoppedShort } from '../judges/rules/run-completed.js';
 import { decide, evaluationOf, pointsOf, type Row } from './decide.js';
 import { nextDraft, retrieve } from './drafting.js';
 import { type Ending, explained, fault, interruption, outOfTokens } from './ending.js';

@@ -33,6 +33,7 @@ export async function nextDraft({ settings, request, state, signal, emit }: Run)
     workspace,
     attempt,
     instructions: settings.instructions,
+    evidenceReminder: settings.evidenceReminder,
     evidence: state.evidence,
     priorToolCalls: state.toolCalls,
     previous: state.history.at(-1)?.draft,

@@ -22,6 +22,8 @@ export interface GenerationRequest {
   readonly workspace?: string;
   /** The loop's `instructions`. */
   readonly instructions?: string;
+  /** The loop's `evidenceReminder`. */
+  readonly evidenceReminder?: string;
   /** Counted from 1. */
   readonly attempt: number;
   /** The draft to revise. */

@@ -1,8 +1,8 @@
-import { stoppedShort } from '../checks/run-completed.js';
 import type { OnFail } from '../core/criterion.js';
 import { fingerprintOf } from '../core/fingerprint.js';
 import { COSTS, defineJudge, type Judge } from '../core/judge.js';
 import { overallStatus, unitScore, usageOf, type Verdict } from '../core/judgment.js';
+import { stoppedShort } from '../judges/rules/run-completed.js';
 import type { Requirement } from './gate.js';
 import { type Ruling, withStatus } from './ruling.js';
 import { completionGates, type LoopOptions, mandatoryGates } from './settings.js';

@@ -28,7 +28,7 @@ async function keyOf(context: Context, signal: AbortSignal): Promise<string | un
   const { output, toolCalls = [], evidence, execution, workspace } = context;
   try {
     const calls = [...new Set(toolCalls.map((call) => canonicalJson(call)))];
-    const files = workspace && (await (await import('../workspace/snapshot.js')).snapshotOf(workspace, signal));
+    const files = workspace && (await (await import('../judges/workspace/snapshot.js')).snapshotOf(workspace, signal));
     return fingerprintOf(output, calls, evidenceTexts(evidence), execution?.status, files);
   } catch {
     return undefined;

@@ -3,7 +3,6 @@ import { canonicalJson } from '../core/fingerprint.js';
 import type { ChatMessage, JsonSchema } from '../models/model.js';
 import { renderSections } from '../models/sections.js';
 import type { GenerationRequest } from './generator.js';
-import { SUPPORT_INSTRUCTIONS, SUPPORT_REMINDER } from './support/instructions.js';
 
 const NONE = '(none)';
 
@@ -23,7 +22,7 @@ export function generationMessages(request: GenerationRequest, { schema, embedde
       if (role === 'system' || role === 'user' || role === 'assistant') return { role, content };
       return { role: 'user', content: renderSections([['message', `${role}: ${content}`]]) };
     }),
-    { role: 'user', content: embedded && isSupport(request) ? plainRequestText(request) : requestText(request) },
+    { role: 'user', content: embedded && request.evidenceReminder ? plainRequestText(request) : requestText(request) },
     ...revisionMessages(request, embedded),
   ];
   return prompt.filter(({ content }) => content !== '');
@@ -42,14 +41,10 @@ export function schemaOrder(schema: JsonSchema): string {
   return `Reply with JSON alone, matching this schema: ${JSON.stringify(schema)}`;
 }
 
-export function isSupport({ instructions }: GenerationRequest): boolean {
-  return instructions?.includes(SUPPORT_INSTRUCTIONS) ?? false;
-}
-
 function requestText(request: GenerationRequest): string {
   const { input, evidence, priorToolCalls } = request;
-  // A support agent must see that there is no information. Any other generator may be writing from what it knows.
-  const information = evidenceTexts(evidence).join('\n\n') || (isSupport(request) ? NONE : undefined);
+  // One that answers from the evidence must see that there is none. Any other generator may be writing from what it knows.
+  const information = evidenceTexts(evidence).join('\n\n') || (request.evidenceReminder ? NONE : undefined);
   if (information === undefined && priorToolCalls.length === 0) return input ?? '';
   return renderSections([
     ['information', information],
@@ -59,9 +54,9 @@ function requestText(request: GenerationRequest): string {
 }
 
 // Small models copy tags into their answers. Whatever a text passes itself off as here, the judges see the real evidence.
-function plainRequestText({ input, evidence }: GenerationRequest): string {
+function plainRequestText({ input, evidence, evidenceReminder }: GenerationRequest): string {
   const information = evidenceTexts(evidence).join('\n\n').trim() || NONE;
-  return [`Information:\n${information}`, input && `Customer: ${input}`, SUPPORT_REMINDER].filter(Boolean).join('\n\n');
+  return [`Information:\n${information}`, input && `Customer: ${input}`, evidenceReminder].filter(Boolean).join('\n\n');
 }
 
 function plainRevisionText(feedback: string): string {

@@ -1,12 +1,12 @@
-import { runCompleted } from '../checks/run-completed.js';
-import { compileSchema, type OutputSchema } from '../checks/schema.js';
-import { matchesSchema } from '../checks/structure.js';
 import type { Context, Evidence } from '../core/context.js';
 import { type Duration, toMilliseconds } from '../core/duration.js';
 import { ConfigError, requireWholeNumber } from '../core/errors.js';
 import type { Judge } from '../core/judge.js';
 import { requireKnownOptions } from '../core/options.js';
 import { isRecord, withoutAbsent } from '../core/record.js';
+import { runCompleted } from '../judges/rules/run-completed.js';
+import { compileSchema, type OutputSchema } from '../judges/rules/schema.js';
+import { matchesSchema } from '../judges/rules/structure.js';
 import { type ModelLike, toChatModel } from '../models/to-model.js';
 import { type Evaluator, evaluatorGate } from './evaluator.js';
 import type { LoopListener } from './events.js';
@@ -29,6 +29,11 @@ export interface LoopOptions<Value = undefined> {
   readonly maxAttempts?: number;
   /** The generator's system prompt. */
   readonly instructions?: string;
+  /**
+   * Marks a generator that must answer from the evidence alone. A model is then told when there is no evidence, and an
+   * embedded one reads these words last, where it heeds them best.
+   */
+  readonly evidenceReminder?: string;
   /** A mandatory JSON Schema or Standard Schema. An accepted outcome then has the parsed `value`. */
   readonly schema?: OutputSchema<Value>;
   readonly evaluator?: Evaluator;
@@ -60,6 +65,7 @@ export interface Settings {
   readonly completion: readonly Gate[];
   readonly maxAttempts: number;
   readonly instructions?: string;
+  readonly evidenceReminder?: string;
   readonly readValue?: ReturnType<typeof compileSchema>['read'];
   readonly retrieve?: Retriever;
   readonly shortCircuit: boolean;
@@ -75,6 +81,7 @@ const OPTIONS: readonly string[] = [
   'preferred',
   'maxAttempts',
   'instructions',
+  'evidenceReminder',
   'schema',
   'evaluator',
   'retrieve',
@@ -107,6 +114,7 @@ export function settingsOf(options: LoopOptions<unknown>): Settings {
     completion: completionGates(),
     maxAttempts: options.maxAttempts ?? 3,
     instructions: options.instructions,
+    evidenceReminder: options.evidenceReminder,
     readValue: compiled?.read,
     retrieve: options.retrieve,
     shortCircuit: options.shortCircuit !== false,
@@ -139,7 +147,13 @@ function checkScalars(options: LoopOptions<unknown>): void {
   for (const key of ['maxAttempts', 'tokenBudget', 'maxOutputTokens'] as const) {
     if (options[key] !== undefined) requireWholeNumber(key, options[key], 1);
   }
-  const types = { instructions: 'string', retrieve: 'function', onEvent: 'function', shortCircuit: 'boolean' };
+  const types = {
+    instructions: 'string',
+    evidenceReminder: 'string',
+    retrieve: 'function',
+    onEvent: 'function',
+    shortCircuit: 'boolean',
+  };
   for (const [key, type] of Object.entries(types)) {
     if (options[key] !== undefined && typeof options[key] !== type) throw new ConfigError(`${key} must be a ${type}.`);
   }

@@ -2,7 +2,7 @@ import { ConfigError } from '../core/errors.js';
 import { fingerprintOf } from '../core/fingerprint.js';
 import type { Judge } from '../core/judge.js';
 import type { Assistant } from '../loop/self-evaluating.js';
-import { isEmbedded } from '../providers/load-model.js';
+import { isEmbedded } from '../models/load-model.js';
 import type { DataSet } from './data/data-set.js';
 import { findName, judgeRow, recordedFinding, runRow } from './finding.js';
 import type { Method } from './judge-rows.js';

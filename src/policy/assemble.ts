@@ -1,9 +1,9 @@
 import { withoutAbsent } from '../core/record.js';
+import { requireNarrowVersion } from '../judges/grounding/options.js';
 import type { Evaluator } from '../loop/evaluator.js';
 import { gatesOf } from '../loop/gate.js';
 import type { LoopOptions, Retriever } from '../loop/settings.js';
-import { supportPreset } from '../loop/support/preset.js';
-import { requireNarrowVersion } from '../semantic/narrow-options.js';
+import { supportPreset } from '../presets/support.js';
 import { measured } from './certificate.js';
 import { buildList, located, type Scope } from './entries.js';
 import { importFunction, readSchema } from './referenced.js';
@@ -59,6 +59,7 @@ export async function assemble(settings: PolicySettings, scope: Scope): Promise<
   return withoutAbsent({
     ...plain,
     instructions: [preset?.instructions, plain.instructions].filter(Boolean).join('\n\n') || undefined,
+    evidenceReminder: preset?.evidenceReminder,
     maxAttempts: plain.maxAttempts ?? preset?.maxAttempts,
     mandatory: required,
     preferred: wished,

@@ -1,5 +1,5 @@
 import type { ModelCall } from '../models/call-listener.js';
-import type { LoadModelOptions } from '../providers/load-model.js';
+import type { LoadModelOptions } from '../models/load-model.js';
 import { located } from './entries.js';
 import type { Resources } from './judge-type.js';
 import { importFunction } from './referenced.js';

@@ -4,7 +4,7 @@ import { requireKnownOptions } from '../core/options.js';
 import { judgedOnce } from '../loop/once.js';
 import { type Assistant, selfEvaluating } from '../loop/self-evaluating.js';
 import type { LoopOptions } from '../loop/settings.js';
-import { isEmbedded, loadModel } from '../providers/load-model.js';
+import { isEmbedded, loadModel } from '../models/load-model.js';
 import { type Assembled, assemble } from './assemble.js';
 import { callOptions } from './call-options.js';
 import { readCertificate, underCertificate } from './certificate.js';

@@ -9,8 +9,8 @@ import {
   requireCommit,
   requireRepository,
   treeOf,
-} from '../workspace/git.js';
-import { isInside, workspaceRoot } from '../workspace/paths.js';
+} from '../judges/workspace/git.js';
+import { isInside, workspaceRoot } from '../judges/workspace/paths.js';
 import { readTextFile, textOf } from './text-file.js';
 
 /** Where a policy, and the files that it names, are read. */

@@ -1,7 +1,7 @@
 import { createReadStream } from 'node:fs';
 import type { Readable } from 'node:stream';
-import { decodeText } from '../core/encoding.js';
 import { ConfigError, messageOf } from '../core/errors.js';
+import { decodeText } from '../text/encoding.js';
 
 const MAX_MIB = 16;
 const PROBLEMS: Readonly<Record<string, string>> = {

@@ -1,6 +1,6 @@
-import type { Secret } from '../checks/sensitive/find.js';
-import { findSecrets, maskSensitive } from '../checks/sensitive/find.js';
 import type { Judgment } from '../core/judgment.js';
+import type { Secret } from '../judges/rules/sensitive/find.js';
+import { findSecrets, maskSensitive } from '../judges/rules/sensitive/find.js';
 import { maskJson, SHORTEST_SECRET } from './mask.js';
 import type { StoredDraft, StoredOutcome } from './run.js';
 

@@ -1,5 +1,5 @@
-import { maskSensitive } from '../checks/sensitive/find.js';
 import { isRecord } from '../core/record.js';
+import { maskSensitive } from '../judges/rules/sensitive/find.js';
 
 /** Shorter text is not searched. */
 export const SHORTEST_SECRET = 6;

@@ -4,8 +4,8 @@ import { ConfigError } from '../core/errors.js';
 import { askJudge, type Judge, requireJudge } from '../core/judge.js';
 import type { Judgment, Status } from '../core/judgment.js';
 import { isRecord } from '../core/record.js';
+import { modelJudge } from '../judges/criteria/model-judge.js';
 import { type ModelLike, toModel } from '../models/to-model.js';
-import { modelJudge } from '../semantic/model-judge.js';
 import { type Answer, answersTo, toCriteria } from './answers.js';
 import { JudgeError } from './judge-error.js';
 

@@ -1,4 +1,4 @@
-export { withRecordings } from '../providers/recordings.js';
+export { withRecordings } from '../models/recording/recorded-model.js';
 export { assertThat, type TextAssertion } from './assert-that.js';
 export { JudgeError } from './judge-error.js';
 export { type MatcherContext, matchers, type VeridictMatchers } from './matchers.js';

@@ -3,11 +3,11 @@ import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test, vi } from 'vitest';
 import { aiSdkBridge, commandBridge, judgeRun, langChainBridge, openAiAgentsBridge } from '../../src/bridges/index.js';
-import { nonEmpty } from '../../src/checks/length.js';
-import { toolsSucceeded } from '../../src/checks/tools.js';
 import { ConfigError } from '../../src/core/errors.js';
+import { nonEmpty } from '../../src/judges/rules/length.js';
+import { toolsSucceeded } from '../../src/judges/rules/tools.js';
+import { fileExists } from '../../src/judges/workspace/index.js';
 import { selfEvaluating } from '../../src/loop/self-evaluating.js';
-import { fileExists } from '../../src/workspace/index.js';
 import { project } from '../support/toolchains.js';
 
 const node = (script: string, ...args: string[]) => [process.execPath, '-e', script, ...args];

@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { runProcess } from '../../src/workspace/process.js';
+import { runProcess } from '../../src/judges/workspace/process.js';
 import { mockProvider } from '../support/mock-provider.js';
 import { hasGit } from '../support/project-folder.js';
 import { project, requireToolchain } from '../support/toolchains.js';

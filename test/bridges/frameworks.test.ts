@@ -1,10 +1,10 @@
 import { describe, expect, test } from 'vitest';
 import { type AgentRun, judgeRun } from '../../src/bridges/index.js';
-import { nonEmpty } from '../../src/checks/length.js';
-import { contains } from '../../src/checks/text.js';
-import { toolCalled } from '../../src/checks/tools.js';
+import { nonEmpty } from '../../src/judges/rules/length.js';
+import { contains } from '../../src/judges/rules/text.js';
+import { toolCalled } from '../../src/judges/rules/tools.js';
+import { fileExists } from '../../src/judges/workspace/index.js';
 import { selfEvaluating } from '../../src/loop/self-evaluating.js';
-import { fileExists } from '../../src/workspace/index.js';
 import { project } from '../support/toolchains.js';
 import { expectStopped, outcomes, REFUND } from './expected.js';
 import { FRAMEWORKS } from './frameworks.js';

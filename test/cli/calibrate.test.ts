@@ -1,9 +1,9 @@
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it, onTestFinished, vi } from 'vitest';
+import { modelJudge } from '../../src/judges/criteria/model-judge.js';
 import { measured } from '../../src/policy/certificate.js';
 import { loadPolicy } from '../../src/policy/load.js';
-import { modelJudge } from '../../src/semantic/model-judge.js';
 import { scriptedDecisionModel } from '../../src/testing/scripted-model.js';
 import { runCli, startCli } from '../support/cli.js';
 import { mockProvider } from '../support/mock-provider.js';

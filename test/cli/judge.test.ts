@@ -1,7 +1,7 @@
 import { readFileSync, utimesSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { readJUnit } from '../../src/workspace/junit.js';
+import { readJUnit } from '../../src/judges/workspace/junit.js';
 import { runCli } from '../support/cli.js';
 import { mockProvider } from '../support/mock-provider.js';
 import { hasGit, projectRepository } from '../support/project-folder.js';

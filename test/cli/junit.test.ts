@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { renderJUnit } from '../../src/cli/gate/junit.js';
 import type { Judgment } from '../../src/core/judgment.js';
-import { readJUnit } from '../../src/workspace/junit.js';
+import { readJUnit } from '../../src/judges/workspace/junit.js';
 
 const awkward = fc.constantFrom('<', '&', '"', ']]>', '\0', '\x1b[31m', '\r', '\n', '\ud800', '\uffff', '😀', 'a');
 const text = fc.string({ unit: awkward, maxLength: 6 });

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { splitSentences } from '../../src/core/sentences.js';
+import { splitSentences } from '../../src/text/sentences.js';
 
 const texts = (source) => splitSentences(source).map(({ text }) => text);
 

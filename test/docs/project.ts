@@ -19,7 +19,7 @@ export function createProject(): Project {
   // Every other package is found one folder up.
   symlinkSync(resolve('node_modules'), join(outer, 'node_modules'), 'junction');
   for (const path of ['dist', 'schema', 'package.json']) cpSync(path, join(installed, path), { recursive: true });
-  cpSync('test/docs/fixtures/local-stand-in.js', join(installed, 'dist/local/load.js'));
+  cpSync('test/docs/fixtures/local-stand-in.js', join(installed, 'dist/models/embedded/load.js'));
   return {
     root,
     main: join(installed, 'dist/cli/main.js'),

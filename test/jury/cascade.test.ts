@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { ConfigError } from '../../src/core/errors.js';
-import { cascade } from '../../src/jury/cascade.js';
+import { cascade } from '../../src/judges/jury/cascade.js';
 import { member, scored } from './members.js';
 
 test('the tier that decides gives the reasoning and the score', async () => {

@@ -1,9 +1,9 @@
 import { describe, expect, test } from 'vitest';
-import { nonEmpty } from '../../src/checks/length.js';
 import { ConfigError, UnreadableTextError } from '../../src/core/errors.js';
-import { decide, votingRules } from '../../src/jury/decide.js';
-import { jury } from '../../src/jury/jury.js';
-import { average, consensus, majority, median, minimum } from '../../src/jury/strategies.js';
+import { decide, votingRules } from '../../src/judges/jury/decide.js';
+import { jury } from '../../src/judges/jury/jury.js';
+import { average, consensus, majority, median, minimum } from '../../src/judges/jury/strategies.js';
+import { nonEmpty } from '../../src/judges/rules/length.js';
 import { marked, member, members, scored, statusOf } from './members.js';
 
 const weighted = (initials, weights) => members(initials).map((judge, i) => ({ judge, weight: weights[i] }));

@@ -1,8 +1,8 @@
 import { describe, expect, test } from 'vitest';
-import { contains } from '../../src/checks/text.js';
 import { ConfigError } from '../../src/core/errors.js';
 import { defineJudge } from '../../src/core/judge.js';
-import { allOf, and, anyOf, not, or } from '../../src/jury/logic.js';
+import { allOf, and, anyOf, not, or } from '../../src/judges/jury/logic.js';
+import { contains } from '../../src/judges/rules/text.js';
 import { member, members, scored, statusOf } from './members.js';
 
 describe.each([

@@ -3,10 +3,10 @@ import { describe, expect, test } from 'vitest';
 import { withDeadline } from '../../src/core/deadline.js';
 import { defineJudge, named } from '../../src/core/judge.js';
 import { failureMark } from '../../src/core/judgment.js';
-import { cascade } from '../../src/jury/cascade.js';
-import { jury } from '../../src/jury/jury.js';
-import { allOf, anyOf, not } from '../../src/jury/logic.js';
-import { average, majority } from '../../src/jury/strategies.js';
+import { cascade } from '../../src/judges/jury/cascade.js';
+import { jury } from '../../src/judges/jury/jury.js';
+import { allOf, anyOf, not } from '../../src/judges/jury/logic.js';
+import { average, majority } from '../../src/judges/jury/strategies.js';
 import { hanging, marked, member, members, statusOf } from './members.js';
 
 const of = (...given) => jury({ members: given });

@@ -1,9 +1,9 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { cascade } from '../../src/jury/cascade.js';
-import { jury } from '../../src/jury/jury.js';
-import { allOf, anyOf, not } from '../../src/jury/logic.js';
-import { average, consensus, majority, median, minimum } from '../../src/jury/strategies.js';
+import { cascade } from '../../src/judges/jury/cascade.js';
+import { jury } from '../../src/judges/jury/jury.js';
+import { allOf, anyOf, not } from '../../src/judges/jury/logic.js';
+import { average, consensus, majority, median, minimum } from '../../src/judges/jury/strategies.js';
 import { marked, member, scored, statusOf } from './members.js';
 
 const tenths = (max) => fc.integer({ min: 0, max }).map((n) => n / 10);

@@ -1,9 +1,9 @@
 import { describe, expect, test, vi } from 'vitest';
 import { ConfigError } from '../../src/core/errors.js';
+import { SUPPORT_CRITERIA } from '../../src/judges/criteria/support-criteria.js';
+import { contentWords, shareIn } from '../../src/judges/v1/english/words.js';
 import { selfEvaluating } from '../../src/loop/self-evaluating.js';
-import { SUPPORT_CRITERIA } from '../../src/loop/support/criteria.js';
-import { supportPreset } from '../../src/loop/support/preset.js';
-import { contentWords, shareIn } from '../../src/semantic/text/words.js';
+import { supportPreset } from '../../src/presets/support.js';
 import { scriptedDecisionModel, scriptedModel } from '../../src/testing/scripted-model.js';
 
 const ids = SUPPORT_CRITERIA.map(({ id }) => id);

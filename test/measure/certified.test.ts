@@ -13,9 +13,9 @@ import {
   not,
   selfEvaluating,
 } from '../../src/index.js';
+import { panel } from '../../src/judges/criteria/panel.js';
 import { judgedOnce } from '../../src/loop/once.js';
 import { certified, certifiedRequirements, mostLenient } from '../../src/measure/calibration/certified.js';
-import { panel } from '../../src/semantic/panel.js';
 import { scriptedDecisionModel } from '../../src/testing/scripted-model.js';
 
 const terms = (threshold, failBelow = threshold, more = {}) => ({

@@ -2,7 +2,7 @@ import { existsSync, lstatSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, inject, test } from 'vitest';
 import manifest from '../../package.json' with { type: 'json' };
-import { INSTALL_LINE } from '../../src/local/engine/installed.js';
+import { INSTALL_LINE } from '../../src/models/embedded/engine/installed.js';
 import { mockProvider } from '../support/mock-provider.js';
 import { scratchFolder, writeFiles } from '../support/scratch.js';
 import { testLibrary } from './library.js';

@@ -5,14 +5,14 @@ import { pathToFileURL } from 'node:url';
 import { promisify } from 'node:util';
 import { createOpenAICompatible } from '@ai-sdk/openai-compatible';
 import { afterEach, describe, expect, test, vi } from 'vitest';
+import { modelJudge } from '../../src/judges/criteria/model-judge.js';
+import { panel } from '../../src/judges/criteria/panel.js';
 import { withCallListener } from '../../src/models/call-listener.js';
+import { loadModel } from '../../src/models/load-model.js';
 import { logprobsModel } from '../../src/models/logprobs-model.js';
 import { withoutFolders } from '../../src/models/recording/files.js';
+import { loadRecorded, withRecordings } from '../../src/models/recording/recorded-model.js';
 import { recordingSettings } from '../../src/models/recording/settings.js';
-import { loadModel } from '../../src/providers/load-model.js';
-import { loadRecorded, withRecordings } from '../../src/providers/recordings.js';
-import { modelJudge } from '../../src/semantic/model-judge.js';
-import { panel } from '../../src/semantic/panel.js';
 import { scriptedDecisionModel, scriptedModel } from '../../src/testing/index.js';
 import { MOCK_KEY, mockProvider, verdictText } from '../support/mock-provider.js';
 import { scratchFolder } from '../support/scratch.js';
@@ -287,7 +287,7 @@ describe('the files', () => {
 
   test('workers that race all get the reply that was stored, and leave whole files only', async () => {
     const folder = scratchFolder();
-    const worker = `import { withRecordings } from './dist/providers/recordings.js';
+    const worker = `import { withRecordings } from './dist/models/recording/recorded-model.js';
       const chat = async () => ({ text: String(process.pid).repeat(500), finish: 'stop', model: 'v' });
       const model = withRecordings({ id: 'own', chat }, { folder: process.argv[1] });
       const replies = await Promise.all(Array.from({ length: 60 }, (_, n) => model.chat({ messages: [], maxOutputTokens: n % 30 })));

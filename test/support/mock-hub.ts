@@ -3,7 +3,7 @@ import { readdirSync } from 'node:fs';
 import { createServer, type IncomingMessage, type RequestListener, type Server, type ServerResponse } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { onTestFinished } from 'vitest';
-import { type FetchProgress, type PrepareOptions, prepareModel } from '../../src/local/prepare.js';
+import { type FetchProgress, type PrepareOptions, prepareModel } from '../../src/models/embedded/prepare.js';
 import { type Files, folderWith, tinyT5 } from './tiny-models.js';
 
 export const COMMIT = 'c0ffee'.padEnd(40, '0');

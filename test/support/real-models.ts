@@ -1,4 +1,4 @@
-import { type PreparedModel, prepareModel } from '../../src/local/prepare.js';
+import { type PreparedModel, prepareModel } from '../../src/models/embedded/prepare.js';
 import { ModelError } from '../../src/models/model.js';
 
 /** The smallest real model of each kind, at the revision from which the reference values were recorded. */

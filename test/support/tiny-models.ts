@@ -2,7 +2,7 @@ import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { onTestFinished } from 'vitest';
-import { field, ggufHeader } from '../../src/local/llama/gguf.js';
+import { field, ggufHeader } from '../../src/models/embedded/llama/gguf.js';
 
 export type Files = Record<string, Buffer | string>;
 export type Tensors = Record<string, { dtype: string; shape: number[]; data: ArrayBufferView }>;

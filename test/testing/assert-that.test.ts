@@ -3,15 +3,15 @@ import { Document } from '@langchain/core/documents';
 import { AIMessage, HumanMessage } from '@langchain/core/messages';
 import { rerank } from 'ai';
 import { describe, expect, test } from 'vitest';
-import { maxLength, nonEmpty } from '../../src/checks/length.js';
 import type { Context } from '../../src/core/context.js';
 import { ConfigError, UnreadableTextError } from '../../src/core/errors.js';
 import { defineJudge } from '../../src/core/judge.js';
-import { cascade } from '../../src/jury/cascade.js';
-import { jury } from '../../src/jury/jury.js';
-import { allOf, not } from '../../src/jury/logic.js';
-import { modelJudge } from '../../src/semantic/model-judge.js';
-import { panel } from '../../src/semantic/panel.js';
+import { modelJudge } from '../../src/judges/criteria/model-judge.js';
+import { panel } from '../../src/judges/criteria/panel.js';
+import { cascade } from '../../src/judges/jury/cascade.js';
+import { jury } from '../../src/judges/jury/jury.js';
+import { allOf, not } from '../../src/judges/jury/logic.js';
+import { maxLength, nonEmpty } from '../../src/judges/rules/length.js';
 import { assertThat, JudgeError, scriptedDecisionModel, scriptedModel } from '../../src/testing/index.js';
 
 const saying = (results, options?) =>

@@ -3,9 +3,9 @@ import { createHash } from 'node:crypto';
 import { chmodSync, existsSync, readFileSync, renameSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { afterEach, describe, expect, it, vi } from 'vitest';
 import { ConfigError } from '../../src/core/errors.js';
-import { changedOnly } from '../../src/workspace/changed-only.js';
-import { fileAtCommit, resolveCommit } from '../../src/workspace/git.js';
-import { compileGlobs } from '../../src/workspace/globs.js';
+import { changedOnly } from '../../src/judges/workspace/changed-only.js';
+import { fileAtCommit, resolveCommit } from '../../src/judges/workspace/git.js';
+import { compileGlobs } from '../../src/judges/workspace/globs.js';
 import { hasGit, projectFolder, projectRepository } from '../support/project-folder.js';
 
 const FILES = { 'src/a.js': 'a\n', 'test/a.js': 'check\n', '.gitignore': '*.log\n' };

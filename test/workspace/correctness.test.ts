@@ -2,8 +2,8 @@ import { execFileSync } from 'node:child_process';
 import { chmodSync, rmSync, symlinkSync, truncateSync } from 'node:fs';
 import { describe, expect, it, vi } from 'vitest';
 import { ConfigError } from '../../src/core/errors.js';
+import { correctness } from '../../src/judges/workspace/correctness.js';
 import { scriptedDecisionModel, scriptedModel } from '../../src/testing/scripted-model.js';
-import { correctness } from '../../src/workspace/correctness.js';
 import { hasGit, projectFolder, projectRepository } from '../support/project-folder.js';
 
 const TASK = { input: 'Add a greeting.', output: 'All done.' };

@@ -3,8 +3,8 @@ import { linkSync, symlinkSync, truncateSync } from 'node:fs';
 import iconv from 'iconv-lite';
 import { describe, expect, it } from 'vitest';
 import { ConfigError } from '../../src/core/errors.js';
-import { fileContent, fileExists } from '../../src/workspace/files.js';
-import { filesMatch } from '../../src/workspace/files-match.js';
+import { fileContent, fileExists } from '../../src/judges/workspace/files.js';
+import { filesMatch } from '../../src/judges/workspace/files-match.js';
 import { projectFolder } from '../support/project-folder.js';
 
 describe.each([

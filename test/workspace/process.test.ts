@@ -4,11 +4,11 @@ import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { afterEach, describe, expect, it, vi } from 'vitest';
-import { keepOutput, plainText } from '../../src/workspace/output.js';
-import { runProcess } from '../../src/workspace/process.js';
+import { keepOutput, plainText } from '../../src/judges/workspace/output.js';
+import { runProcess } from '../../src/judges/workspace/process.js';
 import { project } from '../support/toolchains.js';
 
-const DIST = new URL('../../dist/workspace/process.js', import.meta.url).href;
+const DIST = new URL('../../dist/judges/workspace/process.js', import.meta.url).href;
 
 // Every child ignores SIGTERM and writes down its id; each is tied to the shell in a different way.
 const FAMILY = {

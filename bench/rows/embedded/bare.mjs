@@ -1,6 +1,6 @@
 // The engines called directly, in this process, with their own default settings.
 import { join } from 'node:path';
-import { prepareModel } from '../../../dist/local/prepare.js';
+import { prepareModel } from '../../../dist/models/embedded/prepare.js';
 import { THREADS, timed } from './settings.mjs';
 
 export async function bareLlama(name) {
@@ -23,8 +23,8 @@ export async function bareLlama(name) {
 
 export async function bareT5(name) {
   const { default: ort } = await import('onnxruntime-node');
-  const { T5_FILES } = await import('../../../dist/local/t5/config.js');
-  const { loadT5Tokenizer } = await import('../../../dist/local/t5/tokenizer.js');
+  const { T5_FILES } = await import('../../../dist/models/embedded/t5/config.js');
+  const { loadT5Tokenizer } = await import('../../../dist/models/embedded/t5/tokenizer.js');
   const { path } = await prepareModel(name);
   const tokenizer = await loadT5Tokenizer(join(path, T5_FILES.tokenizer));
   const session = await ort.InferenceSession.create(join(path, T5_FILES.graph), { intraOpNumThreads: THREADS });

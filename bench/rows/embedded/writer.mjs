@@ -1,9 +1,9 @@
 // The baseline of the embedded judge: the same weights writing a JSON verdict for each criterion, in a call of its own.
 import { LlamaGrammarEvaluationState } from 'node-llama-cpp';
-import { grammarFor } from '../../../dist/local/llama/grammar.js';
-import { promptWriter } from '../../../dist/local/llama/prompt.js';
+import { contextSections } from '../../../dist/judges/criteria/context-sections.js';
+import { grammarFor } from '../../../dist/models/embedded/llama/grammar.js';
+import { promptWriter } from '../../../dist/models/embedded/llama/prompt.js';
 import { renderSections } from '../../../dist/models/sections.js';
-import { contextSections } from '../../../dist/semantic/context-sections.js';
 import { bareLlama } from './bare.mjs';
 import { timed } from './settings.mjs';
 

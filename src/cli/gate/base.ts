@@ -1,4 +1,4 @@
-import { git, requireRepository } from '../../workspace/git.js';
+import { git, requireRepository } from '../../judges/workspace/git.js';
 
 /** Whether committing in the workspace can change what `base` stands for, as with HEAD or a local branch. */
 export async function movesWithCommits(workspace: string, base: string): Promise<boolean> {

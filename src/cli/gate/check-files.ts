@@ -1,4 +1,4 @@
-import type { BuildTool } from '../../workspace/build-tools.js';
+import type { BuildTool } from '../../judges/workspace/build-tools.js';
 
 interface CheckFiles {
   readonly tests: readonly string[];

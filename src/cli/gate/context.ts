@@ -1,10 +1,10 @@
-import { isBlank } from '../../checks/characters.js';
-import { quote } from '../../checks/wording.js';
 import { type Context, toContext } from '../../core/context.js';
 import { toMilliseconds } from '../../core/duration.js';
 import { ConfigError, messageOf } from '../../core/errors.js';
 import type { Judgment } from '../../core/judgment.js';
 import { isRecord } from '../../core/record.js';
+import { isBlank } from '../../text/characters.js';
+import { quote } from '../../text/quoting.js';
 import { flagFolder, readFlagFile, requireOneStandardInput } from '../input.js';
 
 export interface ContextFlags {

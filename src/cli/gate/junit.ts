@@ -1,5 +1,5 @@
-import { shorten } from '../../checks/wording.js';
 import type { Judgment } from '../../core/judgment.js';
+import { shorten } from '../../text/quoting.js';
 import { oneLine, printable } from '../terminal.js';
 
 interface TestCase {

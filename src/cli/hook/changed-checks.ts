@@ -1,9 +1,9 @@
 import { posix } from 'node:path';
-import { firstFew, quote } from '../../checks/wording.js';
 import { messageOf } from '../../core/errors.js';
-import { pathFromTop, requireCommit, requireRepository } from '../../workspace/git.js';
-import { changesSince } from '../../workspace/git-changes.js';
-import { compileGlobs } from '../../workspace/globs.js';
+import { pathFromTop, requireCommit, requireRepository } from '../../judges/workspace/git.js';
+import { changesSince } from '../../judges/workspace/git-changes.js';
+import { compileGlobs } from '../../judges/workspace/globs.js';
+import { firstFew, quote } from '../../text/quoting.js';
 import { CHECK_FILES } from '../gate/check-files.js';
 
 // With the 14 minutes that init allows for judging, this still ends before the agent ends the hook.

@@ -1,4 +1,4 @@
-import { resolveCommit } from '../../workspace/git.js';
+import { resolveCommit } from '../../judges/workspace/git.js';
 import { movesWithCommits } from '../gate/base.js';
 import type { HookEvent } from './event.js';
 import { noteFor } from './state.js';

@@ -2,8 +2,8 @@ import { createReadStream } from 'node:fs';
 import { stat } from 'node:fs/promises';
 import { homedir } from 'node:os';
 import { createInterface } from 'node:readline';
-import { shorten } from '../../checks/wording.js';
 import { isRecord } from '../../core/record.js';
+import { shorten } from '../../text/quoting.js';
 import { parseRecord } from './event.js';
 
 export interface Conversation {

@@ -1,10 +1,10 @@
 import { realpath } from 'node:fs/promises';
 import { dirname, join, relative, resolve } from 'node:path';
-import { quote } from '../../checks/wording.js';
 import { ConfigError } from '../../core/errors.js';
+import { fileAtCommit, findRepository, git, type Repository } from '../../judges/workspace/git.js';
+import { workspaceRoot } from '../../judges/workspace/paths.js';
 import { findPolicy, POLICY_FILE_NAMES } from '../../policy/find.js';
-import { fileAtCommit, findRepository, git, type Repository } from '../../workspace/git.js';
-import { workspaceRoot } from '../../workspace/paths.js';
+import { quote } from '../../text/quoting.js';
 import type { HookEvent } from './event.js';
 
 /** The folder in which the session began, or its twin in the git work tree to which the agent has moved. */

@@ -5,10 +5,10 @@ import { fingerprintOf } from '../../core/fingerprint.js';
 import { askJudge, defineJudge, type Judge, requireJudge } from '../../core/judge.js';
 import { type Judgment, usageOf } from '../../core/judgment.js';
 import { withUniqueNames } from '../../core/names.js';
+import type { Cutoffs } from '../../judges/criteria/decision-checks.js';
 import type { Requirement } from '../../loop/gate.js';
 import { judgedOnce, loopOptionsOf, placed } from '../../loop/once.js';
-import { isEmbedded } from '../../providers/load-model.js';
-import type { Cutoffs } from '../../semantic/decision-checks.js';
+import { isEmbedded } from '../../models/load-model.js';
 import { type Certificate, toCertificate, USUAL_CUT } from './certificate.js';
 import { recut } from './recut.js';
 

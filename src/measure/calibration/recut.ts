@@ -1,7 +1,7 @@
 import { type Judgment, overallStatus, type Status, unitScore } from '../../core/judgment.js';
-import { withoutMarks } from '../../jury/marks.js';
+import type { Cutoffs } from '../../judges/criteria/decision-checks.js';
+import { withoutMarks } from '../../judges/jury/marks.js';
 import { CUT_SHORT } from '../../loop/once.js';
-import type { Cutoffs } from '../../semantic/decision-checks.js';
 
 /**
  * A judgment as it would be at other cut-offs, checks included. It passes exactly when it has a score at or above the

@@ -2,8 +2,8 @@ import { isAscii, isUtf8 } from 'node:buffer';
 import { createHash } from 'node:crypto';
 import { createReadStream } from 'node:fs';
 import { stat } from 'node:fs/promises';
-import { type Encoding, markedEncoding } from '../../core/encoding.js';
 import { ConfigError, messageOf } from '../../core/errors.js';
+import { type Encoding, markedEncoding } from '../../text/encoding.js';
 import { dataError, MAX_ROW_LENGTH, ROW_TOO_LONG } from './entry.js';
 
 const MAX_PIPED_MIB = 64;

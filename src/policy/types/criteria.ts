@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { modelJudge } from '../../semantic/model-judge.js';
+import { modelJudge } from '../../judges/criteria/model-judge.js';
 import { duration, fraction, model, onFail, text } from '../fields.js';
 import { type JudgeType, judgeType } from '../judge-type.js';
 

@@ -1,8 +1,8 @@
 import { z } from 'zod';
 import { ConfigError } from '../../core/errors.js';
-import type { Member } from '../../jury/seats.js';
-import { modelJudge } from '../../semantic/model-judge.js';
-import { panel } from '../../semantic/panel.js';
+import { modelJudge } from '../../judges/criteria/model-judge.js';
+import { panel } from '../../judges/criteria/panel.js';
+import type { Member } from '../../judges/jury/seats.js';
 import { duration, entries, model } from '../fields.js';
 import { type JudgeType, judgeType } from '../judge-type.js';
 import { buildAll, VOTING_FIELDS, votingOptions } from './combining.js';

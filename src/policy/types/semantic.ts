@@ -1,8 +1,8 @@
 import { z } from 'zod';
-import { grounded } from '../../semantic/grounded/grounded.js';
-import { promptJudge } from '../../semantic/prompt-judge.js';
-import { contextRelevant } from '../../semantic/relevant/context-relevant.js';
-import { relevant } from '../../semantic/relevant/relevant.js';
+import { promptJudge } from '../../judges/criteria/prompt-judge.js';
+import { grounded } from '../../judges/v1/grounded/grounded.js';
+import { contextRelevant } from '../../judges/v1/relevant/context-relevant.js';
+import { relevant } from '../../judges/v1/relevant/relevant.js';
 import { text } from '../fields.js';
 import { type JudgeType, judgeType, type Resources } from '../judge-type.js';
 import { JUDGING_FIELDS } from './criteria.js';

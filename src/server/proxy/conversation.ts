@@ -1,7 +1,7 @@
 import { ledger, reportsError } from '../../bridges/calls.js';
-import { isBlank } from '../../checks/characters.js';
 import type { Context, Evidence, ToolCall } from '../../core/context.js';
 import type { ChatMessage, ChatToolCall } from '../../models/model.js';
+import { isBlank } from '../../text/characters.js';
 import { Refusal } from '../refusal.js';
 import type { CompletionRequest } from './request.js';
 

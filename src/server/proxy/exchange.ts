@@ -1,7 +1,7 @@
-import { compileSchema } from '../../checks/schema.js';
-import { matchesSchema, validJson } from '../../checks/structure.js';
 import { VeridictError } from '../../core/errors.js';
 import { addUsage, type Usage } from '../../core/usage.js';
+import { compileSchema } from '../../judges/rules/schema.js';
+import { matchesSchema, validJson } from '../../judges/rules/structure.js';
 import type { LoopEvent } from '../../loop/events.js';
 import type { Requirement } from '../../loop/gate.js';
 import type { Outcome } from '../../loop/outcome.js';

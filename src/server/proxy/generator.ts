@@ -1,6 +1,6 @@
 import { type Context, evidenceTexts } from '../../core/context.js';
 import { askingModel, type GenerationRequest, type Generator, generationOf } from '../../loop/generator.js';
-import { generationMessages, isSupport, revisionMessages, schemaOrder } from '../../loop/prompt.js';
+import { generationMessages, revisionMessages, schemaOrder } from '../../loop/prompt.js';
 import { type ChatMessage, type ChatModel, type ChatReply, type JsonSchema, ModelError } from '../../models/model.js';
 import { renderSections } from '../../models/sections.js';
 import { mustCallTool, withToolsAsText } from '../../models/tools.js';
@@ -40,8 +40,8 @@ function promptOf({ model, turns, context, settings, schema }: Relay, request: G
   const embedded = model.embedded !== undefined;
   // An embedded model is held to a schema by its grammar, but writes better for having read it.
   const shown = schema ?? (embedded ? settings.schema : undefined);
-  // A small model under the support preset needs the wording that was measured for it.
-  if (embedded && isSupport(request)) return generationMessages(request, { schema: shown, embedded });
+  // A small model that answers from the evidence needs the wording that was measured for it.
+  if (embedded && request.evidenceReminder) return generationMessages(request, { schema: shown, embedded });
 
   const given = new Set(evidenceTexts(context.evidence));
   const retrieved = evidenceTexts(request.evidence).filter((text) => !given.has(text));

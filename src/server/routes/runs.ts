@@ -1,7 +1,7 @@
 import type { Context } from 'hono';
 import type { z } from 'zod';
-import { isBlank } from '../../checks/characters.js';
 import type { StoredRun } from '../../store/run.js';
+import { isBlank } from '../../text/characters.js';
 import type { Principal } from '../access.js';
 import { type Endpoint, endpoint } from '../endpoint.js';
 import { Refusal } from '../refusal.js';

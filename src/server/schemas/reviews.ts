@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { isBlank } from '../../checks/characters.js';
+import { isBlank } from '../../text/characters.js';
 import { instant, JudgmentSchema, next, PAGE_FIELDS, policyName, StoredRequest, time } from './parts.js';
 import { Outcome, outcomeStatus, RunSummary, reason } from './runs.js';
 

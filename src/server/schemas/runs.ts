@@ -1,7 +1,7 @@
 import { z } from 'zod';
-import { isBlank } from '../../checks/characters.js';
 import { type Reason, STATUS_BY_REASON } from '../../loop/outcome.js';
 import { RUN_STATUSES } from '../../store/run.js';
+import { isBlank } from '../../text/characters.js';
 import { CONTEXT_FIELDS, next, PAGE_FIELDS, policyName, time, Usage } from './parts.js';
 
 const NEEDS_QUESTION = 'is missing or blank: send the request as text';

@@ -1,0 +1,92 @@
+import { VeridictError } from '../../core/errors.js';
+import { overallStatus, type Verdict } from '../../core/judgment.js';
+import { addUsage, NO_USAGE } from '../../core/usage.js';
+import { judgmentOfThrow } from '../../core/verdict.js';
+import { askDecision } from '../../models/asking/ask-decision.js';
+import { askJson, type JsonQuestion } from '../../models/asking/ask-json.js';
+import type { Asked, Spent } from '../../models/asking/asked.js';
+import { type ChatModel, type DecisionModel, type DecisionRequest, ModelError } from '../../models/model.js';
+
+/** A yes/no question about some texts. */
+export interface NarrowQuestion extends Omit<DecisionRequest, 'questions'> {
+  readonly text: string;
+}
+
+/** The model calls of one judgment. A call that gives no answer ends the judgment. */
+export interface Inquiry {
+  probability(model: DecisionModel, question: NarrowQuestion): Promise<number>;
+  json<T>(model: ChatModel, question: Omit<JsonQuestion<T>, 'signal'>): Promise<T>;
+}
+
+class Unanswered extends Error {
+  constructor(readonly verdict: Verdict) {
+    super(verdict.reasoning);
+  }
+}
+
+/** Runs a judge's questions, and adds what they cost to its verdict, even if one of them fails. */
+export async function inquire(signal: AbortSignal, work: (inquiry: Inquiry) => Promise<Verdict>): Promise<Verdict> {
+  let spent: Spent = { usage: NO_USAGE };
+  const take = <T>(asked: Asked<T>): T => {
+    spent = { usage: addUsage(spent.usage, asked.usage), model: asked.model ?? spent.model };
+    if (asked.failure) throw new Unanswered(asked.failure);
+    return asked.value;
+  };
+  const answered = new Map<string, number>();
+  const inquiry: Inquiry = {
+    async probability(model, { text, ...about }) {
+      const key = JSON.stringify([model.id, text, about.state]);
+      const known = answered.get(key);
+      if (known !== undefined) return known;
+      signal.throwIfAborted();
+      const [answer] = take(await askDecision(model, { ...about, questions: [{ id: 'q', text }] }, { signal }));
+      if (!answer || 'refusal' in answer)
+        throw new ModelError('refusal', `${model.id} refused to judge: try another model.`);
+      answered.set(key, answer.probability);
+      return answer.probability;
+    },
+    json: async (model, question) => take(await askJson(model, { ...question, signal })),
+  };
+  try {
+    const verdict = await work(inquiry);
+    return { ...verdict, ...spent };
+  } catch (thrown) {
+    const { status, reasoning, code } =
+      thrown instanceof Unanswered ? thrown.verdict : judgmentOfThrow('model', thrown);
+    return { status, reasoning, code, ...spent };
+  }
+}
+
+/** The verdict of checks that must all pass. It has the lowest of their probabilities, if they have any. */
+export function verdictOfAll(checks: readonly Verdict[], whenPassed: string): Verdict {
+  const status = overallStatus(checks);
+  const causes = checks.filter((check) => check.status === status);
+  const reasoning = status === 'PASS' ? whenPassed : causes.map((check) => check.reasoning).join(' ');
+  if (status === 'ERROR' || status === 'ABSTAIN') return { status, reasoning, checks, code: causes[0]?.code };
+  if (checks.every(({ probability }) => probability === undefined)) {
+    return { status, reasoning, checks, score: { kind: 'boolean', value: status === 'PASS' } };
+  }
+  const value = Math.min(...checks.map((check) => check.probability ?? Number(check.status === 'PASS')));
+  return { status, reasoning, checks, probability: value, score: { kind: 'numerical', value, min: 0, max: 1 } };
+}
+
+/** Refuses at once what would take a model call for each of thousands of parts. */
+export function requireAtMost(limit: number, parts: ArrayLike<unknown>, what: string): void {
+  if (parts.length <= limit) return;
+  throw new VeridictError(
+    'too_long',
+    `There are ${parts.length} ${what}, and at most ${limit} are judged: split the text.`,
+  );
+}
+
+/** A check that passes if its probability reaches the threshold. */
+export function scoredCheck(
+  name: string,
+  probability: number,
+  threshold: number,
+  wording: { readonly passed: string; readonly failed: string },
+): Verdict {
+  const score = { kind: 'numerical', value: probability, min: 0, max: 1 } as const;
+  if (probability >= threshold) return { name, status: 'PASS', reasoning: wording.passed, score, probability };
+  return { name, status: 'FAIL', reasoning: wording.failed, score, probability };
+}

@@ -1,0 +1,123 @@
+import type { Context, ToolCall } from '../../../core/context.js';
+import { withoutAbsent } from '../../../core/record.js';
+import { splitSentences } from '../../../text/sentences.js';
+import { contentWords } from './words.js';
+
+/** A piece of evidence, or part of one. */
+export interface Source {
+  readonly id?: string;
+  readonly text: string;
+}
+
+/** A sentence of the evidence, or part of a very long one. */
+export interface Passage extends Source {
+  readonly words: ReadonlySet<string>;
+  readonly position: number;
+}
+
+const LONGEST_PASSAGE = 600;
+const OVERLAP = 100;
+
+/** All that an output may rely on: the evidence, and each tool call that succeeded. */
+export function sourcesOf({ evidence = [], toolCalls = [] }: Context): Source[] {
+  const pieces = evidence.map((piece) => (typeof piece === 'string' ? { text: piece } : piece));
+  const results = toolCalls.filter(({ ok }) => ok).map((call) => ({ id: `tool:${call.name}`, text: resultText(call) }));
+  return [...pieces, ...results].filter(({ text }) => text.trim() !== '');
+}
+
+export function evidenceTextOf(context: Context): string {
+  return sourcesOf(context)
+    .map(({ text }) => text)
+    .join('\n');
+}
+
+// The arguments are left out: the generator wrote them, so they are no authority.
+function resultText({ name, result }: ToolCall): string {
+  const readable = (_key: string, value: unknown): unknown => {
+    if (typeof value === 'bigint') return String(value);
+    return value instanceof Map || value instanceof Set ? [...value] : value;
+  };
+  const text = typeof result === 'string' ? result : JSON.stringify(result, readable);
+  return `${name} succeeded${text ? `: ${text}` : '.'}`;
+}
+
+export function passagesOf(sources: readonly Source[]): Passage[] {
+  const parts = sources.flatMap(({ id, text }) =>
+    splitSentences(withoutJson(text)).flatMap((sentence) =>
+      slices(sentence.text, LONGEST_PASSAGE).map((part) => ({ id, part })),
+    ),
+  );
+  return parts.map(({ id, part }, position) => ({ id, text: part, words: contentWords(part), position }));
+}
+
+/** JSON as `name: value` pairs, a line for each item of a list. A small model cannot read braces. */
+function withoutJson(text: string): string {
+  if (!/^(?:\S+ succeeded: )?\s*(?:\[\s*)?\{\s*"/.test(text)) return text;
+  return text
+    .replace(/\s+/g, ' ')
+    .replace(/"(\w{1,80})" ?: ?/g, (_, name) => ` ${name.replace(/_|(?<=[a-z])(?=[A-Z])/g, ' ')}: `)
+    .replace(/\} ?, ?\{/g, '.\n')
+    .replace(/[{}[\]"]/g, '')
+    .replace(/ {2,}/g, ' ');
+}
+
+/** Overlapping stretches of at most `size` characters that cover the text, ending between words where they can. */
+export function slices(text: string, size: number): string[] {
+  const parts: string[] = [];
+  let start = 0;
+  while (text.length - start > size) {
+    const stretch = text.slice(start, start + size);
+    const space = stretch.lastIndexOf(' ');
+    const length = space > size / 2 ? space : size;
+    parts.push(stretch.slice(0, length));
+    start += length - OVERLAP + stretch.slice(length - OVERLAP, length).indexOf(' ') + 1;
+  }
+  return [...parts, text.slice(start)];
+}
+
+/** Neighbours together, each group within `size` characters unless one item alone is longer. */
+export function packed<T extends Source>(items: readonly T[], size: number): T[][] {
+  const groups: T[][] = [];
+  let room = 0;
+  for (const item of items) {
+    if (item.text.length > room || groups.length === 0) {
+      groups.push([]);
+      room = size;
+    }
+    groups.at(-1)?.push(item);
+    room -= item.text.length + 1;
+  }
+  return groups;
+}
+
+/** Every passage, the likeliest to bear on the `own` words first. Rare words count most, and those of the `hint` a little. */
+export function closestFirst(passages: readonly Passage[], own: ReadonlySet<string>, hint = ''): Passage[] {
+  const weights = [...new Set([...own, ...contentWords(hint)])].map((word) => {
+    const holders = passages.reduce((count, { words }) => count + Number(words.has(word)), 0);
+    return { word, weight: Math.log(1 + passages.length / (holders + 0.5)) * (own.has(word) ? 1 : 0.25) };
+  });
+  const scored = passages.map((passage) => ({
+    passage,
+    score: weights.reduce((sum, { word, weight }) => sum + (passage.words.has(word) ? weight : 0), 0),
+  }));
+  return scored.sort((a, b) => b.score - a.score).map(({ passage }) => passage);
+}
+
+/** The passages as one text, in the order of the evidence. */
+export function joined(passages: readonly Passage[]): string {
+  const ordered = passages.toSorted((a, b) => a.position - b.position);
+  return ordered.map(({ text }) => text).join('\n');
+}
+
+/** As a judgment cites it. */
+export function cited(source: Source | undefined): Source | undefined {
+  return source && withoutAbsent({ id: source.id, text: source.text });
+}
+
+/** All of the sources, in chunks of at most `size` characters. */
+export function chunksOf(sources: readonly Source[], size: number): Source[][] {
+  return packed(
+    sources.flatMap(({ id, text }) => slices(text, size).map((part) => ({ id, text: part }))),
+    size,
+  );
+}

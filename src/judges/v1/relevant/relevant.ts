@@ -1,0 +1,63 @@
+import { VeridictError } from '../../../core/errors.js';
+import type { Judge } from '../../../core/judge.js';
+import type { Verdict } from '../../../core/judgment.js';
+import { builtInJudge } from '../../../core/names.js';
+import type { ModelLike } from '../../../models/to-model.js';
+import { inquire, requireAtMost, scoredCheck, verdictOfAll } from '../../grounding/inquiry.js';
+import { defaultChunkSize, methodOf, type NarrowJudgeOptions, traitsOf } from '../../grounding/options.js';
+import { evidenceTextOf, passagesOf, sourcesOf } from '../english/passages.js';
+import { type Question, questionsOf } from '../english/questions.js';
+import { statementsOf } from '../english/statements.js';
+import { questionChecksByChat } from './by-chat.js';
+import { coverageOf } from './coverage.js';
+
+const MAX_QUESTIONS = 50;
+const MAX_CHARACTERS = 20_000;
+const TASK = `For each numbered part of the request, judge whether the response addresses it: by answering it, rightly \
+or not, or by saying that the answer is not known. Courtesies and talk of other things do not.`;
+
+/** The questions of a request, of which there must be some and not too many. */
+export function questionsToJudge(request: string): Question[] {
+  requireAtMost(MAX_CHARACTERS, request, 'characters in the request');
+  const questions = questionsOf(request);
+  if (questions.length === 0) throw new VeridictError('missing_context', 'context.input is blank: supply the request.');
+  requireAtMost(MAX_QUESTIONS, questions, 'questions in the request');
+  return questions;
+}
+
+/**
+ * Checks that the output addresses each question of the request, with one check a question. Saying that something is
+ * not known addresses it. Whether an answer is true is for `grounded`.
+ */
+export function relevant(model: ModelLike, options: NarrowJudgeOptions = {}): Judge {
+  const method = methodOf('relevant()', model, options);
+  return builtInJudge(
+    'relevant',
+    (context, { signal }) =>
+      inquire(signal, async (inquiry) => {
+        const { input, output } = context;
+        const questions = questionsToJudge(input);
+        let checks: Verdict[];
+        if (method.as === 'chat') {
+          const sections = [
+            ['request', input],
+            ['response', output],
+          ] as const;
+          checks = await questionChecksByChat(inquiry, method.model, TASK, sections, questions);
+        } else {
+          const limits = { chunkSize: defaultChunkSize(method.model), enough: method.threshold };
+          const statements = statementsOf(output, input, evidenceTextOf(context));
+          const evidence = method.model.embedded ? passagesOf(sourcesOf(context)) : [];
+          const coverage = await coverageOf(inquiry, method.model, questions, statements, limits, evidence);
+          checks = coverage.map(({ question: { text }, probability }, at) =>
+            scoredCheck(`question ${at + 1}`, probability, method.threshold, {
+              passed: `The answer addresses "${text}"`,
+              failed: `The answer does not address "${text}"`,
+            }),
+          );
+        }
+        return verdictOfAll(checks, 'The answer addresses every question.');
+      }),
+    { ...traitsOf('relevant', method, options.timeout), requires: ['input', 'output'] },
+  );
+}

@@ -1,0 +1,7 @@
+import type { ChatReply, ChatRequest, DecisionReply, DecisionRequest } from '../../model.js';
+
+/** A loaded model inside the engine process. It gets one call at a time, and should stop soon after `signal` aborts. */
+export interface Engine {
+  decide(request: DecisionRequest, signal: AbortSignal): Promise<Omit<DecisionReply, 'model'>>;
+  chat?(request: ChatRequest, signal: AbortSignal): Promise<Omit<ChatReply, 'model'>>;
+}

@@ -1,0 +1,129 @@
+import { fingerprintOf } from '../../core/fingerprint.js';
+import { isRecord } from '../../core/record.js';
+import { addUsage } from '../../core/usage.js';
+import { firstAlternatives } from '../logprobs.js';
+import type { ChatMessage, ChatModel, ChatReply, ChatRequest } from '../model.js';
+import { ProviderError, protocolFault } from '../provider-error.js';
+import { mayCallTools, readEnding, readFunctionCalls } from '../tools.js';
+import { bearer, type Endpoint } from './endpoint.js';
+import { type Transport, throwIfReported } from './transport.js';
+
+const OTHER_NAME = { max_tokens: 'max_completion_tokens', max_completion_tokens: 'max_tokens' } as const;
+
+type LimitField = keyof typeof OTHER_NAME;
+
+/** OpenAI's chat completions, which most other servers speak too. */
+export function chatCompletions(endpoint: Endpoint, transport: Transport): ChatModel {
+  const headers = bearer(endpoint);
+  // OpenAI's newer models refuse the old name, and many other servers ignore the new one.
+  let limitField: LimitField = endpoint.baseURL.hostname === 'api.openai.com' ? 'max_completion_tokens' : 'max_tokens';
+
+  async function send(request: ChatRequest, field: LimitField, signal?: AbortSignal): Promise<ChatReply> {
+    const body = {
+      model: endpoint.model,
+      messages: request.messages.map(turnOf),
+      temperature: request.temperature,
+      [field]: request.maxOutputTokens,
+      response_format: responseFormat(request),
+      ...samplingOf(request),
+      ...toolsOf(request),
+      ...(request.topLogprobs !== undefined && { logprobs: true, top_logprobs: request.topLogprobs }),
+    };
+    return readCompletion(endpoint, request, await transport.postJson('/chat/completions', body, { headers, signal }));
+  }
+
+  return {
+    id: endpoint.id,
+    fingerprint: fingerprintOf('chat-completions', endpoint.baseURL.href),
+    async chat(request, { signal } = {}) {
+      const field = limitField;
+      try {
+        return await send(request, field, signal);
+      } catch (error) {
+        if (request.maxOutputTokens === undefined || !asksForName(error, OTHER_NAME[field])) throw error;
+        const reply = await send(request, OTHER_NAME[field], signal);
+        limitField = OTHER_NAME[field];
+        return reply;
+      }
+    },
+  };
+}
+
+function asksForName(error: unknown, name: LimitField): boolean {
+  return error instanceof ProviderError && error.code === 'bad_request' && !!error.details.detail?.includes(name);
+}
+
+function turnOf({ role, content, toolCalls, answers }: ChatMessage): object {
+  if (answers) return { role: 'tool', tool_call_id: answers.id, content };
+  if (!toolCalls?.length) return { role, content };
+  const calls = toolCalls.map(({ id, ...call }) => ({ id, type: 'function', function: call }));
+  return { role, content: content || null, tool_calls: calls };
+}
+
+function samplingOf({ sampling = {} }: ChatRequest): object {
+  return {
+    top_p: sampling.topP,
+    top_k: sampling.topK,
+    stop: sampling.stop,
+    seed: sampling.seed,
+    presence_penalty: sampling.presencePenalty,
+    frequency_penalty: sampling.frequencyPenalty,
+    logit_bias: sampling.logitBias,
+    reasoning_effort: sampling.reasoningEffort,
+    verbosity: sampling.verbosity,
+  };
+}
+
+function toolsOf({ tools = [], toolChoice, parallelToolCalls }: ChatRequest): object {
+  if (tools.length === 0) return {};
+  return {
+    tools: tools.map((tool) => ({ type: 'function', function: tool })),
+    tool_choice: typeof toolChoice === 'object' ? { type: 'function', function: toolChoice } : toolChoice,
+    parallel_tool_calls: parallelToolCalls,
+  };
+}
+
+function responseFormat({ schema, schemaLabel, json }: ChatRequest): object | undefined {
+  if (!schema) return json ? { type: 'json_object' } : undefined;
+  const label = schemaLabel ?? { name: 'reply', strict: fitsStrictMode(schema) };
+  return { type: 'json_schema', json_schema: { ...label, schema } };
+}
+
+/** Strict mode refuses an object with optional or unlisted properties, which a user's own schema may have. */
+function fitsStrictMode(node: unknown): boolean {
+  if (typeof node !== 'object' || node === null) return true;
+  if (isRecord(node) && (node.type === 'object' || (Array.isArray(node.type) && node.type.includes('object')))) {
+    const required = Array.isArray(node.required) ? node.required : [];
+    const names = Object.keys(node.properties ?? {});
+    if (node.additionalProperties !== false || !names.every((name) => required.includes(name))) return false;
+  }
+  return Object.values(node).every(fitsStrictMode);
+}
+
+function readCompletion(endpoint: Endpoint, request: ChatRequest, body: Record<string, unknown>): ChatReply {
+  const choice: unknown = Array.isArray(body.choices) ? body.choices[0] : undefined;
+  throwIfReported(endpoint, body.error ?? (isRecord(choice) ? choice.error : undefined));
+  if (!isRecord(choice)) throw protocolFault(endpoint, 'it has no choices');
+  const { content, refusal } = isRecord(choice.message) ? choice.message : {};
+  const refused = typeof refusal === 'string' && refusal !== '';
+  const counts = (body.usage ?? {}) as { prompt_tokens?: number; completion_tokens?: number };
+  const usage = addUsage({ inputTokens: counts.prompt_tokens, outputTokens: counts.completion_tokens });
+  const calls = mayCallTools(request) ? readFunctionCalls(endpoint, choice.message) : [];
+  const ending = readEnding(endpoint, refused ? 'refusal' : choice.finish_reason, usage, calls);
+  if (ending.finish === 'stop' && !isRecord(choice.message)) throw protocolFault(endpoint, 'it has no message');
+  const logprobs = isRecord(choice.logprobs) && firstAlternatives(choice.logprobs.content);
+  return {
+    ...(logprobs && { logprobs }),
+    text: refused ? refusal : textOf(endpoint, content),
+    ...ending,
+    usage,
+    model: typeof body.model === 'string' && body.model ? body.model : endpoint.model,
+  };
+}
+
+/** Content is text, or a list of parts of which some are the model's thinking. */
+function textOf(endpoint: Endpoint, content: unknown): string {
+  if (content == null || typeof content === 'string') return content ?? '';
+  if (!Array.isArray(content)) throw protocolFault(endpoint, 'its content is not text');
+  return content.map((part) => (isRecord(part) && part.type === 'text' ? part.text : '')).join('');
+}

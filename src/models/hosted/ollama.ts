@@ -1,0 +1,78 @@
+import { fingerprintOf } from '../../core/fingerprint.js';
+import { isRecord } from '../../core/record.js';
+import { addUsage } from '../../core/usage.js';
+import { firstAlternatives } from '../logprobs.js';
+import type { ChatMessage, ChatModel, ChatRequest } from '../model.js';
+import { protocolFault } from '../provider-error.js';
+import { argumentsOf, mayCallTools, mustCallTool, readEnding, readFunctionCalls } from '../tools.js';
+import { bearer, type Endpoint } from './endpoint.js';
+import type { Transport } from './transport.js';
+
+// The protocol has no tool_choice, so a call can only be asked for.
+const CALL_A_TOOL = { role: 'user', content: 'Reply by calling a tool.' };
+
+/** Ollama's own chat protocol: its OpenAI route silently drops the part of a prompt that does not fit the context. */
+export function ollamaChat(endpoint: Endpoint, transport: Transport): ChatModel {
+  const headers = bearer(endpoint);
+  return {
+    id: endpoint.id,
+    fingerprint: fingerprintOf('ollama', endpoint.baseURL.href),
+    async chat(given, { signal } = {}) {
+      const { messages, schema, json, topLogprobs } = given;
+      const request = {
+        model: endpoint.model,
+        messages: [...messages.map(turnOf), ...(mustCallTool(given) ? [CALL_A_TOOL] : [])],
+        format: schema ?? (json ? 'json' : undefined),
+        options: optionsOf(given),
+        tools: toolsOf(given),
+        stream: false,
+        truncate: false,
+        shift: false,
+        // A model that thinks would spend its first token on that.
+        ...(topLogprobs !== undefined && { logprobs: true, top_logprobs: topLogprobs, think: false }),
+      };
+      const body = await transport.postJson('/api/chat', request, { headers, signal });
+      const text = isRecord(body.message) ? body.message.content : undefined;
+      if (typeof text !== 'string') throw protocolFault(endpoint, 'it has no message');
+      const counts = body as { prompt_eval_count?: number; eval_count?: number };
+      const usage = addUsage({ inputTokens: counts.prompt_eval_count, outputTokens: counts.eval_count });
+      const logprobs = firstAlternatives(body.logprobs);
+      const calls = mayCallTools(given) ? readFunctionCalls(endpoint, body.message) : [];
+      return {
+        ...(logprobs && { logprobs }),
+        text,
+        ...readEnding(endpoint, body.done === false ? 'length' : body.done_reason, usage, calls),
+        usage,
+        model: typeof body.model === 'string' && body.model ? body.model : endpoint.model,
+      };
+    },
+  };
+}
+
+function turnOf({ role, content, toolCalls, answers }: ChatMessage): object {
+  if (answers) return { role: 'tool', tool_name: answers.name, content };
+  const calls = toolCalls?.map((call) => ({ function: { name: call.name, arguments: argumentsOf(call) } }));
+  return { role, content, tool_calls: calls };
+}
+
+function optionsOf({ temperature, maxOutputTokens, sampling = {} }: ChatRequest): object {
+  const { topP, topK, stop, seed, presencePenalty, frequencyPenalty } = sampling;
+  const penalties = { presence_penalty: presencePenalty, frequency_penalty: frequencyPenalty };
+  return { temperature, num_predict: maxOutputTokens, top_p: topP, top_k: topK, stop, seed, ...penalties };
+}
+
+function toolsOf(request: ChatRequest): object[] | undefined {
+  if (!mayCallTools(request)) return undefined;
+  const { tools = [], toolChoice } = request;
+  return tools
+    .filter(({ name }) => typeof toolChoice !== 'object' || toolChoice.name === name)
+    .map(({ name, description, parameters }) => ({ type: 'function', function: { name, description, parameters } }));
+}
+
+/** `OLLAMA_HOST` may be a bare host, with or without a port. */
+export function expandOllamaHost(address: string): string {
+  if (address.includes('://')) return address.replace(/\/api\/?$/, '');
+  const [, host = '', port = ':11434', path = ''] = /^(.*?)(:\d+)?(\/.*)?$/s.exec(address) ?? [];
+  // The server's own setting for "listen everywhere" is no address to connect to.
+  return `http://${host === '' || host === '0.0.0.0' ? '127.0.0.1' : host}${port}${path}`;
+}
