@@ -1,9 +1,13 @@
 import { sql } from 'kysely';
 import { ConfigError } from '../../core/errors.js';
-import type { Database } from './database.js';
+import type { Database, Sql } from './database.js';
+import { FORMAT_2 } from './format-2.js';
 
-/** Each gives the statements that lead to the next format. A released one never changes: add another. */
-const MIGRATIONS: readonly ((database: Database) => readonly string[])[] = [
+/** Gives what to run, in order: statements, and functions for the rows that SQL alone cannot convert. */
+export type Migration = (database: Database) => readonly (string | ((transaction: Sql) => Promise<void>))[];
+
+/** Each leads to the next format. A released one never changes: add another. */
+const MIGRATIONS: readonly Migration[] = [
   ({ serial }) => [
     `create table veridict_runs (
       seq ${serial}, id text not null unique, owner text not null, policy text not null, fingerprint text,
@@ -43,6 +47,7 @@ const MIGRATIONS: readonly ((database: Database) => readonly string[])[] = [
       span bigint not null, start bigint not null, policy text not null, counts text not null,
       primary key (span, start, policy))`,
   ],
+  (database) => FORMAT_2.flatMap((step) => step(database)),
 ];
 
 /** Brings the store to this release's format, all or nothing. Processes that start together take turns. */
@@ -61,7 +66,9 @@ export async function migrate(database: Database): Promise<void> {
     }
     for (const [index, statementsOf] of MIGRATIONS.entries()) {
       if (index < format) continue;
-      for (const statement of statementsOf(database)) await sql.raw(statement).execute(transaction);
+      for (const statement of statementsOf(database)) {
+        await (typeof statement === 'string' ? sql.raw(statement).execute(transaction) : statement(transaction));
+      }
       await transaction
         .insertInto('veridict_migrations')
         .values({ version: index + 1, applied_at: Date.now() })
