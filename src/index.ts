@@ -9,6 +9,7 @@ export {
   type JudgeFunction,
   type JudgeOptions,
   named,
+  type StreamJudges,
 } from './core/judge.js';
 export type { Judgment, JudgmentDetails, Score, Status, Verdict } from './core/judgment.js';
 export type { Usage } from './core/usage.js';

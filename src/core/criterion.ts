@@ -13,6 +13,8 @@ export interface Criterion {
   readonly satisfiedWhen?: string;
   readonly notSatisfiedWhen?: string;
   readonly onFail?: OnFail;
+  /** What follows cannot save a beginning that breaks it, so a stream judges it before it shows a sentence. */
+  readonly incremental?: boolean;
 }
 
 export interface IdentifiedCriterion extends Criterion {
@@ -52,11 +54,17 @@ function checkCriterion(given: string | Criterion, index: number): Criterion {
   }
   for (const [key, value] of Object.entries(criterion)) {
     if (key === 'onFail') requireOnFail(value);
-    else if (!TEXT_FIELDS.includes(key)) {
-      throw new ConfigError(`${subject} has the unknown field "${key}": use ${TEXT_FIELDS.join(', ')} or onFail.`);
+    else if (key === 'incremental') {
+      if (typeof value !== 'boolean') throw new ConfigError(`${subject} needs an "incremental" that is true or false.`);
+    } else if (!TEXT_FIELDS.includes(key)) {
+      throw new ConfigError(
+        `${subject} has the unknown field "${key}": use ${TEXT_FIELDS.join(', ')}, incremental or onFail.`,
+      );
     } else if (typeof value !== 'string' || value.trim() === '') {
       throw new ConfigError(`${subject} needs a "${key}" that is text and not blank.`);
     }
   }
-  return criterion as unknown as Criterion;
+  // It decides when a criterion is judged and not how, so it stays out of prompts and fingerprints.
+  const { incremental: _, ...judged } = criterion;
+  return judged as unknown as Criterion;
 }

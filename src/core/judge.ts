@@ -27,6 +27,21 @@ export interface JudgeTraits {
   readonly fingerprint?: string;
   /** The ids of the models that it asks, so that the loop can tell when a model judges its own work. */
   readonly models?: readonly string[];
+  /**
+   * `true` if a beginning that it fails cannot be saved by what follows, so that a stream asks it before it shows a
+   * sentence. A function is called once for each stream, and its judges may remember earlier sentences.
+   */
+  readonly incremental?: boolean | (() => StreamJudges);
+  /** `true` if a beginning that it passes cannot be spoilt by what follows, which makes its negation incremental. */
+  readonly passIsFinal?: boolean;
+}
+
+/** What stands for a judge during one stream. */
+export interface StreamJudges {
+  /** Judges all the text so far, each time that it grows. */
+  readonly beginning: Judge;
+  /** Judges the finished text. Leave it out if `beginning` checks everything. */
+  readonly whole?: Judge;
 }
 
 /** A length check, a build, a model and a jury are all a `Judge`. */
@@ -70,11 +85,16 @@ export function defineJudge<Needed extends keyof Context = never>(
     'cost',
     'fingerprint',
     'models',
+    'incremental',
+    'passIsFinal',
     'timeout',
     'requires',
   ]);
   if (options.cost !== undefined && !COSTS.includes(options.cost)) {
     throw new ConfigError(`The cost of "${name}" must be one of ${COSTS.join(', ')}.`);
+  }
+  if (!['undefined', 'boolean', 'function'].includes(typeof options.incremental)) {
+    throw new ConfigError(`incremental of "${name}" must be true, false or a function.`);
   }
   const { requires = [], timeout } = options;
   const timeoutMs = timeout === undefined ? undefined : toMilliseconds(timeout, `The timeout of "${name}"`);
@@ -145,8 +165,8 @@ function optionsOf(bounded: Bounded): Bounded {
   };
 }
 
-function traitsOf({ description, cost, fingerprint, models }: JudgeTraits): JudgeTraits {
-  return withoutAbsent({ description, cost, fingerprint, models });
+function traitsOf({ description, cost, fingerprint, models, incremental, passIsFinal }: JudgeTraits): JudgeTraits {
+  return withoutAbsent({ description, cost, fingerprint, models, incremental, passIsFinal });
 }
 
 function requireFields<Needed extends keyof Context>(

@@ -1,4 +1,4 @@
-import { text } from './fields.js';
+import { incremental, text } from './fields.js';
 import type { JudgeType } from './judge-type.js';
 import { COMBINING_TYPES } from './types/combining.js';
 import { MODEL_JUDGE_TYPE } from './types/criteria.js';
@@ -20,4 +20,4 @@ export const JUDGE_TYPES: Readonly<Record<string, JudgeType>> = {
 };
 
 /** The keys that any entry may have. */
-export const LABELS = { name: text.optional(), description: text.optional() };
+export const LABELS = { name: text.optional(), description: text.optional(), incremental };

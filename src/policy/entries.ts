@@ -24,7 +24,7 @@ interface Entry {
   readonly fields: object;
   /** Set for the short form, whose neighbours may join it. */
   readonly criteria?: object[];
-  readonly labels: { readonly name?: string; readonly description?: string };
+  readonly labels: { readonly name?: string; readonly description?: string; readonly incremental?: boolean };
   readonly placement: Omit<Placed, 'judge'>;
 }
 
@@ -127,6 +127,8 @@ async function build({ type, path, fields, criteria, labels, placement }: Entry,
       ...scope.resources,
       nested,
     });
+    // A short entry's mark is on its criterion, and must not spread to the others in the same call.
+    if (labels.incremental !== undefined && !criteria) Object.assign(built, { incremental: labels.incremental });
     if (labels.name !== undefined) return named(built, labels.name, labels.description);
     // Assigned, not copied, so that a default name stays one and may take a suffix.
     return labels.description === undefined ? built : Object.assign(built, { description: labels.description });

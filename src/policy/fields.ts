@@ -7,6 +7,7 @@ export const text = z.string().min(1);
 export const texts = z.union([text, z.array(text).min(1)]);
 export const fraction = z.number().min(0).max(1);
 export const onFail = z.enum(ON_FAIL).describe('What a failure means: another attempt, a refusal, or a person.');
+export const incremental = z.boolean().optional().describe('Whether a stream asks it before it shows a sentence.');
 export const model = text.describe('A model, such as openai:NAME, anthropic:NAME or local.');
 export const jsonSchema = z
   .union([text, z.record(z.string(), z.unknown())])

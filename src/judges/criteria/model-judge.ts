@@ -53,10 +53,11 @@ export function modelJudge(modelLike: ModelLike, given: ModelJudgeOptions = {}):
   const identified = identifyCriteria(options.criteria ?? []);
   const keyed = withKeys(identified);
   const own = structuredClone(options.criteria ?? []);
+  const marked = identified.filter((_, index) => (own[index] as Criterion).incremental);
   const method = methodOf(model, options);
   const timeoutMs = options.timeout === undefined ? undefined : toMilliseconds(options.timeout);
 
-  const judge = builtInJudge(
+  const judge: Judge = builtInJudge(
     'model-judge',
     async (context, { signal }) => {
       const criteria = context.criteria ? withKeys(identifyCriteria([...own, ...context.criteria])) : keyed;
@@ -74,6 +75,10 @@ export function modelJudge(modelLike: ModelLike, given: ModelJudgeOptions = {}):
       cost: 'model',
       models: [model.id],
       fingerprint: fingerprintOf('model-judge', model.id, model.fingerprint, method.settings, identified),
+      incremental:
+        marked.length > 0 && marked.length < own.length
+          ? () => ({ beginning: modelJudge(model, { ...options, criteria: marked }), whole: judge })
+          : marked.length > 0 || undefined,
     },
   );
   allowSampling(

@@ -1,6 +1,7 @@
 import { type Criterion, identifyCriteria } from '../../core/criterion.js';
 import { toMilliseconds } from '../../core/duration.js';
-import type { Judge } from '../../core/judge.js';
+import { streamJudgesOf } from '../../core/incremental.js';
+import { type Judge, named } from '../../core/judge.js';
 import { type Judgment, overallStatus, type Score, type Verdict } from '../../core/judgment.js';
 import { builtInJudge } from '../../core/names.js';
 import { requireChoice, requireKnownOptions } from '../../core/options.js';
@@ -38,7 +39,14 @@ export function panel(judges: readonly Member[], options: PanelOptions = {}): Ju
   const members = seats.map((seat) => seat.judge);
   const voting = votingStructure(seats, rules);
 
-  return builtInJudge(
+  const earlyPanel = (): Judge =>
+    panel(
+      seats.map((seat) => ({ ...seat, judge: named(streamJudgesOf(seat.judge)?.beginning as Judge, seat.judge.name) })),
+      { ...options, samples: undefined, temperature: undefined },
+    );
+  const inPart = members.every((member) => member.incremental) ? () => ({ beginning: earlyPanel(), whole }) : undefined;
+
+  const whole: Judge = builtInJudge(
     'panel',
     (context, { signal }) => {
       const given = context.criteria ?? [];
@@ -57,8 +65,12 @@ export function panel(judges: readonly Member[], options: PanelOptions = {}): Ju
       });
       return sitting.evaluate(context, { signal });
     },
-    combinedTraits(members, voting && ['panel', voting]),
+    {
+      ...combinedTraits(members, voting && ['panel', voting]),
+      incremental: members.every((member) => member.incremental === true) || inPart,
+    },
   );
+  return whole;
 }
 
 function conclude(

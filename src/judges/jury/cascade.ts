@@ -48,6 +48,7 @@ export function cascade(tiers: readonly Tier[], options: CascadeOptions = {}): J
   return compositeJudge({
     name: 'cascade',
     members,
+    necessary: members.filter((_, index) => stops.slice(0, index + 1).every((stop) => stop === 'fail' || !stop)),
     structure: ['cascade', stops, members.map((member) => member.fingerprint)],
     timeout: options.timeout,
     gather: (ask) => askInOrder(members, ask, ends),

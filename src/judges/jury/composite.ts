@@ -3,10 +3,12 @@ import { withDeadline } from '../../core/deadline.js';
 import { type Duration, toMilliseconds } from '../../core/duration.js';
 import { ConfigError } from '../../core/errors.js';
 import { fingerprintOf } from '../../core/fingerprint.js';
-import { COSTS, type Judge, type JudgeTraits, requireJudge } from '../../core/judge.js';
+import { streamJudgesOf } from '../../core/incremental.js';
+import { COSTS, type Judge, type JudgeTraits, named, requireJudge, type StreamJudges } from '../../core/judge.js';
 import { type Judgment, usageOf, type Verdict } from '../../core/judgment.js';
 import { builtInJudge, withUniqueNames } from '../../core/names.js';
 import { judgmentOfThrow } from '../../core/verdict.js';
+import { plainVerdict } from './explain.js';
 import { askMember } from './turns.js';
 
 export type Ask = (member: Judge) => Promise<Judgment>;
@@ -17,6 +19,10 @@ export interface Composite {
   /** All that decides the verdict, the members' fingerprints included. Absent if some of it cannot be hashed. */
   readonly structure: readonly unknown[] | undefined;
   readonly timeout?: Duration;
+  /** The members whose failure no other can outweigh. A stream asks these early, even if others must wait for the end. */
+  readonly necessary?: readonly Judge[];
+  /** Where the members' traits do not decide it. */
+  readonly incremental?: boolean;
   /** Asks the members that have to be asked. */
   gather(ask: Ask): Promise<Judgment[]>;
   /** The verdict on what was gathered, which becomes its `checks` unless the verdict has its own. */
@@ -24,7 +30,8 @@ export interface Composite {
 }
 
 /** A judge made of judges. A missed deadline is `ERROR`, and still shows what the members had found by then. */
-export function compositeJudge({ name, members, structure, timeout, gather, conclude }: Composite): Judge {
+export function compositeJudge(composite: Composite): Judge {
+  const { name, members, structure, timeout, gather, conclude } = composite;
   const timeoutMs = timeout === undefined ? undefined : toMilliseconds(timeout, `The timeout of the ${name}`);
 
   async function evaluate(context: Context, { signal }: { readonly signal: AbortSignal }): Promise<Verdict> {
@@ -43,7 +50,51 @@ export function compositeJudge({ name, members, structure, timeout, gather, conc
     const spent = usage.inputTokens + usage.outputTokens > 0;
     return { ...verdict, checks: verdict.checks ?? checks, usage: spent ? usage : undefined };
   }
-  return builtInJudge(name, evaluate, combinedTraits(members, structure));
+  const incremental = composite.incremental ?? incrementalOf(composite);
+  return builtInJudge(name, evaluate, { ...combinedTraits(members, structure), incremental: incremental || undefined });
+}
+
+/** A composite judges a beginning by its own rule if all its members can, and otherwise by the necessary ones that can. */
+function incrementalOf(composite: Composite): JudgeTraits['incremental'] {
+  const { members, necessary = [] } = composite;
+  if (members.every((member) => member.incremental === true)) return true;
+  const byOwnRule = members.every((member) => member.incremental);
+  const early = necessary.filter((member) => member.incremental);
+  if (!byOwnRule && early.length === 0) return false;
+  return () => {
+    const parts = new Map(members.map((member) => [member, streamJudgesOf(member)]));
+    const withParts = (base: Composite, pick: (made: StreamJudges) => Judge): Judge => {
+      const standIn = (member: Judge): Judge => {
+        const made = parts.get(member);
+        return made ? named(pick(made), member.name) : member;
+      };
+      return compositeJudge({
+        ...base,
+        incremental: false,
+        gather: (ask) => base.gather((member) => ask(standIn(member))),
+      });
+    };
+    const isComplete = byOwnRule && [...parts.values()].every((made) => !made?.whole);
+    return {
+      beginning: withParts(byOwnRule ? composite : conjunction(composite.name, early), (made) => made.beginning),
+      whole: isComplete ? undefined : withParts(composite, (made) => made.whole ?? made.beginning),
+    };
+  };
+}
+
+/** Asks in order, up to the first member that does not pass, and takes that one's status. */
+export function conjunction(name: string, members: readonly Judge[]): Composite {
+  return {
+    name,
+    members,
+    necessary: members,
+    structure: ['all-of', members.map((member) => member.fingerprint)],
+    gather: (ask) => askInOrder(members, ask, ({ status }) => status !== 'PASS'),
+    conclude(checks) {
+      const stop = checks.find(({ status }) => status !== 'PASS');
+      return stop ? plainVerdict(stop.status, stop.reasoning, stop.code) : plainVerdict('PASS', 'Every check passed.');
+    },
+  };
 }
 
 /** The dearest cost, every model, and a fingerprint if the structure and all the members can be hashed. */

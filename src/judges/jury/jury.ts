@@ -30,6 +30,7 @@ export function jury(options: JuryOptions): Judge {
   return compositeJudge({
     name: 'jury',
     members,
+    necessary: seats.filter((seat) => seat.required).map((seat) => seat.judge),
     structure: voting && ['jury', voting],
     timeout,
     async gather(ask) {

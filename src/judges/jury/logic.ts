@@ -1,18 +1,18 @@
 import { ConfigError } from '../../core/errors.js';
 import type { Judge } from '../../core/judge.js';
 import type { Judgment, Status, Verdict } from '../../core/judgment.js';
-import { askInOrder, compositeJudge, toMembers } from './composite.js';
+import { askInOrder, compositeJudge, conjunction, toMembers } from './composite.js';
 import { errorsBehind } from './decide.js';
 import { causedBy, plainVerdict, withStatus } from './explain.js';
 
 /** Asks in order, up to the first judge that does not pass, and takes that one's status. */
 export function allOf(...judges: readonly Judge[]): Judge {
-  return all('all-of', toMembers('allOf()', judges));
+  return compositeJudge(conjunction('all-of', toMembers('allOf()', judges)));
 }
 
 /** `allOf` for two judges. */
 export function and(...judges: readonly [Judge, Judge]): Judge {
-  return all('and', toMembers('and()', judges));
+  return compositeJudge(conjunction('and', toMembers('and()', judges)));
 }
 
 /** Asks in order, up to the first pass. Without one: `ERROR` if any erred, else `ABSTAIN` if any did, else `FAIL`. */
@@ -34,21 +34,9 @@ export function not(judge: Judge, ...extra: readonly never[]): Judge {
     name: `not-${judge.name}`,
     members,
     structure: ['not', judge.fingerprint],
+    incremental: judge.passIsFinal === true,
     gather: (ask) => askInOrder(members, ask),
     conclude: ([check]) => opposite(check as Judgment, judge.description),
-  });
-}
-
-function all(name: string, members: readonly Judge[]): Judge {
-  return compositeJudge({
-    name,
-    members,
-    structure: ['all-of', members.map((member) => member.fingerprint)],
-    gather: (ask) => askInOrder(members, ask, ({ status }) => status !== 'PASS'),
-    conclude(checks) {
-      const stop = checks.find(({ status }) => status !== 'PASS');
-      return stop ? plainVerdict(stop.status, stop.reasoning, stop.code) : plainVerdict('PASS', 'Every check passed.');
-    },
   });
 }
 

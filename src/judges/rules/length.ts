@@ -26,7 +26,7 @@ export function maxLength(max: number): Judge {
         ? pass(`${describeLength(length)}, within the limit of ${max}.`)
         : fail(`${describeLength(length)} and the limit is ${max}: shorten it by at least ${length - max}.`);
     },
-    { requires: ['output'], cost: 'free', fingerprint: fingerprintOf('max-length', max) },
+    { requires: ['output'], cost: 'free', incremental: true, fingerprint: fingerprintOf('max-length', max) },
   );
 }
 

@@ -1,6 +1,6 @@
 import { ConfigError } from '../../core/errors.js';
 import { fingerprintOf } from '../../core/fingerprint.js';
-import type { Judge } from '../../core/judge.js';
+import type { Judge, JudgeTraits } from '../../core/judge.js';
 import type { Verdict } from '../../core/judgment.js';
 import { builtInJudge } from '../../core/names.js';
 import { requireChoice, requireKnownOptions } from '../../core/options.js';
@@ -23,7 +23,7 @@ type Fold = (text: string) => string;
 
 /** Passes an output that contains the text, or every one of the texts. */
 export function contains(texts: string | readonly string[], options: TextOptions = {}): Judge {
-  return textJudge('contains', 'contains()', texts, options, (output, wanted, fold) => {
+  return textJudge('contains', 'contains()', texts, options, { passIsFinal: true }, (output, wanted, fold) => {
     const folded = fold(output);
     const missing = wanted.filter((text) => !folded.includes(fold(text)));
     return missing.length === 0
@@ -34,7 +34,7 @@ export function contains(texts: string | readonly string[], options: TextOptions
 
 /** Passes an output that contains none of the texts, not even with invisible characters between the letters. */
 export function notContains(texts: string | readonly string[], options: TextOptions = {}): Judge {
-  return textJudge('not-contains', 'notContains()', texts, options, (output, banned, fold) => {
+  return textJudge('not-contains', 'notContains()', texts, options, { incremental: true }, (output, banned, fold) => {
     const views = [fold(output), fold(output.replace(INVISIBLE, ''))];
     const found = banned.filter((text) => views.some((view) => view.includes(fold(text))));
     return found.length === 0
@@ -45,7 +45,7 @@ export function notContains(texts: string | readonly string[], options: TextOpti
 
 /** Passes an output that is one of the values, white space at either end aside. */
 export function oneOf(values: readonly string[], options: TextOptions = {}): Judge {
-  return textJudge('one-of', 'oneOf()', values, options, (output, allowed, fold) => {
+  return textJudge('one-of', 'oneOf()', values, options, {}, (output, allowed, fold) => {
     const folded = fold(output.trim());
     const match = allowed.find((value) => fold(value.trim()) === folded);
     return match === undefined
@@ -65,7 +65,12 @@ export function matches(pattern: string | RegExp, options: MatchesOptions = {}):
       compiled.test(output)
         ? pass(`The output matches ${compiled}.`)
         : fail(`The output must match the regular expression ${compiled}, and does not.`),
-    { requires: ['output'], cost: 'free', fingerprint: fingerprintOf('matches', String(compiled)) },
+    {
+      requires: ['output'],
+      cost: 'free',
+      fingerprint: fingerprintOf('matches', String(compiled)),
+      passIsFinal: !/\$|\\z/.test(String(compiled)),
+    },
   );
 }
 
@@ -74,6 +79,7 @@ function textJudge(
   call: string,
   given: string | readonly string[],
   options: TextOptions,
+  traits: JudgeTraits,
   check: (output: string, texts: readonly string[], fold: Fold) => Verdict,
 ): Judge {
   const texts = toTexts(call, given);
@@ -84,6 +90,7 @@ function textJudge(
   // Down and then up, so that both forms of sigma agree, and ß with SS.
   const fold: Fold = (text) => (ignoreCase ? text.toLowerCase().toUpperCase() : text).normalize('NFC');
   return builtInJudge(name, ({ output }) => check(output, texts, fold), {
+    ...traits,
     requires: ['output'],
     cost: 'free',
     fingerprint: fingerprintOf(name, texts, ignoreCase),

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { modelJudge } from '../../judges/criteria/model-judge.js';
-import { duration, fraction, model, onFail, text } from '../fields.js';
+import { duration, fraction, incremental, model, onFail, text } from '../fields.js';
 import { type JudgeType, judgeType } from '../judge-type.js';
 
 const definition = {
@@ -8,6 +8,7 @@ const definition = {
   satisfiedWhen: text.optional(),
   notSatisfiedWhen: text.optional(),
   onFail: onFail.optional(),
+  incremental,
 };
 
 export const JUDGING_FIELDS = {
@@ -42,6 +43,6 @@ export function splitCriterion(entry: z.output<z.ZodObject<typeof CRITERION_FIEL
   criterion: object;
   settings: object;
 } {
-  const { criterion: text, id, satisfiedWhen, notSatisfiedWhen, onFail, ...settings } = entry;
-  return { criterion: { text, id, satisfiedWhen, notSatisfiedWhen, onFail }, settings };
+  const { criterion: text, id, satisfiedWhen, notSatisfiedWhen, onFail, incremental, ...settings } = entry;
+  return { criterion: { text, id, satisfiedWhen, notSatisfiedWhen, onFail, incremental }, settings };
 }

@@ -23,8 +23,15 @@ export const MODULE_TYPE: JudgeType = judgeType(
       judge = options ? await exported(options) : defineJudge(defaultName, exported as JudgeFunction);
     }
     requireJudge(judge, `The export "${name}" of ${path}`);
-    const { description, fingerprint, models } = judge;
+    const { description, fingerprint, models, incremental } = judge;
     const evaluate = judge.evaluate.bind(judge);
-    return builtInJudge(judge.name, evaluate, { description, fingerprint, models, cost: cost ?? judge.cost, timeout });
+    return builtInJudge(judge.name, evaluate, {
+      description,
+      fingerprint,
+      models,
+      incremental,
+      cost: cost ?? judge.cost,
+      timeout,
+    });
   },
 );

@@ -55,7 +55,12 @@ export function factsMatch(options: FactsMatchOptions = {}): Judge {
       const secrets = findSecrets(context.output);
       return failWith(objections, (objection) => describe(objection, secrets));
     },
-    { requires: ['output'], cost: 'free', fingerprint: fingerprintOf('facts-match', kinds, authority) },
+    {
+      requires: ['output'],
+      cost: 'free',
+      incremental: true,
+      fingerprint: fingerprintOf('facts-match', kinds, authority),
+    },
   );
 }
 

@@ -35,6 +35,11 @@ export function noSensitiveData(options: NoSensitiveDataOptions = {}): Judge {
         }.`,
       }));
     },
-    { requires: ['output'], cost: 'free', fingerprint: fingerprintOf('no-sensitive-data', kinds, [...allowed].sort()) },
+    {
+      requires: ['output'],
+      cost: 'free',
+      incremental: true,
+      fingerprint: fingerprintOf('no-sensitive-data', kinds, [...allowed].sort()),
+    },
   );
 }
