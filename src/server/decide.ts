@@ -1,12 +1,13 @@
 import { toContext } from '../core/context.js';
 import type { Ruling } from '../loop/ruling.js';
-import type { NewReview, ReviewItem } from '../store/review.js';
+import type { Claimant, NewReview, ReviewItem } from '../store/review.js';
 import type { StoredRun } from '../store/run.js';
 import type { ServedPolicy } from './policies.js';
 import { Refusal } from './refusal.js';
 import { findPolicy, type Service } from './service.js';
 
 const RULES_TIMEOUT_MS = 30_000;
+const CLAIM_LEASE = '2m';
 
 export async function reviewItem({ store }: Service, id: string): Promise<ReviewItem> {
   const item = await store.getReviewItem(id);
@@ -14,15 +15,42 @@ export async function reviewItem({ store }: Service, id: string): Promise<Review
   return item;
 }
 
+async function undecidedItem(service: Service, id: string): Promise<ReviewItem> {
+  const item = await reviewItem(service, id);
+  if (!item.review) return item;
+  const { reviewer, decision } = item.review;
+  throw new Refusal(409, `${reviewer} has already decided to ${decision} this, and the first decision stands.`);
+}
+
+export async function claim(service: Service, id: string, claimant: Claimant, force?: boolean): Promise<ReviewItem> {
+  await undecidedItem(service, id);
+  const claimed = await service.store.claimReview(id, claimant, { lease: CLAIM_LEASE, force });
+  if (claimed) return claimed;
+  const { claim: theirs } = await undecidedItem(service, id);
+  throw new Refusal(409, `${theirs?.reviewer ?? 'A colleague'} has this open: take another, or send "force": true.`);
+}
+
+/** The exact text that an approval would serve. It throws the refusal that the approval would meet. */
+export async function preview(service: Service, id: string, response?: string): Promise<string> {
+  return checkApproval(service, await undecidedItem(service, id), response);
+}
+
 /** Stores a person's decision, and its webhook with it. Of two at once, the store lets only the first through. */
 export async function decide(service: Service, id: string, review: NewReview): Promise<StoredRun> {
-  const item = await reviewItem(service, id);
-  if (item.review) {
-    const { reviewer, decision } = item.review;
-    throw new Refusal(409, `${reviewer} has already decided to ${decision} this, and the first decision stands.`);
+  try {
+    return await decideFirst(service, id, review);
+  } catch (thrown) {
+    if (!(await service.store.isRepeat(id, review))) throw thrown;
+    const run = await service.store.getRun((await reviewItem(service, id)).runId);
+    if (!run) throw thrown;
+    return run;
   }
+}
+
+async function decideFirst(service: Service, id: string, review: NewReview): Promise<StoredRun> {
+  const item = await undecidedItem(service, id);
   const policy = findPolicy(service, item.policy);
-  if (review.decision === 'approve') await checkApproval(item, review.response ?? item.draft, policy);
+  if (review.decision === 'approve') await checkApproval(service, item, review.response);
   const notify = (run: StoredRun): unknown => policy?.webhook?.event('run.reviewed', run);
   const run = await service.store.decide(id, review, { notify });
   service.observer.reviewed(run, id);
@@ -31,32 +59,45 @@ export async function decide(service: Service, id: string, review: NewReview): P
 }
 
 /**
- * An edit must pass every free mandatory rule. A held draft that is approved as it stands may overrule the rules
- * that call for a person, but no other: the application may rely on a length or a schema.
+ * Runs today's free mandatory rules on the text that would be served, and gives that text. A person may overrule what
+ * the policy leaves to a person, but no other rule: the application may rely on a length or a schema. An edit may
+ * keep such a fault of its draft, but not add one.
  */
-async function checkApproval(item: ReviewItem, output: string, policy: ServedPolicy | undefined): Promise<void> {
-  const edited = output !== item.draft;
-  if (!edited && !item.held) return;
-  if (!policy)
+async function checkApproval(service: Service, item: ReviewItem, response = item.draft): Promise<string> {
+  const edited = response !== item.draft;
+  if (!edited && !item.held) return response;
+  const policy = findPolicy(service, item.policy);
+  if (!policy) {
     throw new Refusal(409, `The policy "${item.policy}" is not served here: serve it, or reject the answer.`);
-  const broken = edited
-    ? await rulesBrokenBy(output, item, policy)
-    : failuresOf(item, await rulesBrokenBy(output, item, policy));
-  if (broken.length === 0) return;
-  const reasons = broken.map(({ judgment }) => `${judgment.name}: ${judgment.reasoning}`).join(' ');
-  const subject = edited ? 'The edited answer' : 'The draft';
-  throw new Refusal(400, `${subject} breaks a mandatory rule: edit it, or reject it. ${reasons}`);
+  }
+  const served = edited ? await service.store.previewEdit(item.runId, response) : response;
+  const ofDraft = await rulingsOn(item.draft, item, policy);
+  // Masking can hide a fault of what was written, or make one in what is served.
+  const texts = edited ? [...new Set([response, served])] : [];
+  const ofEdit = await Promise.all(texts.map((text) => rulingsOn(text, item, policy)));
+  for (const rulings of edited ? ofEdit : [ofDraft]) {
+    const broken = rulings.filter(
+      (ruling, index) =>
+        ruling.judgment.status !== 'PASS' &&
+        !(callsForPerson(ruling, policy) && callsForPerson(ofDraft[index], policy)),
+    );
+    if (broken.length === 0) continue;
+    const reasons = broken.map(({ judgment }) => `${judgment.name}: ${judgment.reasoning}`).join(' ');
+    const subject = edited ? 'The edited answer' : 'The draft';
+    throw new Refusal(400, `${subject} breaks a mandatory rule: edit it, or reject it. ${reasons}`);
+  }
+  return served;
 }
 
-async function rulesBrokenBy(output: string, { request }: ReviewItem, { rules }: ServedPolicy): Promise<Ruling[]> {
-  const context = toContext({ evidence: [], toolCalls: [], ...request, output });
+function rulingsOn(output: string, { request }: ReviewItem, { rules }: ServedPolicy): Promise<Ruling[]> {
+  // A draft that was cut short is never held.
+  const context = toContext({ evidence: [], toolCalls: [], execution: { status: 'SUCCESS' }, ...request, output });
   const signal = AbortSignal.timeout(RULES_TIMEOUT_MS);
-  const rulings = await Promise.all(rules.map((rule) => rule.ask(context, signal)));
-  return rulings.filter(({ judgment }) => judgment.status !== 'PASS');
+  return Promise.all(rules.map((rule) => rule.ask(context, signal)));
 }
 
-/** Only what the draft failed in its run counts, since masking may have changed the text that is left of it. */
-function failuresOf({ judgments }: ReviewItem, broken: readonly Ruling[]): Ruling[] {
-  const failed = judgments.filter(({ status }) => status === 'FAIL').map(({ name }) => name);
-  return broken.filter(({ judgment, onFail }) => onFail !== 'review' && failed.includes(judgment.name));
+function callsForPerson(ruling: Ruling | undefined, { loop }: ServedPolicy): boolean {
+  const status = ruling?.judgment.status;
+  if (status === 'ERROR') return loop.onJudgeError === 'review';
+  return status === 'ABSTAIN' || (status === 'FAIL' && ruling?.onFail === 'review');
 }

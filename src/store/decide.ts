@@ -1,6 +1,8 @@
 import { ConfigError } from '../core/errors.js';
+import { fingerprintOf } from '../core/fingerprint.js';
 import { requireChoice } from '../core/options.js';
 import { withoutAbsent } from '../core/record.js';
+import { findSecrets, maskSensitive } from '../judges/rules/sensitive/find.js';
 import { StoreError } from './errors.js';
 import { maskIf } from './mask.js';
 import { addDelivery } from './outbox.js';
@@ -13,6 +15,36 @@ import { addTally } from './sums.js';
 
 const APPROVED = { status: 'ACCEPTED', reason: 'accepted', accepted_by: 'reviewer' } as const;
 const REJECTED = { status: 'REJECTED', reason: 'rejected' } as const;
+
+/**
+ * The text that an edit is stored and served as. The store is its only way to the customer, so what a person chose to
+ * send is kept, such as the shop's own IBAN. Only a card number may never be stored.
+ */
+function asServed(edit: string, masks: boolean): string {
+  return masks ? maskSensitive(edit, findSecrets(edit, ['card'])) : edit;
+}
+
+/** What approving this edit of a run's draft would serve. */
+export async function previewEdit(sql: Sql, runId: string, edit: string): Promise<string> {
+  const run = await sql.selectFrom('veridict_runs').select('mask').where('id', '=', toColumn(runId)).executeTakeFirst();
+  return asServed(edit, run?.mask !== 0);
+}
+
+/** Whether the item was decided by this very request, whose reply must have been lost. */
+export async function isRepeat(sql: Sql, id: string, review: NewReview): Promise<boolean> {
+  const keyHash = keyHashOf(review);
+  if (keyHash === undefined) return false;
+  const item = await sql
+    .selectFrom('veridict_reviews')
+    .select('decision')
+    .where('id', '=', toColumn(id))
+    .executeTakeFirst();
+  return JSON.parse(item?.decision ?? '{}').keyHash === keyHash;
+}
+
+function keyHashOf({ idempotencyKey, reviewer, decision, response, note }: NewReview): string | undefined {
+  return idempotencyKey === undefined ? undefined : fingerprintOf(idempotencyKey, reviewer, decision, response, note);
+}
 
 /** Call it in a transaction. */
 export async function decide(transaction: Sql, id: string, review: NewReview, notify?: Notify): Promise<StoredRun> {
@@ -40,8 +72,9 @@ export async function decide(transaction: Sql, id: string, review: NewReview, no
   if (decision === 'approve' && (edit ?? draft) === undefined) {
     throw new ConfigError('This run has no draft to approve: give a response, or reject it.');
   }
-  const given = { response: edit, note: review.note };
-  const text = maskIf(row.mask === 1, given).value;
+  const response = edit && asServed(edit, row.mask === 1);
+  const { note } = maskIf(row.mask === 1, { note: review.note }).value;
+  const responseMasked = response !== edit || undefined;
   const label = decision === 'approve' && edit === undefined ? 'pass' : 'fail';
   const now = Date.now();
   const won = await transaction
@@ -50,7 +83,7 @@ export async function decide(transaction: Sql, id: string, review: NewReview, no
       label,
       decided_at: now,
       decision: JSON.stringify(
-        withoutAbsent({ reviewer, decision, ...text, responseMasked: text.response !== edit || undefined }),
+        withoutAbsent({ reviewer, decision, response, note, responseMasked, keyHash: keyHashOf(review) }),
       ),
     })
     .where('id', '=', item.id)

@@ -16,7 +16,7 @@ const RANDOM_STEPS = 2 ** 47;
 /** All that an outcome adds to the store. */
 export interface Finished {
   readonly columns: Partial<Omit<RunRow, 'seq'>>;
-  readonly items: Omit<ReviewRow, 'seq' | 'decided_at' | 'label' | 'decision'>[];
+  readonly items: Omit<ReviewRow, 'seq' | 'decided_at' | 'label' | 'decision' | `claim${string}`>[];
   readonly counts: Counts;
 }
 

@@ -1,6 +1,7 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { sql as raw, type SelectQueryBuilder } from 'kysely';
 import { withoutAbsent } from '../core/record.js';
+import { maskSensitive } from '../judges/rules/sensitive/find.js';
 import { reviewOf } from './read-runs.js';
 import type { AuditCounts, LabelledDraft } from './review.js';
 import { type Subject, subjectsOf } from './review-queue.js';
@@ -49,11 +50,13 @@ export async function* exportLabels(
   }
 }
 
-function labelledDraftOf({ row, run, draft }: Subject): LabelledDraft[] {
+function labelledDraftOf({ row, run, draft, masks }: Subject): LabelledDraft[] {
   const review = reviewOf(row);
   if (!review || !draft) return [];
   const { input, evidence, messages, toolCalls } = run.request;
-  const { reviewer, decidedAt, note, response: editedResponse, attempt, label } = review;
+  const { reviewer, decidedAt, note, response, attempt, label } = review;
+  // An edit is stored as the customer is to get it, and a data set travels further than that.
+  const editedResponse = response && masks ? maskSensitive(response) : response;
   const { policy, fingerprint } = run;
   const facts = { served: row.served === 1, masked: run.requestMasked || draft.masked };
   return [

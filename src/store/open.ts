@@ -1,7 +1,7 @@
 import { toMilliseconds } from '../core/duration.js';
 import { ConfigError } from '../core/errors.js';
 import { readDashboard } from './dashboard.js';
-import { decide } from './decide.js';
+import { decide, isRepeat, previewEdit } from './decide.js';
 import { earlierRun } from './idempotency.js';
 import { openJobs } from './jobs/open.js';
 import type { JobQueue } from './jobs/queue.js';
@@ -9,7 +9,7 @@ import { countAudit, exportLabels } from './labels.js';
 import { claimDeliveries, deliveriesOf, settleDelivery } from './outbox.js';
 import { getRun, listRuns } from './read-runs.js';
 import { deleteRun, prune } from './retention.js';
-import { countWaiting, getReviewItem, reviewQueue } from './review-queue.js';
+import { claimReview, countWaiting, getReviewItem, releaseReview, reviewQueue } from './review-queue.js';
 import type { Database } from './sql/database.js';
 import { migrate } from './sql/migrations.js';
 import type { Store } from './store.js';
@@ -81,8 +81,12 @@ function storeOn(database: Database): Store {
     reviewQueue: (query = {}) => reviewQueue(sql, query),
     waiting: (query) => countWaiting(sql, query?.policy),
     getReviewItem: (id) => getReviewItem(sql, id),
+    claimReview: (id, claimant, options) => claimReview(sql, id, claimant, options),
+    releaseReview: (id, claimant) => releaseReview(sql, id, claimant),
     decide: (id, review, options) =>
       sql.transaction().execute((transaction) => decide(transaction, id, review, options?.notify)),
+    isRepeat: (id, review) => isRepeat(sql, id, review),
+    previewEdit: (runId, edit) => previewEdit(sql, runId, edit),
     exportLabels: (query = {}) => exportLabels(sql, query),
     audit: (query = {}) => countAudit(sql, query),
     dashboard: (query = {}) => readDashboard(database, query),

@@ -104,13 +104,14 @@ export function runOf(row: Omit<RunRow, 'seq'>, reviewRows: readonly ReviewRow[]
 
 export function reviewOf({ id, attempt, held, drawn, label, decision, decided_at }: ReviewRow): Review | undefined {
   if (decision === null || decided_at === null) return undefined;
+  const { keyHash: _, ...decided } = JSON.parse(decision);
   return {
     id,
     attempt,
     held: held === 1,
     drawn: drawn === 1,
     label,
-    ...JSON.parse(decision),
+    ...decided,
     decidedAt: toTime(decided_at),
   };
 }

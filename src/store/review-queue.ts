@@ -1,16 +1,20 @@
+import { type Duration, toMilliseconds } from '../core/duration.js';
+import { fingerprintOf } from '../core/fingerprint.js';
 import { requireChoice } from '../core/options.js';
 import { pageOf, readPageQuery } from './paging.js';
 import { reviewOf, runOf } from './read-runs.js';
-import type { ReviewItem, Waiting } from './review.js';
+import type { Claim, Claimant, ReviewItem, Waiting } from './review.js';
 import type { Page, StoredDraft, StoredRun } from './run.js';
 import type { Sql } from './sql/database.js';
-import { type ReviewRow, toColumn, toTime } from './sql/tables.js';
+import { fromColumn, type ReviewRow, toColumn, toTime } from './sql/tables.js';
 import type { QueueQuery } from './store.js';
 
 export interface Subject {
   readonly row: ReviewRow;
   readonly run: StoredRun;
   readonly draft?: StoredDraft;
+  /** The run is stored under masking. */
+  readonly masks: boolean;
 }
 
 export async function reviewQueue(sql: Sql, { policy, only, ...page }: QueueQuery): Promise<Page<ReviewItem>> {
@@ -49,20 +53,63 @@ export async function getReviewItem(sql: Sql, id: string): Promise<ReviewItem | 
   return (await subjectsOf(sql, rows)).map(itemOf)[0];
 }
 
+/** One statement, so that of two servers that claim an item at once only one succeeds. */
+export async function claimReview(
+  sql: Sql,
+  id: string,
+  claimant: Claimant,
+  { lease, force }: { readonly lease: Duration; readonly force?: boolean },
+): Promise<ReviewItem | undefined> {
+  const [now, holder] = [Date.now(), holderOf(claimant)];
+  let update = sql
+    .updateTable('veridict_reviews')
+    .set({
+      claimed_by: toColumn(claimant.reviewer),
+      claim_holder: holder,
+      claimed_until: now + Math.ceil(toMilliseconds(lease, 'lease')),
+    })
+    .where('id', '=', toColumn(id))
+    .where('label', 'is', null);
+  if (!force) {
+    update = update.where(({ or, eb }) =>
+      or([eb('claimed_until', 'is', null), eb('claimed_until', '<=', now), eb('claim_holder', '=', holder)]),
+    );
+  }
+  return (await subjectsOf(sql, await update.returningAll().execute())).map(itemOf)[0];
+}
+
+export async function releaseReview(sql: Sql, id: string, claimant: Claimant): Promise<void> {
+  await sql
+    .updateTable('veridict_reviews')
+    .set({ claimed_by: null, claim_holder: null, claimed_until: null })
+    .where('id', '=', toColumn(id))
+    .where('claim_holder', '=', holderOf(claimant))
+    .execute();
+}
+
+function holderOf({ reviewer, session = '' }: Claimant): string {
+  return fingerprintOf(reviewer, session);
+}
+
+function claimOf({ claimed_by, claimed_until, label }: ReviewRow): Claim | undefined {
+  if (label !== null || claimed_by === null || claimed_until === null || claimed_until <= Date.now()) return undefined;
+  return { reviewer: fromColumn(claimed_by), until: toTime(claimed_until) };
+}
+
 /** Each row with its run and draft, less any whose run has been deleted since. */
 export async function subjectsOf(sql: Sql, rows: readonly ReviewRow[]): Promise<Subject[]> {
   if (rows.length === 0) return [];
   const ids = rows.map(({ run_id }) => run_id);
   const found = await sql.selectFrom('veridict_runs').selectAll().where('id', 'in', ids).execute();
-  const runs = new Map(found.map((run) => [run.id, runOf(run)]));
+  const runs = new Map(found.map((run) => [run.id, { run: runOf(run), masks: run.mask === 1 }]));
   return rows.flatMap((row) => {
-    const run = runs.get(row.run_id);
-    return run ? [{ row, run, draft: run.drafts.find(({ attempt }) => attempt === row.attempt) }] : [];
+    const own = runs.get(row.run_id);
+    return own ? [{ ...own, row, draft: own.run.drafts.find(({ attempt }) => attempt === row.attempt) }] : [];
   });
 }
 
 function itemOf({ row, run, draft }: Subject): ReviewItem {
-  const review = reviewOf(row);
+  const [review, claim] = [reviewOf(row), claimOf(row)];
   return {
     id: row.id,
     runId: run.id,
@@ -77,6 +124,7 @@ function itemOf({ row, run, draft }: Subject): ReviewItem {
     draft: draft?.draft ?? '',
     masked: draft?.masked ?? false,
     judgments: draft?.judgments ?? [],
+    ...(claim && { claim }),
     ...(review && { review }),
   };
 }

@@ -31,20 +31,36 @@ export interface ReviewItem {
   /** Masking changed `draft`. Approving it approves the masked text, the only one that is left. */
   readonly masked: boolean;
   readonly judgments: readonly Judgment[];
+  /** Who has it open. */
+  readonly claim?: Claim;
   /** The decision, once there is one. */
   readonly review?: Review;
+}
+
+/** Keeps colleagues from working on one item. It is no lock: the first decision still wins. */
+export interface Claim {
+  readonly reviewer: string;
+  readonly until: string;
+}
+
+export interface Claimant {
+  readonly reviewer: string;
+  /** Tells apart those who share a name, such as two tabs. */
+  readonly session?: string;
 }
 
 export interface NewReview {
   /** The name of the reviewer's key. */
   readonly reviewer: string;
   readonly decision: 'approve' | 'reject';
-  /** With `approve`: the text to serve in place of the draft. The store does not judge it. */
+  /** With `approve`: the text to serve in place of the draft. The store masks only card numbers in it. */
   readonly response?: string;
   readonly note?: string;
+  /** Lets `isRepeat` know this decision when it is sent again. */
+  readonly idempotencyKey?: string;
 }
 
-export interface Review extends NewReview {
+export interface Review extends Omit<NewReview, 'idempotencyKey'> {
   /** The item's id. */
   readonly id: string;
   readonly attempt: number;

@@ -2,7 +2,7 @@ import type { Duration } from '../core/duration.js';
 import type { Dashboard, DashboardQuery } from './dashboard.js';
 import type { JobOptions, JobQueue } from './jobs/queue.js';
 import type { Delivery, DeliveryResult } from './outbox.js';
-import type { AuditCounts, LabelledDraft, NewReview, ReviewItem, Waiting } from './review.js';
+import type { AuditCounts, Claimant, LabelledDraft, NewReview, ReviewItem, Waiting } from './review.js';
 import type {
   BeginOptions,
   Begun,
@@ -58,11 +58,26 @@ export interface Store {
   /** An item, decided or not. */
   getReviewItem(id: string): Promise<ReviewItem | undefined>;
   /**
+   * Takes or renews a claim on an undecided item, atomically. `undefined` if it is gone, decided, or another's claim
+   * still runs and `force` is not set.
+   */
+  claimReview(
+    id: string,
+    claimant: Claimant,
+    options: { readonly lease: Duration; readonly force?: boolean },
+  ): Promise<ReviewItem | undefined>;
+  /** Ends this claimant's claim. Another's is left alone. */
+  releaseReview(id: string, claimant: Claimant): Promise<void>;
+  /**
    * Appends a decision. The first wins; a later one is `already_decided`, and an unknown item `not_found`. A held run
    * becomes `ACCEPTED` or `REJECTED`, and `notify`'s webhook enters the outbox. A mere draw changes no outcome and
    * notifies nobody.
    */
   decide(id: string, review: NewReview, options?: { readonly notify?: Notify }): Promise<StoredRun>;
+  /** Whether this very decision, with its idempotency key, is the one that the item has. */
+  isRepeat(id: string, review: NewReview): Promise<boolean>;
+  /** The exact text that approving this edit of a run's draft would serve. */
+  previewEdit(runId: string, edit: string): Promise<string>;
   /** Every decision, read a batch at a time. */
   exportLabels(query?: LabelQuery & { readonly drawn?: LabelledDraft['drawn'] }): AsyncIterable<LabelledDraft>;
   audit(query?: LabelQuery): Promise<AuditCounts>;

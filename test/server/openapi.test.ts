@@ -39,7 +39,10 @@ test('every route answers as the description says', async () => {
   const { id } = (await check('post', '/v1/runs', { body: { input: 'A refund?' } })).body;
   await check('post', '/v1/runs', { body: {} });
   await check('post', '/v1/judgments', { body: { output: 'A zebra.' } });
+  await check('post', '/v1/reviews/{id}/claim', { id, body: {} });
   await check('get', '/v1/reviews');
+  await check('delete', '/v1/reviews/{id}/claim', { id });
+  await check('post', '/v1/reviews/{id}/preview', { id, body: { response: 'Soon.' } });
   await check('post', '/v1/reviews/{id}', { id, body: { decision: 'approve', response: 'Soon.', note: 'Edited.' } });
   await check('post', '/v1/reviews/{id}', { id, body: { decision: 'reject' } });
   for (const path of [

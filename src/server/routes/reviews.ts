@@ -1,10 +1,15 @@
-import { decide, reviewItem } from '../decide.js';
+import { claim, decide, preview, reviewItem } from '../decide.js';
 import { type Endpoint, endpoint } from '../endpoint.js';
 import { Problem, type Reply } from '../schemas/parts.js';
 import {
+  ClaimRequest,
   Decided,
   LabelRow,
   LabelsQuery,
+  Preview,
+  PreviewRequest,
+  ReleaseQuery,
+  ReviewHeaders,
   ReviewItem,
   ReviewQueue,
   ReviewQueueQuery,
@@ -14,6 +19,11 @@ import { runView } from '../views.js';
 
 const JSON_LINES = 'application/jsonl';
 const NO_SUCH_ITEM = { 404: { description: 'Nothing with this id was held or drawn.', schema: Problem } };
+const REFUSED_DECISION = {
+  400: { description: 'The request is not valid, or the answer breaks a free mandatory rule.', schema: Problem },
+  409: { description: "Someone has already decided, or the item's policy is not served here.", schema: Problem },
+  ...NO_SUCH_ITEM,
+};
 
 export const REVIEW_ENDPOINTS: readonly Endpoint[] = [
   endpoint(
@@ -50,16 +60,64 @@ export const REVIEW_ENDPOINTS: readonly Endpoint[] = [
       summary: 'Approve, edit or reject',
       role: 'reviewer',
       body: ReviewRequest,
+      headers: ReviewHeaders,
       answers: {
         200: { description: 'The run as it now stands, and the decision.', schema: Decided },
-        400: { description: 'The request is not valid, or the answer breaks a free mandatory rule.', schema: Problem },
-        409: { description: "Someone has already decided, or the item's policy is not served here.", schema: Problem },
+        ...REFUSED_DECISION,
+      },
+    },
+    async (context, { service, principal, id, body, headers }) => {
+      const idempotencyKey = headers['idempotency-key'];
+      const run = await decide(service, id, { ...body, reviewer: principal.name, idempotencyKey });
+      return context.json({ ...runView(run), review: run.reviews.find((review) => review.id === id) } as object);
+    },
+  ),
+  endpoint(
+    {
+      method: 'post',
+      path: '/v1/reviews/{id}/preview',
+      operationId: 'previewApproval',
+      summary: 'Check an approval without making it, and get the text that it would serve',
+      role: 'reviewer',
+      body: PreviewRequest,
+      answers: {
+        200: { description: 'The approval would be accepted.', schema: Preview },
+        ...REFUSED_DECISION,
+      },
+    },
+    async (context, { service, id, body }) => context.json({ response: await preview(service, id, body.response) }),
+  ),
+  endpoint(
+    {
+      method: 'post',
+      path: '/v1/reviews/{id}/claim',
+      operationId: 'claimReview',
+      summary: 'Claim an item for two minutes, or renew the claim, so that colleagues pass it by',
+      role: 'reviewer',
+      body: ClaimRequest,
+      answers: {
+        200: { description: 'The item, with your claim.', schema: ReviewItem },
+        409: { description: 'A colleague has it open, or it has been decided.', schema: Problem },
         ...NO_SUCH_ITEM,
       },
     },
-    async (context, { service, principal, id, body }) => {
-      const run = await decide(service, id, { ...body, reviewer: principal.name });
-      return context.json({ ...runView(run), review: run.reviews.find((review) => review.id === id) } as object);
+    async (context, { service, principal, id, body: { session, force } }) =>
+      context.json((await claim(service, id, { reviewer: principal.name, session }, force)) as object),
+  ),
+  endpoint(
+    {
+      method: 'delete',
+      path: '/v1/reviews/{id}/claim',
+      operationId: 'releaseReview',
+      summary: 'Give up your claim on an item',
+      role: 'reviewer',
+      query: ReleaseQuery,
+      answers: { 204: { description: 'You have no claim on it now.' }, ...NO_SUCH_ITEM },
+    },
+    async (context, { service, principal, id, query: { session } }) => {
+      await reviewItem(service, id);
+      await service.store.releaseReview(id, { reviewer: principal.name, session });
+      return context.body(null, 204);
     },
   ),
   endpoint(

@@ -25,6 +25,26 @@ export const ReviewRequest = z
   })
   .meta({ id: 'ReviewRequest' });
 
+export const ReviewHeaders = z.object({
+  'idempotency-key': z.string().min(1).max(255).optional().describe('The same key and body give 200 again, not 409.'),
+});
+
+export const PreviewRequest = z
+  .strictObject({ response: ReviewRequest.shape.response.describe('An edit. Without it, the draft is checked.') })
+  .meta({ id: 'PreviewRequest' });
+
+export const Preview = z
+  .object({ response: z.string().describe('Exactly what the caller would get.') })
+  .meta({ id: 'Preview' });
+
+const session = z.string().max(255).optional().describe('Tells apart those who share a key, such as two tabs.');
+
+export const ClaimRequest = z
+  .strictObject({ session, force: z.boolean().optional().describe("Takes over a colleague's claim.") })
+  .meta({ id: 'ClaimRequest' });
+
+export const ReleaseQuery = z.strictObject({ session });
+
 export const Review = z
   .object({
     id: z.string(),
@@ -56,6 +76,7 @@ export const ReviewItem = z
     draft: z.string(),
     masked,
     judgments: z.array(JudgmentSchema),
+    claim: z.object({ reviewer: z.string(), until: time }).optional().describe('Who has it open.'),
     review: Review.optional(),
   })
   .meta({ id: 'ReviewItem' });

@@ -54,6 +54,28 @@ interface ReviewsTable {
   decided_at: number | null;
   label: 'pass' | 'fail' | null;
   decision: string | null;
+  /** The name of the reviewer who last opened it. */
+  claimed_by: string | null;
+  /** Tells apart two tabs of one reviewer. */
+  claim_holder: string | null;
+  claimed_until: number | null;
+}
+
+interface ActionsTable {
+  seq: Generated<number>;
+  /** Also the id of its item in the review queue, if it was held. */
+  id: string;
+  run_id: string;
+  state: 'allowed' | 'denied' | 'held' | 'approved' | 'rejected' | 'expired' | 'spent';
+  key_hash: string | null;
+  /** Set only if masking changed `action`: a hash of the call as it came. */
+  digest: string | null;
+  /** When the wait for a person, or else the approval, runs out. */
+  expires_at: number | null;
+  spent_at: number | null;
+  action: string;
+  feedback: string;
+  judgments: string;
 }
 
 interface DeliveriesTable {
@@ -73,6 +95,7 @@ export interface Tables {
   veridict_migrations: { version: number; applied_at: number };
   veridict_runs: RunsTable;
   veridict_reviews: ReviewsTable;
+  veridict_actions: ActionsTable;
   veridict_deliveries: DeliveriesTable;
   veridict_tallies: { seq: Generated<number>; policy: string; at: number; counts: string };
   veridict_sums: { span: number; start: number; policy: string; counts: string };
@@ -80,6 +103,7 @@ export interface Tables {
 
 export type RunRow = Selectable<RunsTable>;
 export type ReviewRow = Selectable<ReviewsTable>;
+export type ActionRow = Selectable<ActionsTable>;
 export type DeliveryRow = Selectable<DeliveriesTable>;
 
 /** A name as a column holds it: JSON without the quotes, so that an ordinary name reads as itself. */
