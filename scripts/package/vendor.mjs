@@ -11,6 +11,7 @@ const VENDORED = {
   eld: 'eld/extrasmall',
   gguf: '@huggingface/gguf',
   google: '@ai-sdk/google',
+  openai: '@ai-sdk/openai',
   protobuf: 'protobufjs',
 };
 const { dependencies } = JSON.parse(readFileSync('package.json', 'utf8'));

@@ -1,9 +1,9 @@
 import { abortError } from '../core/deadline.js';
 import { messageOf, VeridictError } from '../core/errors.js';
 import { fingerprintOf } from '../core/fingerprint.js';
-import { isRecord } from '../core/record.js';
+import { isRecord, withoutAbsent } from '../core/record.js';
 import { addUsage } from '../core/usage.js';
-import { callOf } from './ai-sdk-prompt.js';
+import { callOf, signatureOf } from './ai-sdk-prompt.js';
 import { firstAlternatives } from './logprobs.js';
 import type { ChatModel, ChatReply, ChatRequest } from './model.js';
 import {
@@ -36,8 +36,9 @@ export function fromAiSdk(model: AiSdkModel, subject: FaultSubject = { id: idOf(
     async chat(request, { signal } = {}) {
       try {
         const { topLogprobs } = request;
-        const asking = topLogprobs === undefined ? {} : askingForLogprobs(model, topLogprobs);
-        const result = await model.doGenerate({ ...callOf(request, vendorOf(model), signal), ...asking } as never);
+        const asking = topLogprobs === undefined ? {} : askingForLogprobs(model, request);
+        const call = callOf(request, vendorOf(model), signal, model.specificationVersion);
+        const result = await model.doGenerate({ ...call, ...asking } as never);
         const reply = readResult(subject, model, request, result);
         return topLogprobs === undefined ? reply : { ...reply, logprobs: logprobsOf(result) };
       } catch (thrown) {
@@ -70,10 +71,11 @@ export function addressOf(model: AiSdkIdentity): unknown {
 }
 
 // The specification has no logprobs. OpenAI's provider has an option, and the compatible one passes fields through.
-function askingForLogprobs(model: AiSdkModel, count: number): object {
+function askingForLogprobs(model: AiSdkModel, { topLogprobs: count, sampling }: ChatRequest): object {
+  const own = withoutAbsent({ logprobs: count, reasoningEffort: sampling?.reasoningEffort });
   const passedThrough = { [vendorOf(model)]: { logprobs: true, top_logprobs: count } };
   return {
-    providerOptions: { ...passedThrough, openai: { logprobs: count }, azure: { logprobs: count } },
+    providerOptions: { ...passedThrough, openai: own, azure: own },
     ...(String(model.provider).endsWith('.responses') && { maxOutputTokens: LEAST_RESPONSES_TOKENS }),
   };
 }
@@ -91,7 +93,10 @@ function readResult(subject: FaultSubject, model: AiSdkModel, request: ChatReque
   const texts = result.content.filter((part) => isRecord(part) && part.type === 'text');
   const calls = (mayCallTools(request) ? result.content : [])
     .filter((part) => isRecord(part) && part.type === 'tool-call')
-    .map((part) => readToolCall(subject, part.toolCallId, part.toolName, part.input));
+    .map((part) => ({
+      ...readToolCall(subject, part.toolCallId, part.toolName, part.input),
+      ...signatureOf(part.providerMetadata),
+    }));
   const counts = isRecord(result.usage) ? result.usage : {};
   const usage = addUsage({ inputTokens: total(counts.inputTokens), outputTokens: total(counts.outputTokens) });
   const { modelId, body } = isRecord(result.response) ? result.response : {};

@@ -8,6 +8,7 @@ import { type CallListenerOptions, requireListener, withCallListener } from './c
 import type { LocalModelOptions } from './embedded/load.js';
 import type { EndpointOptions } from './hosted/endpoint.js';
 import type { ChatModel, DecisionModel, Model } from './model.js';
+import { withReasoningEffort } from './reasoning-effort.js';
 import { markHosted } from './recording/addresses.js';
 import { type RecordingOptions, recordingSettings } from './recording/settings.js';
 import { withTimeout } from './timeout.js';
@@ -20,12 +21,16 @@ export interface LoadModelOptions
     Omit<LocalModelOptions, 'env'> {
   /** Records calls in a folder and replays them. The model itself is then loaded only for a call that is missing. */
   readonly recordings?: RecordingOptions;
+  /** How hard a model of OpenAI's protocols thinks, such as `none`, `low` or `high`. Default: the model's own. */
+  readonly reasoningEffort?: string;
 }
 
 const OPTIONS: readonly (keyof LoadModelOptions)[] = [
   'env',
   'apiKey',
   'baseURL',
+  'providers',
+  'reasoningEffort',
   'timeout',
   'maxRetries',
   'concurrency',
@@ -38,13 +43,15 @@ const OPTIONS: readonly (keyof LoadModelOptions)[] = [
   'prices',
 ];
 
-type HostedChatName = `${'openai' | 'anthropic' | 'google' | 'ollama'}:${string}`;
+type HostedChatName =
+  `${'openai' | 'anthropic' | 'google' | 'ollama' | 'azure' | 'bedrock' | 'vertex' | 'openai-responses'}:${string}`;
 type DecisionName =
   'local:checker' | `${'systemone' | 'openai-decisions' | 'openai-logprobs' | 'ollama-logprobs'}:${string}`;
 
 /**
- * A model from its name: `openai:NAME`, `anthropic:NAME`, `google:NAME`, `ollama:NAME`, `local`, `local:checker` or
- * `local:MODEL`. Keys and base URLs come from each vendor's usual variables. A hosted model is not contacted until its
+ * A model from its name: `openai:NAME`, `anthropic:NAME`, `google:NAME`, `ollama:NAME`, `azure:NAME`,
+ * `bedrock:NAME`, `vertex:NAME`, `local`, `local:checker` or `local:MODEL`.
+ * Keys and base URLs come from each vendor's usual variables. A hosted model is not contacted until its
  * first call; an embedded one is fetched, if need be, and loaded before this resolves.
  *
  * @example const judge = modelJudge(await loadModel('ollama:qwen3'), { criteria: ['Promises no refund.'] });
@@ -63,10 +70,13 @@ export async function loadModel(given: string, givenOptions: LoadModelOptions = 
   // Checked first, so that a slip does not come to light only after a long download.
   if (options.timeout !== undefined) toMilliseconds(options.timeout);
   requireListener(options);
-  const { recordings, onCall, prices } = options;
-  const model = await (recordings === undefined
+  const { recordings, onCall, prices, reasoningEffort } = options;
+  const loaded = await (recordings === undefined
     ? loadLive(name, options)
     : loadWithRecordings(name, recordings, options));
+  // Outside the recordings, so that the effort is part of each call's key.
+  const model =
+    reasoningEffort && !isEmbedded(name) ? markHosted(withReasoningEffort(loaded, reasoningEffort)) : loaded;
   return onCall ? withCallListener(model, { onCall, prices }) : model;
 }
 

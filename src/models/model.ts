@@ -15,11 +15,16 @@ export interface ChatTool {
   readonly strict?: boolean;
 }
 
+/** What a vendor adds to a reply and wants back with it, such as DeepSeek's `reasoning_content`. No judge reads it. */
+type VendorFields = Readonly<Record<string, unknown>>;
+
 export interface ChatToolCall {
   readonly id: string;
   readonly name: string;
   /** JSON, as the model wrote it. */
   readonly arguments: string;
+  /** @internal */
+  readonly vendorFields?: VendorFields;
 }
 
 export interface ChatMessage {
@@ -29,6 +34,10 @@ export interface ChatMessage {
   readonly toolCalls?: readonly ChatToolCall[];
   /** Set on a user's turn whose content is this call's result. */
   readonly answers?: ChatToolCall;
+  /** @internal Pictures in a user's turn. Each is a `data:` URL, or an address that the provider fetches. */
+  readonly images?: readonly { readonly url: string; readonly detail?: string }[];
+  /** @internal */
+  readonly vendorFields?: VendorFields;
 }
 
 /** Settings beyond the temperature. Each goes to the providers that have it. */
@@ -87,6 +96,8 @@ export interface ChatReply {
   readonly logprobs?: readonly TokenLogprob[];
   /** The tools to run, if the request offered any and the model stopped to call some. */
   readonly toolCalls?: readonly ChatToolCall[];
+  /** @internal Set only beside tool calls. */
+  readonly vendorFields?: VendorFields;
 }
 
 /** Texts by label, in the order in which the model should read them. */

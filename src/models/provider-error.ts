@@ -9,9 +9,10 @@ export interface FaultSubject {
   readonly apiKey?: string;
   /** Where the key is set, such as `OPENAI_API_KEY`. */
   readonly keyVariable?: string;
-  /** The remedy for a server that cannot be reached, and for a model that it does not have. */
+  /** The remedy for a server that cannot be reached, for a model that it does not have, and for a long prompt. */
   readonly ifUnreachable?: string;
   readonly ifNotFound?: string;
+  readonly ifTooLong?: string;
 }
 
 export interface FaultDetails {
@@ -46,6 +47,7 @@ const KEY_LIKE =
   /\b(?:sk-|AIza|gsk_|xai-|hf_)[\w*-]{8,}|(?<=\bBearer )[\w.*=+/-]{8,}|(?<=[?&](?:api[-_]?)?key=)[^\s&]+/g;
 const TOO_LONG =
   /context[ _](?:length|window|size|limit)|(?:prompt|input) is too long|input token count|too many (?:input )?tokens|max_tokens_exceeded|(?:request|body|payload) (?:is )?too large/i;
+const NO_CREDIT = /insufficient_quota|billing_hard_limit_reached|credit balance is too low|specified API usage limits/;
 
 /** A provider's words, made fit for a message: one short line without keys or control characters. */
 export function quotable(subject: FaultSubject, text: string): string {
@@ -66,21 +68,24 @@ export function httpFault(subject: FaultSubject, status: number, headers: ReplyH
       status,
       detail,
       transient,
-      retryAfterMs: retryAfter(headers),
+      retryAfterMs: retryAfter(headers) ?? retryDelay(body),
     });
 
   if (status === 401 || status === 403 || (status === 400 && /API key not valid|API_KEY_INVALID/.test(body))) {
     return fault('unauthorized', 'refused access', `check ${subject.keyVariable ?? 'its API key'}`);
   }
-  if (status === 402 || (status === 429 && body.includes('insufficient_quota'))) {
-    return fault('quota_exhausted', 'has no credit left', "check the account's billing");
+  if (status === 402 || ((status === 400 || status === 429) && NO_CREDIT.test(body))) {
+    // The provider's words about the account are left out, since a caller can read why its run failed.
+    const message = `${subject.id} has no credit left (HTTP ${status}): check the account's billing.`;
+    return new ProviderError('quota_exhausted', message, { status });
   }
   if (status === 404) {
     return fault('model_not_found', 'was not found', subject.ifNotFound ?? "check the model's name and the base URL");
   }
   if (status === 429) return fault('rate_limited', 'is over its rate limit', 'wait, or lower the concurrency', true);
   if (status === 413 || TOO_LONG.test(detail)) {
-    return fault('context_too_long', 'cannot take so much text', 'send less, or use a model with a longer context');
+    const remedy = subject.ifTooLong ?? 'send less, or use a model with a longer context';
+    return fault('context_too_long', 'cannot take so much text', remedy);
   }
   if (status === 408 || (status >= 500 && status !== 501)) {
     return fault('unavailable', 'is unavailable', 'try again later', true);
@@ -112,24 +117,42 @@ function withoutKey(text: string, key: string | undefined): string {
   return text.replaceAll(key, '[key]');
 }
 
+/** The innermost cause: a gateway such as OpenRouter, and Ollama too, wrap the body that they were sent. */
 function errorText(body: string): string {
   try {
-    const parsed: unknown = JSON.parse(body);
+    // Google's route for OpenAI's protocol sends a list of one.
+    const [parsed]: unknown[] = [JSON.parse(body)].flat();
     const error = isRecord(parsed) ? (parsed.error ?? parsed) : parsed;
-    if (typeof error === 'string') return error;
+    if (typeof error === 'string') return errorText(error);
     if (!isRecord(error) || typeof error.message !== 'string') return body;
-    const { message, param } = error;
+    const { message, param, metadata } = error;
+    const raw = isRecord(metadata) && metadata.raw;
+    if (raw) return errorText(typeof raw === 'string' ? raw : JSON.stringify(raw));
     return typeof param === 'string' && !message.includes(param) ? `${param}: ${message}` : message;
   } catch {
     return body;
   }
 }
 
-function retryAfter(headers: ReplyHeaders): number | undefined {
+/** The wait that a reply's headers ask for, in milliseconds. */
+export function retryAfter(headers: ReplyHeaders): number | undefined {
   const [ms = '', value = ''] = ['retry-after-ms', 'retry-after'].map((name) => [headers[name]].flat()[0]?.trim());
   const amount = /^\d+(\.\d+)?$/;
   if (amount.test(ms)) return Number(ms);
   if (amount.test(value)) return Number(value) * 1000;
   const date = /^[a-z]{3}/i.test(value) ? Date.parse(value) : Number.NaN;
-  return Number.isNaN(date) ? undefined : Math.max(0, date - Date.now());
+  return Number.isNaN(date) ? quotaReset(String(headers.ratelimit ?? '')) : Math.max(0, date - Date.now());
+}
+
+/** `RateLimit: "api";r=0;t=55` lists quotas. Only one with no request remaining is a reason to wait. */
+function quotaReset(header: string): number | undefined {
+  const spent = header.split(',').filter((quota) => /;\s*r=0\s*(?:;|$)/.test(quota));
+  const seconds = spent.flatMap((quota) => /;\s*t=(\d+)/.exec(quota)?.[1] ?? []).map(Number);
+  return seconds.length > 0 ? Math.max(...seconds) * 1000 : undefined;
+}
+
+/** Google gives the wait among an error's details. */
+function retryDelay(body: string): number | undefined {
+  const seconds = /"retryDelay\\?":\s*\\?"(\d+(?:\.\d+)?)s/.exec(body)?.[1];
+  return seconds === undefined ? undefined : Number(seconds) * 1000;
 }

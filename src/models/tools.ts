@@ -7,6 +7,15 @@ import { type FaultSubject, protocolFault } from './provider-error.js';
 import { renderSections } from './sections.js';
 
 const STOPPED_TO_CALL = /^(?:tool[_-]calls?|tool_use)$/i;
+// Those of DeepSeek, OpenRouter, Gemini and LiteLLM. Clients add fields of their own, which strict servers refuse.
+const VENDOR_FIELDS = [
+  'reasoning_content',
+  'reasoning',
+  'reasoning_details',
+  'extra_content',
+  'thinking_blocks',
+  'provider_specific_fields',
+];
 
 export function mayCallTools({ tools = [], toolChoice }: Pick<ChatRequest, 'tools' | 'toolChoice'>): boolean {
   return tools.length > 0 && toolChoice !== 'none';
@@ -29,7 +38,22 @@ export function readToolCall(subject: FaultSubject, id: unknown, name: unknown, 
 /** The calls of OpenAI's and Ollama's protocols. */
 export function readFunctionCalls(subject: FaultSubject, message: unknown): ChatToolCall[] {
   const calls = isRecord(message) && Array.isArray(message.tool_calls) ? message.tool_calls : [];
-  return calls.map((call) => readToolCall(subject, call?.id, call?.function?.name, call?.function?.arguments));
+  return calls.map((call) => ({
+    ...readToolCall(subject, call?.id, call?.function?.name, call?.function?.arguments),
+    ...vendorFieldsOf(call),
+  }));
+}
+
+/** What a vendor has added to a message or a call of OpenAI's protocol, to spread into ours. */
+export function vendorFieldsOf(given: unknown): Pick<ChatMessage, 'vendorFields'> {
+  const found = isRecord(given) ? VENDOR_FIELDS.filter((name) => given[name] != null) : [];
+  if (!isRecord(given) || found.length === 0) return {};
+  return { vendorFields: Object.fromEntries(found.map((name) => [name, given[name]])) };
+}
+
+/** A call as OpenAI's protocol writes it. */
+export function functionCallOf({ id, vendorFields, ...call }: ChatToolCall): object {
+  return { ...vendorFields, id, type: 'function', function: call };
 }
 
 /** How a reply ended, and its calls. Those of a reply that was cut off may be partial, and are left out. */
@@ -54,8 +78,8 @@ export function argumentsOf(call: ChatToolCall): Record<string, unknown> {
 
 /** The conversation with its calls and results as plain turns, for a model that cannot be sent them as such. */
 export function withToolsAsText(messages: readonly ChatMessage[]): ChatMessage[] {
-  return messages.flatMap(({ role, content, toolCalls, answers }): ChatMessage[] => {
-    if (!answers) return toolCalls && content === '' ? [] : [{ role, content }];
+  return messages.flatMap(({ role, content, toolCalls, answers, images }): ChatMessage[] => {
+    if (!answers) return toolCalls && content === '' ? [] : [{ role, content, ...(images && { images }) }];
     const call = JSON.stringify({ name: answers.name, arguments: argumentsOf(answers) });
     const sections = [['tool_call_already_made', call] as const, ['tool_result', content] as const];
     return [{ role: 'user', content: renderSections(sections) }];

@@ -118,7 +118,7 @@ test('the same environment variables are read, and given to commands', async () 
     .map((file) => readFileSync(join('src', file), 'utf8'));
   // A name counts where code uses it, and not in a comment or a message.
   const used =
-    /(?<=env\.|(?<!code: )'|[{,] )(?:VERIDICT|OPENAI|ANTHROPIC|GOOGLE|GEMINI|OLLAMA|SYSTEMONE|TYPESAFE|HF|XDG)_\w+/g;
+    /(?<=env\.|(?<!code: )'|[{,] )(?:VERIDICT|OPENAI|ANTHROPIC|GOOGLE|GEMINI|OLLAMA|SYSTEMONE|TYPESAFE|AZURE|AWS|HF|XDG)_\w+/g;
   const code = sources.join('\n').replace(/^\s*(\/\/|\/?\*).*$/gm, '');
   const printNames = command([
     process.execPath,

@@ -69,8 +69,13 @@ describe('loadModel', () => {
 
   it('tells Ollama to refuse a long prompt instead of cutting it', async () => {
     const mock = await mockProvider([{ status: 500, body: { error: 'the input length exceeds the context length' } }]);
-    await expect(greet('ollama:small', { env: mock.env })).rejects.toMatchObject({ code: 'context_too_long' });
-    expect(mock.requests).toMatchObject([{ body: { truncate: false, shift: false, stream: false } }]);
+    await expect(greet('ollama:small', { env: mock.env })).rejects.toMatchObject({
+      code: 'context_too_long',
+      message: expect.stringContaining('OLLAMA_CONTEXT_LENGTH'),
+    });
+    expect(mock.requests).toMatchObject([{ body: { truncate: false, stream: false } }]);
+    // Either would reload a model that others use.
+    expect(JSON.stringify(mock.requests[0]?.body)).not.toMatch(/shift|num_ctx/);
   });
 
   it.each([

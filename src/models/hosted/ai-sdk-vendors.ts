@@ -4,27 +4,47 @@ import type { Endpoint } from './endpoint.js';
 import type { Transport } from './transport.js';
 
 interface SdkSettings {
-  readonly apiKey?: string;
+  readonly apiKey: string;
   readonly baseURL: string;
   readonly fetch: typeof fetch;
 }
 
+// The SDK's providers demand a key, and would take the vendor's own from the environment to another server.
+const NO_KEY = 'none';
+// A version further to the left is a gateway's own. Only Vertex has a path that goes on after the vendor's.
+const WHOLE_PATH = /\/v\d\w*$|\/publishers\/[\w-]+$/;
+
 export async function anthropicChat(endpoint: Endpoint, transport: Transport): Promise<ChatModel> {
   const { createAnthropic } = await import('@ai-sdk/anthropic');
-  return fromAiSdk(createAnthropic(settings(endpoint, transport, '/v1'))(endpoint.model), endpoint);
+  return fromAiSdk(createAnthropic(sdkSettings(endpoint, transport, '/v1'))(endpoint.model), endpoint);
 }
 
 export async function googleChat(endpoint: Endpoint, transport: Transport): Promise<ChatModel> {
   const { createGoogleGenerativeAI } = await import('@ai-sdk/google');
-  return fromAiSdk(createGoogleGenerativeAI(settings(endpoint, transport, '/v1beta'))(endpoint.model), endpoint);
+  return fromAiSdk(createGoogleGenerativeAI(sdkSettings(endpoint, transport, '/v1beta'))(endpoint.model), endpoint);
+}
+
+/** OpenAI's Responses API. */
+export async function responsesChat(endpoint: Endpoint, transport: Transport): Promise<ChatModel> {
+  const { createOpenAI } = await import('@ai-sdk/openai');
+  const settings = sdkSettings(endpoint, transport);
+  return fromAiSdk(createOpenAI(unstored(settings)).responses(endpoint.model), endpoint);
+}
+
+/** The Responses API keeps each exchange unless it is told not to, which chat completions never did. */
+export function unstored<Settings extends Pick<SdkSettings, 'fetch'>>(settings: Settings): Settings {
+  const send: typeof fetch = (url, init) =>
+    settings.fetch(url, { ...init, body: JSON.stringify({ ...JSON.parse(String(init?.body)), store: false }) });
+  return { ...settings, fetch: send };
 }
 
 /** The vendors' own clients take a base URL without the API's version, and the AI SDK one with it: both work here. */
-function settings({ apiKey, baseURL }: Endpoint, transport: Transport, version: string): SdkSettings {
-  const base = baseURL.origin + baseURL.pathname.replace(/\/+$/, '');
+export function sdkSettings({ apiKey, baseURL }: Endpoint, transport: Transport, version = ''): SdkSettings {
+  const path = baseURL.pathname.replace(/\/+$/, '');
+  const base = baseURL.origin + path;
   return {
-    apiKey,
-    baseURL: /\/v\d\w*(?:\/|$)/.test(baseURL.pathname) ? base : base + version,
+    apiKey: apiKey ?? NO_KEY,
+    baseURL: WHOLE_PATH.test(path) ? base : base + version,
     fetch: async (url, init = {}) => {
       const options = { headers: Object.fromEntries(new Headers(init.headers)), signal: init.signal ?? undefined };
       return new Response(await transport.post(String(url).slice(base.length), String(init.body), options));

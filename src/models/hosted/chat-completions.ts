@@ -4,7 +4,8 @@ import { addUsage } from '../../core/usage.js';
 import { firstAlternatives } from '../logprobs.js';
 import type { ChatMessage, ChatModel, ChatReply, ChatRequest } from '../model.js';
 import { ProviderError, protocolFault } from '../provider-error.js';
-import { mayCallTools, readEnding, readFunctionCalls } from '../tools.js';
+import { fitsStrictMode } from '../strict-mode.js';
+import { functionCallOf, mayCallTools, readEnding, readFunctionCalls, vendorFieldsOf } from '../tools.js';
 import { bearer, type Endpoint } from './endpoint.js';
 import { type Transport, throwIfReported } from './transport.js';
 
@@ -53,11 +54,14 @@ function asksForName(error: unknown, name: LimitField): boolean {
   return error instanceof ProviderError && error.code === 'bad_request' && !!error.details.detail?.includes(name);
 }
 
-function turnOf({ role, content, toolCalls, answers }: ChatMessage): object {
+function turnOf({ role, content, toolCalls, answers, images, vendorFields }: ChatMessage): object {
   if (answers) return { role: 'tool', tool_call_id: answers.id, content };
-  if (!toolCalls?.length) return { role, content };
-  const calls = toolCalls.map(({ id, ...call }) => ({ id, type: 'function', function: call }));
-  return { role, content: content || null, tool_calls: calls };
+  if (images) {
+    const pictures = images.map((image) => ({ type: 'image_url', image_url: image }));
+    return { role, content: [...(content ? [{ type: 'text', text: content }] : []), ...pictures] };
+  }
+  if (!toolCalls?.length) return { ...vendorFields, role, content };
+  return { ...vendorFields, role, content: content || null, tool_calls: toolCalls.map(functionCallOf) };
 }
 
 function samplingOf({ sampling = {} }: ChatRequest): object {
@@ -89,17 +93,6 @@ function responseFormat({ schema, schemaLabel, json }: ChatRequest): object | un
   return { type: 'json_schema', json_schema: { ...label, schema } };
 }
 
-/** Strict mode refuses an object with optional or unlisted properties, which a user's own schema may have. */
-function fitsStrictMode(node: unknown): boolean {
-  if (typeof node !== 'object' || node === null) return true;
-  if (isRecord(node) && (node.type === 'object' || (Array.isArray(node.type) && node.type.includes('object')))) {
-    const required = Array.isArray(node.required) ? node.required : [];
-    const names = Object.keys(node.properties ?? {});
-    if (node.additionalProperties !== false || !names.every((name) => required.includes(name))) return false;
-  }
-  return Object.values(node).every(fitsStrictMode);
-}
-
 function readCompletion(endpoint: Endpoint, request: ChatRequest, body: Record<string, unknown>): ChatReply {
   const choice: unknown = Array.isArray(body.choices) ? body.choices[0] : undefined;
   throwIfReported(endpoint, body.error ?? (isRecord(choice) ? choice.error : undefined));
@@ -116,6 +109,7 @@ function readCompletion(endpoint: Endpoint, request: ChatRequest, body: Record<s
     ...(logprobs && { logprobs }),
     text: refused ? refusal : textOf(endpoint, content),
     ...ending,
+    ...(ending.toolCalls && vendorFieldsOf(choice.message)),
     usage,
     model: typeof body.model === 'string' && body.model ? body.model : endpoint.model,
   };

@@ -5,11 +5,13 @@ export type Environment = Readonly<Record<string, string | undefined>>;
 
 /** Where a vendor's server is, and the variables that say otherwise. The first variable that is set counts. */
 export interface Address {
-  readonly defaultURL: string;
+  readonly defaultURL: string | ((env: Environment) => string);
   readonly urlVariables: readonly string[];
   readonly keyVariables: readonly string[];
   /** `hosted`: the vendor's own server needs a key, and one at another address may not. */
   readonly needsKey: 'always' | 'hosted' | 'never';
+  /** What to check when access is refused and there is no key. */
+  readonly credentials?: string;
   /** Completes an address in the vendor's own shorthand. */
   readonly expand?: (address: string) => string;
 }
@@ -19,6 +21,16 @@ export interface EndpointOptions {
   readonly env?: Environment;
   readonly apiKey?: string;
   readonly baseURL?: string;
+  /** Servers of your own, whose names then work as prefixes. */
+  readonly providers?: Readonly<Record<string, NamedServer>>;
+}
+
+export interface NamedServer {
+  /** The prefix whose protocol the server speaks, such as `openai` or `anthropic`. */
+  readonly protocol: string;
+  readonly baseUrl: string;
+  /** The variable that holds its key. Without one, no key is sent. */
+  readonly keyEnv?: string;
 }
 
 /** One model on one server. */
@@ -33,12 +45,11 @@ export function resolveEndpoint(vendor: string, model: string, address: Address,
   const { env = process.env } = options;
   const url = setting('baseURL', options.baseURL, address.urlVariables, env);
   const key = setting('apiKey', options.apiKey, address.keyVariables, env);
-  const baseURL = url
-    ? parseBaseURL(url.source, address.expand?.(url.value) ?? url.value)
-    : new URL(address.defaultURL);
-  const isHosted = baseURL.origin === new URL(address.defaultURL).origin;
-  const keyVariable = key?.source ?? address.keyVariables[0];
-  if (!key && (address.needsKey === 'always' || (address.needsKey === 'hosted' && isHosted))) {
+  const { defaultURL, needsKey } = address;
+  const usual = (): URL => new URL(typeof defaultURL === 'string' ? defaultURL : defaultURL(env));
+  const baseURL = url ? parseBaseURL(url.source, address.expand?.(url.value) ?? url.value) : usual();
+  const keyVariable = key?.source ?? address.credentials ?? address.keyVariables[0];
+  if (!key && (needsKey === 'always' || (needsKey === 'hosted' && baseURL.origin === usual().origin))) {
     throw new ConfigError(`No key for ${vendor}: set ${keyVariable}, or use the model local, which needs none.`);
   }
   if (key && !/^[\x20-\x7e]+$/.test(key.value)) {
@@ -50,6 +61,11 @@ export function resolveEndpoint(vendor: string, model: string, address: Address,
 /** The header that carries the key, if there is one. */
 export function bearer({ apiKey }: Endpoint): Record<string, string> {
   return apiKey ? { authorization: `Bearer ${apiKey}` } : {};
+}
+
+/** The value of the first of these variables that is set. */
+export function firstSet(env: Environment, variables: readonly string[]): string | undefined {
+  return setting('', undefined, variables, env)?.value;
 }
 
 function setting(
@@ -64,7 +80,7 @@ function setting(
     .find(({ value }) => value !== '');
 }
 
-function parseBaseURL(source: string, value: string): URL {
+export function parseBaseURL(source: string, value: string): URL {
   if (!/^https?:\/\//i.test(value) || !URL.canParse(value)) {
     throw new ConfigError(`${source} must be an http or https URL, such as http://localhost:8000/v1.`);
   }

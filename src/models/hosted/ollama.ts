@@ -1,15 +1,19 @@
 import { fingerprintOf } from '../../core/fingerprint.js';
 import { isRecord } from '../../core/record.js';
-import { addUsage } from '../../core/usage.js';
+import { addUsage, type Usage } from '../../core/usage.js';
+import { inlineImage } from '../images.js';
 import { firstAlternatives } from '../logprobs.js';
 import type { ChatMessage, ChatModel, ChatRequest } from '../model.js';
-import { protocolFault } from '../provider-error.js';
+import { ProviderError, protocolFault } from '../provider-error.js';
 import { argumentsOf, mayCallTools, mustCallTool, readEnding, readFunctionCalls } from '../tools.js';
 import { bearer, type Endpoint } from './endpoint.js';
 import type { Transport } from './transport.js';
 
 // The protocol has no tool_choice, so a call can only be asked for.
 const CALL_A_TOOL = { role: 'user', content: 'Reply by calling a tool.' };
+const SMALLEST_DEFAULT_CONTEXT = 2048;
+
+export const RAISE_OLLAMA_CONTEXT = 'send less, or start Ollama with a longer context in OLLAMA_CONTEXT_LENGTH';
 
 /** Ollama's own chat protocol: its OpenAI route silently drops the part of a prompt that does not fit the context. */
 export function ollamaChat(endpoint: Endpoint, transport: Transport): ChatModel {
@@ -26,8 +30,8 @@ export function ollamaChat(endpoint: Endpoint, transport: Transport): ChatModel 
         options: optionsOf(given),
         tools: toolsOf(given),
         stream: false,
+        // Neither `shift` nor `num_ctx` is set: either would reload a model that other programs are using.
         truncate: false,
-        shift: false,
         // A model that thinks would spend its first token on that.
         ...(topLogprobs !== undefined && { logprobs: true, top_logprobs: topLogprobs, think: false }),
       };
@@ -36,6 +40,7 @@ export function ollamaChat(endpoint: Endpoint, transport: Transport): ChatModel 
       if (typeof text !== 'string') throw protocolFault(endpoint, 'it has no message');
       const counts = body as { prompt_eval_count?: number; eval_count?: number };
       const usage = addUsage({ inputTokens: counts.prompt_eval_count, outputTokens: counts.eval_count });
+      await requireRoom(endpoint, transport, usage, signal);
       const logprobs = firstAlternatives(body.logprobs);
       const calls = mayCallTools(given) ? readFunctionCalls(endpoint, body.message) : [];
       return {
@@ -49,10 +54,35 @@ export function ollamaChat(endpoint: Endpoint, transport: Transport): ChatModel 
   };
 }
 
-function turnOf({ role, content, toolCalls, answers }: ChatMessage): object {
+/** A reply that outgrows the context makes Ollama drop the prompt's start, and it does not say so. */
+async function requireRoom(
+  endpoint: Endpoint,
+  transport: Transport,
+  usage: Usage,
+  signal?: AbortSignal,
+): Promise<void> {
+  const used = usage.inputTokens + usage.outputTokens;
+  if (used <= SMALLEST_DEFAULT_CONTEXT) return;
+  // Ollama's cloud, and some gateways, have no list of loaded models.
+  const listed = await transport.getJson('/api/ps', { headers: bearer(endpoint), signal }).catch(() => undefined);
+  const names = [endpoint.model, `${endpoint.model}:latest`];
+  const loaded: unknown = Array.isArray(listed?.models) && listed.models.find((model) => names.includes(model?.name));
+  const room = isRecord(loaded) ? Number(loaded.context_length) : 0;
+  if (!(room > 0 && used > room)) return;
+  const message = `${endpoint.id} needed ${used} tokens, and its context holds ${room}: ${RAISE_OLLAMA_CONTEXT}.`;
+  throw new ProviderError('context_too_long', message, { usage });
+}
+
+function turnOf({ role, content, toolCalls, answers, images }: ChatMessage): object {
   if (answers) return { role: 'tool', tool_name: answers.name, content };
   const calls = toolCalls?.map((call) => ({ function: { name: call.name, arguments: argumentsOf(call) } }));
-  return { role, content, tool_calls: calls };
+  return { role, content, tool_calls: calls, images: images?.map(({ url }) => base64Of(url)) };
+}
+
+function base64Of(url: string): string {
+  const image = inlineImage(url);
+  if (image) return image.base64;
+  throw new ProviderError('bad_request', 'Ollama fetches no image by its address: send the image itself, in base64.');
 }
 
 function optionsOf({ temperature, maxOutputTokens, sampling = {} }: ChatRequest): object {

@@ -20,6 +20,7 @@ export interface Transport {
   post(path: string, json: string, options?: PostOptions): Promise<string>;
   /** The same, from a value to a JSON object. */
   postJson(path: string, value: unknown, options?: PostOptions): Promise<Record<string, unknown>>;
+  getJson(path: string, options?: PostOptions): Promise<Record<string, unknown>>;
   close(): Promise<void>;
 }
 
@@ -28,12 +29,16 @@ export function openTransport(endpoint: Endpoint, env: Environment): Transport {
   const basePath = pathname.replace(/\/+$/, '');
   const connections = connectionsTo(endpoint.baseURL, env);
 
-  async function post(path: string, json: string, { headers, signal }: PostOptions = {}): Promise<string> {
+  async function request(
+    path: string,
+    json: string | undefined,
+    { headers, signal }: PostOptions = {},
+  ): Promise<string> {
     async function send(pool: Dispatcher): Promise<string> {
       const response = await pool.request({
         origin,
         path: basePath + path + search,
-        method: 'POST',
+        method: json === undefined ? 'GET' : 'POST',
         headers: { 'content-type': 'application/json', 'user-agent': 'veridict', ...headers },
         body: json,
         signal,
@@ -51,8 +56,10 @@ export function openTransport(endpoint: Endpoint, env: Environment): Transport {
   }
 
   return {
-    post,
-    postJson: async (path, value, options) => parseObject(endpoint, await post(path, JSON.stringify(value), options)),
+    post: request,
+    postJson: async (path, value, options) =>
+      parseObject(endpoint, await request(path, JSON.stringify(value), options)),
+    getJson: async (path, options) => parseObject(endpoint, await request(path, undefined, options)),
     close: connections.close,
   };
 }

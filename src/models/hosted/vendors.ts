@@ -3,20 +3,22 @@ import { byLogprobs } from '../logprobs.js';
 import type { DecisionModel, Model } from '../model.js';
 import type { FaultSubject } from '../provider-error.js';
 import { SMALLEST_SERVER, withSplitting } from '../split.js';
-import { anthropicChat, googleChat } from './ai-sdk-vendors.js';
+import { anthropicChat, googleChat, responsesChat } from './ai-sdk-vendors.js';
 import { chatCompletions } from './chat-completions.js';
+import { azure, bedrock, vertex } from './clouds.js';
 import { openAiDecisions, systemOne } from './decision-protocols.js';
-import type { Address, Endpoint } from './endpoint.js';
-import { expandOllamaHost, ollamaChat } from './ollama.js';
+import type { Address, Endpoint, Environment } from './endpoint.js';
+import { expandOllamaHost, ollamaChat, RAISE_OLLAMA_CONTEXT } from './ollama.js';
+import { forReasoningModels } from './reasoning-models.js';
 import type { Transport } from './transport.js';
 
 export interface Vendor extends Address {
   /** The bare adapter, of either kind. `loadModel` adds the time-out, retries and cap. */
-  connect(endpoint: Endpoint, transport: Transport): Model | Promise<Model>;
+  connect(endpoint: Endpoint, transport: Transport, env: Environment): Model | Promise<Model>;
   /** Goes around those limits, so that each request of a call that needs several is bounded and retried alone. */
   around?(limited: Model): Model;
   readonly limits?: CallLimits;
-  remedies?(model: string): Pick<FaultSubject, 'ifUnreachable' | 'ifNotFound'>;
+  remedies?(model: string): Pick<FaultSubject, 'ifUnreachable' | 'ifNotFound' | 'ifTooLong'>;
 }
 
 const openai: Vendor = {
@@ -24,7 +26,8 @@ const openai: Vendor = {
   urlVariables: ['OPENAI_BASE_URL'],
   keyVariables: ['OPENAI_API_KEY'],
   needsKey: 'hosted',
-  connect: chatCompletions,
+  connect: (endpoint, transport) =>
+    forReasoningModels(chatCompletions(endpoint, transport), () => responsesChat(endpoint, transport)),
 };
 
 const ollama: Vendor = {
@@ -38,6 +41,7 @@ const ollama: Vendor = {
   remedies: (model) => ({
     ifUnreachable: 'start it with "ollama serve", or set OLLAMA_HOST',
     ifNotFound: `run "ollama pull ${model}"`,
+    ifTooLong: RAISE_OLLAMA_CONTEXT,
   }),
   connect: (endpoint, transport) =>
     (/\/v1\/?$/.test(endpoint.baseURL.pathname) ? chatCompletions : ollamaChat)(endpoint, transport),
@@ -61,6 +65,10 @@ export const VENDORS: Readonly<Record<string, Vendor>> = {
     connect: googleChat,
   },
   ollama,
+  azure,
+  bedrock,
+  vertex,
+  'openai-responses': { ...openai, connect: responsesChat },
   systemone: {
     defaultURL: 'https://api.typesafe.ai',
     urlVariables: ['SYSTEMONE_BASE_URL', 'TYPESAFE_BASE_URL'],

@@ -16,9 +16,14 @@ export type Reply = ChatReply | DecisionReply;
  */
 export function callKey({ kind, request }: Call, weights: string | undefined): string {
   const fields = Object.entries(request).flatMap(([field, value]) =>
-    value == null ? [] : [[field, JSON.stringify(value)]],
+    value == null ? [] : [[field, JSON.stringify(value, field === 'messages' ? withoutVendorFields : undefined)]],
   );
   return fingerprintOf(kind, weights, Object.fromEntries(fields)).slice(0, 24);
+}
+
+// They only echo an earlier reply, and some clients drop them.
+function withoutVendorFields(field: string, value: unknown): unknown {
+  return field === 'vendorFields' ? undefined : value;
 }
 
 /** A call's file. The request is there for people to read: only the file's name is used to find it. */
@@ -40,7 +45,8 @@ export function replyOf(kind: Call['kind'], { reply, model }: Stored): Reply | u
   const lines = [reply.text].flat();
   if (!lines.every((line) => typeof line === 'string')) return undefined;
   const chat = { text: lines.join('\n'), finish: reply.finish === 'length' ? 'length' : 'stop', ...common } as const;
-  if (Array.isArray(reply.toolCalls)) return { ...chat, toolCalls: reply.toolCalls };
+  const { toolCalls, vendorFields } = reply;
+  if (Array.isArray(toolCalls)) return { ...chat, toolCalls, ...(isRecord(vendorFields) && { vendorFields }) };
   if (!Array.isArray(reply.logprobs)) return chat;
   // JSON writes the logprob of an impossible token as null.
   const logprobs = reply.logprobs.map((entry) =>
@@ -49,8 +55,8 @@ export function replyOf(kind: Call['kind'], { reply, model }: Stored): Reply | u
   return { ...chat, logprobs };
 }
 
-function chatFields({ text, finish, logprobs, toolCalls }: ChatReply): Stored {
-  return { text: inLines(text), finish: finish === 'stop' ? undefined : finish, logprobs, toolCalls };
+function chatFields({ text, finish, logprobs, toolCalls, vendorFields }: ChatReply): Stored {
+  return { text: inLines(text), finish: finish === 'stop' ? undefined : finish, logprobs, toolCalls, vendorFields };
 }
 
 function decisionFields({ answers }: DecisionReply): Stored {
