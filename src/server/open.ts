@@ -2,7 +2,15 @@ import { ConfigError, requireWholeNumber } from '../core/errors.js';
 import type { Policy } from '../policy/load.js';
 import { openStore } from '../store/open.js';
 import type { Access } from './access.js';
-import { emptyOutbox, endInterruptedRuns, pruneRuns, watchAudits, workOnJobs } from './background.js';
+import {
+  emptyOutbox,
+  endInterruptedRuns,
+  endOrphanedRuns,
+  pruneRuns,
+  watchAudits,
+  watchStrandedRuns,
+  workOnJobs,
+} from './background.js';
 import { createMonitor, type Monitor } from './observe/monitor.js';
 import { preparePolicies } from './policies.js';
 import type { Repeating } from './repeat.js';
@@ -55,7 +63,7 @@ export async function openService(
   const observer = createMonitor(env, options.log);
 
   // The store comes first, so that a wrong address does not wait for a download.
-  const store = await openStore(locationOf(options));
+  const store = await openStore(locationOf(options), { asServer: true });
   try {
     if (options.jobs === 0 && store.kind === 'sqlite') {
       throw new ConfigError('With SQLite only this process can work on queued runs: set --jobs above 0.');
@@ -67,18 +75,20 @@ export async function openService(
     const concurrency =
       options.jobs ?? Math.min(DEFAULT_JOBS, Math.max(...policies.map(({ line }) => line.concurrency)));
     const openedAt = new Date().toISOString();
+    const orphans = new Map<string, number>();
     let outbox: Repeating | undefined;
     let chores: Repeating[] = [];
     let recovering: Promise<void> | undefined;
     return {
       ...parts,
       access,
+      orphans,
       underWay: new Set(),
       sendWebhooks: () => outbox?.wake(),
       start() {
         if (concurrency > 0) workOnJobs(parts, concurrency);
         outbox = emptyOutbox(parts);
-        chores = [pruneRuns(parts), watchAudits(parts)];
+        chores = [pruneRuns(parts), watchAudits(parts), watchStrandedRuns(parts), endOrphanedRuns(parts, orphans)];
         if (store.kind === 'sqlite') recovering = endInterruptedRuns(parts, openedAt).catch(onError);
       },
       async close() {

@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Context, Evidence } from '../core/context.js';
 import { abortError } from '../core/deadline.js';
@@ -58,6 +59,7 @@ export function runChecked(
   isRun?: OutcomeTest,
 ): Promise<Ran<StoredRun | undefined>> {
   return inTurn(service, order.policy, order.signal, async () => {
+    await service.store.writable();
     const completion = await runLoop(order);
     const { outcome } = completion;
     if (isRun?.(outcome) === false) return { run: undefined, outcome };
@@ -75,11 +77,21 @@ export async function runOnce(service: Service, order: RunOrder, idempotencyKey:
   const replay = (run: StoredRun): Answered | undefined => run.outcome && { run, outcome: run.outcome, replayed: true };
 
   async function claimAndRun(): Promise<Answered | undefined> {
-    const begun = await store.begin(pending, { timeout });
+    await store.writable();
+    const [id, startedAt] = [randomUUID(), Date.now()];
+    // Even a claim that fails may have been committed.
+    return runAs(id).catch((thrown: unknown) => {
+      service.orphans.set(id, startedAt);
+      throw thrown;
+    });
+  }
+
+  async function runAs(id: string): Promise<Answered | undefined> {
+    const begun = await store.begin({ ...pending, id }, { timeout });
     if (begun.replayed) return replay(begun.run);
     // The signal may have aborted during the claim. The loop then ends at once, and frees the key.
-    const completion = await runLoop(order, begun.run.id);
-    const run = await store.complete(begun.run.id, { ...completion, freeKey: endedInFault(completion.outcome) });
+    const completion = await runLoop(order, id);
+    const run = await store.complete(id, { ...completion, freeKey: endedInFault(completion.outcome) });
     if (!run) throw new Refusal(409, 'The run was deleted or given up before it ended: send it again.');
     observer.ran(run);
     return { run, outcome: completion.outcome.toJSON() };

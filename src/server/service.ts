@@ -27,6 +27,8 @@ export interface Service {
   readonly observer: Observer;
   /** Requests that are in a line or past it. A drain waits for them. */
   readonly underWay: Set<Promise<unknown>>;
+  /** When each run began that holds an idempotency key and could not be stored. They are ended once the store is back. */
+  readonly orphans: Map<string, number>;
   /** Looks at the outbox now, rather than at the next poll. */
   sendWebhooks(): void;
 }
@@ -36,7 +38,7 @@ export function findPolicy({ policies }: Pick<Service, 'policies'>, name: string
 }
 
 /** The policy that a request names, else the default. An unknown name is refused with 400. */
-export function policyNamed(service: Service, name?: string): ServedPolicy {
+export function policyNamed(service: Pick<Service, 'policies'>, name?: string): ServedPolicy {
   const named = name === undefined ? undefined : findPolicy(service, name);
   const policy = named ?? ((name ?? 'default') === 'default' ? service.policies[0] : undefined);
   if (policy) return policy;

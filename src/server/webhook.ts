@@ -18,6 +18,7 @@ export interface Webhook {
 const MIN_SECRET_BYTES = 24;
 const TIMEOUT_MS = 15_000;
 const RETRY_SECONDS = [1, 5, 30, 120, 600, 1800, 7200, 18_000, 36_000];
+const LONGEST_WAIT_SECONDS = 86_400;
 const GONE = 410;
 
 export function webhookOf(settings: NonNullable<ServiceSettings['webhook']>, env: NodeJS.ProcessEnv): Webhook {
@@ -50,11 +51,8 @@ export function webhookOf(settings: NonNullable<ServiceSettings['webhook']>, env
         });
         await response.body?.cancel();
         if (response.ok) return { delivered: true };
-        return failedTry(
-          delivery,
-          `The receiver answered ${response.status}.`,
-          response.status === GONE ? 0 : maxTries,
-        );
+        const problem = `The receiver answered ${response.status}.`;
+        return failedTry(delivery, problem, response.status === GONE ? 0 : maxTries, secondsAsked(response));
       } catch (thrown) {
         const cause = (thrown as Error).cause ?? thrown;
         return failedTry(delivery, `The receiver did not answer: ${messageOf(cause)}`, maxTries);
@@ -63,9 +61,22 @@ export function webhookOf(settings: NonNullable<ServiceSettings['webhook']>, env
   };
 }
 
+/** The wait that a receiver asks for, in seconds or until a date. */
+function secondsAsked({ headers }: Response): number {
+  const value = headers.get('retry-after')?.trim() ?? '';
+  const seconds = /^\d+(\.\d+)?$/.test(value) ? Number(value) : (Date.parse(value) - Date.now()) / 1000;
+  return Math.min(seconds || 0, LONGEST_WAIT_SECONDS);
+}
+
 /** Sets the next try, a little late at random so that a backlog does not return all at once, or gives up. */
-export function failedTry({ tries }: Delivery, problem: string, maxTries = Number.POSITIVE_INFINITY): DeliveryResult {
+export function failedTry(
+  { tries }: Delivery,
+  problem: string,
+  maxTries = Number.POSITIVE_INFINITY,
+  atLeastSeconds = 0,
+): DeliveryResult {
   const seconds = tries < maxTries ? RETRY_SECONDS[tries - 1] : undefined;
   if (seconds === undefined) return { delivered: false, problem };
-  return { delivered: false, problem, retryAt: new Date(Date.now() + seconds * (1000 + 200 * Math.random())) };
+  const waitMs = 1000 * (Math.max(seconds, atLeastSeconds) + 0.2 * seconds * Math.random());
+  return { delivered: false, problem, retryAt: new Date(Date.now() + waitMs) };
 }

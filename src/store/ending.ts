@@ -88,6 +88,12 @@ function modelsOf({ model, checks }: Judgment): string[] {
   return [...(model === undefined ? [] : [model]), ...checks.flatMap(modelsOf)];
 }
 
+/** Ends a run that nobody works on any more, and frees its idempotency key for the caller's retry. */
+export function interruption(id: string, createdAt: number, cause: string): Completion {
+  const message = `${cause} before the run ended: send it again.`;
+  return { outcome: faultOutcome(id, createdAt, 'interrupted', message), freeKey: true };
+}
+
 /** The outcome of a run that the service, not the loop, had to end. */
 export function faultOutcome(id: string, createdAt: number, code: string, message: string): Outcome {
   const fields = {

@@ -2,6 +2,7 @@ import { toMilliseconds } from '../core/duration.js';
 import { ConfigError } from '../core/errors.js';
 import { readDashboard } from './dashboard.js';
 import { decide, isRepeat, previewEdit } from './decide.js';
+import { writeCheck } from './health.js';
 import { earlierRun } from './idempotency.js';
 import { openJobs } from './jobs/open.js';
 import type { JobQueue } from './jobs/queue.js';
@@ -22,10 +23,10 @@ const FOLD_EVERY = 500;
 
 /**
  * Opens a SQLite file or a `postgres://` URL, and brings it to this release's format. Throws `ConfigError` for a store
- * from a newer release.
+ * from a newer release and, with `asServer`, for a SQLite store that already has a server.
  */
-export async function openStore(location: string = DEFAULT_STORE): Promise<Store> {
-  const database = await connect(location);
+export async function openStore(location: string = DEFAULT_STORE, { asServer = false } = {}): Promise<Store> {
+  const database = await connect(location, asServer);
   try {
     await migrate(database);
   } catch (thrown) {
@@ -35,7 +36,7 @@ export async function openStore(location: string = DEFAULT_STORE): Promise<Store
   return storeOn(database);
 }
 
-async function connect(location: string): Promise<Database> {
+async function connect(location: string, asServer: boolean): Promise<Database> {
   if (typeof location !== 'string' || location.trim() === '') {
     throw new ConfigError("The store needs a file's path or a postgres:// URL.");
   }
@@ -45,11 +46,13 @@ async function connect(location: string): Promise<Database> {
   if (/:\/\/|^postgres(ql)?:|\bpassword\s*=|^[^/\\]{2,}:[^\\]*@/i.test(location)) {
     throw new ConfigError("The store is neither a file's path nor a URL that starts with postgres://.");
   }
-  return (await import('./sql/sqlite.js')).openSqlite(location);
+  const database = await (await import('./sql/sqlite.js')).openSqlite(location);
+  return asServer ? (await import('./sql/sole-server.js')).asSoleServer(database) : database;
 }
 
 function storeOn(database: Database): Store {
   const { sql, kind, location } = database;
+  const writable = writeCheck(database);
   let ended = 0;
   let folding = Promise.resolve();
   const queues: JobQueue[] = [];
@@ -104,7 +107,8 @@ function storeOn(database: Database): Store {
       queues.push(queue);
       return queue;
     },
-    ping: async () => void (await sql.selectFrom('veridict_migrations').select('version').execute()),
+    writable,
+    ping: () => sql.selectFrom('veridict_migrations').select('version').execute().then(writable),
     close() {
       closing ??= Promise.all([folding, ...queues.map((queue) => queue.drain({ timeout: 1 }))]).then(database.close);
       return closing;

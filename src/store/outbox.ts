@@ -28,6 +28,12 @@ export interface Delivery {
 export type DeliveryResult =
   { readonly delivered: true } | { readonly delivered: false; readonly problem: string; readonly retryAt?: Date };
 
+export interface ClaimOptions {
+  readonly limit?: number;
+  readonly lease?: Duration;
+  readonly policy?: string;
+}
+
 // A literal, since SQLite uses a partial index only if it can see the value.
 const PENDING = raw.lit('pending' as const);
 
@@ -52,7 +58,7 @@ export async function addDelivery(transaction: Sql, run: StoredRun, notify: Noti
 
 export async function claimDeliveries(
   database: Database,
-  { limit = 10, lease = '1m' }: { readonly limit?: number; readonly lease?: Duration },
+  { limit = 10, lease = '1m', policy }: ClaimOptions,
 ): Promise<Delivery[]> {
   requireWholeNumber('limit', limit, 1);
   const leaseMs = toMilliseconds(lease, 'lease');
@@ -61,6 +67,7 @@ export async function claimDeliveries(
     .select('seq')
     .where('state', '=', PENDING)
     .where('due_at', '<=', Date.now())
+    .$if(policy !== undefined, (query) => query.where('policy', '=', toColumn(policy ?? '')))
     .orderBy('due_at')
     .limit(limit);
   // Most polls find nothing, and need no lock to learn it.

@@ -1,7 +1,7 @@
 import type { Duration } from '../core/duration.js';
 import type { Dashboard, DashboardQuery } from './dashboard.js';
 import type { JobOptions, JobQueue } from './jobs/queue.js';
-import type { Delivery, DeliveryResult } from './outbox.js';
+import type { ClaimOptions, Delivery, DeliveryResult } from './outbox.js';
 import type { AuditCounts, Claimant, LabelledDraft, NewReview, ReviewItem, Waiting } from './review.js';
 import type {
   BeginOptions,
@@ -84,7 +84,7 @@ export interface Store {
   dashboard(query?: DashboardQuery): Promise<Dashboard>;
 
   /** Takes webhooks that are due. No other process gets them until `lease` (default: 1m) passes unsettled. */
-  claimDeliveries(options?: { readonly limit?: number; readonly lease?: Duration }): Promise<Delivery[]>;
+  claimDeliveries(options?: ClaimOptions): Promise<Delivery[]>;
   /** Records how a try went. False if the claim had passed to another process. */
   settleDelivery(delivery: Delivery, result: DeliveryResult): Promise<boolean>;
   /** A run's webhooks, the oldest first. */
@@ -99,7 +99,9 @@ export interface Store {
 
   /** Opens the queue of asynchronous runs. */
   openJobs(options?: JobOptions): Promise<JobQueue>;
-  /** Resolves if the database answers. */
+  /** Rejects while the database takes no writes, as on a full disk. Call it before paying for a model. */
+  writable(): Promise<void>;
+  /** Resolves if the database answers, and is `writable`. */
   ping(): Promise<void>;
   /** A queue that was not drained first hands its runs back at once. */
   close(): Promise<void>;

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { toContext } from '../core/context.js';
 import { ConfigError, requireFraction } from '../core/errors.js';
-import { type Finished, faultOutcome, finishedOf } from './ending.js';
+import { type Finished, finishedOf, interruption } from './ending.js';
 import { StoreError } from './errors.js';
 import { hashesOf, holderOf, isAbandoned } from './idempotency.js';
 import { maskIf } from './mask.js';
@@ -140,11 +140,5 @@ export async function endAbandonedRuns(sql: Sql): Promise<void> {
 }
 
 async function endAbandoned(transaction: Sql, { id, created_at }: Pick<RunRow, 'id' | 'created_at'>): Promise<void> {
-  const outcome = faultOutcome(
-    id,
-    created_at,
-    'interrupted',
-    'The server stopped before the run ended: send it again.',
-  );
-  await completeRun(transaction, id, { outcome, freeKey: true });
+  await completeRun(transaction, id, interruption(id, created_at, 'The server stopped'));
 }

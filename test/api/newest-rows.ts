@@ -7,4 +7,5 @@ export const NEWEST_ROWS: readonly string[] = [
   `insert into veridict_actions (id, run_id, state, key_hash, digest, expires_at, spent_at, action, feedback, judgments)
     values ('rescued.a1', 'rescued', 'spent', 'key', 'digest', 1772366400000, 1772362800000,
     '{"name":"refund","arguments":{"to":"[IBAN]"}}', 'Above the limit.', '[]')`,
+  "insert into veridict_probes (filler) values ('0')",
 ];

@@ -43,7 +43,7 @@ export const OVERVIEW_ENDPOINTS: readonly Endpoint[] = [
       method: 'get',
       path: '/healthz',
       operationId: 'getHealth',
-      summary: 'Tell whether the store answers',
+      summary: 'Tell whether the store answers and takes writes',
       answers: {
         200: { description: 'It does.', schema: Health },
         503: { description: 'It does not, so no run can be served.', schema: Health },
@@ -52,7 +52,14 @@ export const OVERVIEW_ENDPOINTS: readonly Endpoint[] = [
     (context, { service: { store } }) =>
       withDeadline(() => store.ping(), PING).then(
         () => context.json({ status: 'ok' }),
-        () => context.json({ status: 'unavailable', message: 'The store does not answer: check the database.' }, 503),
+        () =>
+          context.json(
+            {
+              status: 'unavailable',
+              message: 'The store does not answer or takes no writes: check the database and its disk.',
+            },
+            503,
+          ),
       ),
   ),
 ];

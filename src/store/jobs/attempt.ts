@@ -6,13 +6,13 @@ import { StoreError } from '../errors.js';
 import { runOf } from '../read-runs.js';
 import type { Completion } from '../run.js';
 import type { Sql } from '../sql/database.js';
-import type { RunRow } from '../sql/tables.js';
+import { fromColumn, type RunRow } from '../sql/tables.js';
 import type { Store } from '../store.js';
 import type { JobHandler, WorkOptions } from './queue.js';
 
 const RETRY_MS = 500;
 
-export interface Shift extends Pick<WorkOptions, 'notify' | 'onEnded'> {
+export interface Shift extends Pick<WorkOptions, 'notify' | 'onEnded' | 'policies'> {
   readonly sql: Sql;
   readonly store: Store;
   readonly handler: JobHandler;
@@ -29,11 +29,11 @@ export async function attemptRun(shift: Shift, id: string): Promise<void> {
   const { sql, maxTries } = shift;
   const unfinished = sql
     .selectFrom('veridict_runs')
-    .select(['id', 'tries', 'created_at'])
+    .select(['id', 'policy', 'tries', 'created_at'])
     .where('id', '=', id)
     .where('outcome', 'is', null);
   const found = await patiently(shift, () => unfinished.executeTakeFirst());
-  if (!found) return;
+  if (!found || !hasPolicy(shift, found)) return;
   if (found.tries >= maxTries) {
     return fail(
       shift,
@@ -46,12 +46,24 @@ export async function attemptRun(shift: Shift, id: string): Promise<void> {
   await shift.inTurn(found.tries > 0 && found.tries === maxTries - 1, () => start(shift, id, found.tries + 1));
 }
 
+function hasPolicy({ policies }: Shift, { policy }: Pick<RunRow, 'policy'>): boolean {
+  return policies?.().includes(fromColumn(policy)) ?? true;
+}
+
 async function start(shift: Shift, id: string, tries: number): Promise<void> {
   const { sql, handler, signal } = shift;
   signal.throwIfAborted();
   const update = sql.updateTable('veridict_runs').where('id', '=', id).where('outcome', 'is', null);
+  await patiently(shift, shift.store.writable);
   const row = await patiently(shift, () => update.set({ status: 'RUNNING', tries }).returningAll().executeTakeFirst());
   if (!row) return;
+  // An orderly stop is no mark against the run, and neither is a reload that takes its policy away.
+  const queueAgain = (): Promise<unknown> =>
+    update
+      .set({ status: 'QUEUED', tries: tries - 1 })
+      .where('tries', '=', tries)
+      .execute();
+  if (!hasPolicy(shift, row)) return void (await queueAgain());
   try {
     const completion = await withDeadline((inner) => handler(runOf(row), { signal: inner }), {
       what: 'The run',
@@ -61,11 +73,7 @@ async function start(shift: Shift, id: string, tries: number): Promise<void> {
   } catch (thrown) {
     if (!signal.aborted)
       return fail(shift, row, 'worker_error', `The worker could not finish the run: ${messageOf(thrown)}`);
-    // An orderly stop is no mark against the run.
-    await update
-      .set({ status: 'QUEUED', tries: tries - 1 })
-      .where('tries', '=', tries)
-      .execute();
+    await queueAgain();
     throw thrown;
   }
 }

@@ -7,7 +7,7 @@ const nothingToDo = async (): Promise<void> => {};
 export function inProcessBroker(sql: Sql): Broker {
   let recovered = false;
   return {
-    async take(count, inHand) {
+    async take(count, inHand, policies) {
       if (!recovered) {
         await sql
           .updateTable('veridict_runs')
@@ -19,7 +19,9 @@ export function inProcessBroker(sql: Sql): Broker {
       }
       // A run in hand stays QUEUED until its turn comes, so the list must be long enough to see past those.
       const taken = new Set(inHand);
-      return (await oldestRuns(sql, 'QUEUED', count + taken.size)).filter((id) => !taken.has(id)).slice(0, count);
+      return (await oldestRuns(sql, 'QUEUED', count + taken.size, policies))
+        .filter((id) => !taken.has(id))
+        .slice(0, count);
     },
     add: nothingToDo,
     finish: nothingToDo,

@@ -3,6 +3,7 @@ import { ConfigError, requireWholeNumber } from '../../core/errors.js';
 import { requireKnownOptions } from '../../core/options.js';
 import { StoreError } from '../errors.js';
 import type { Database, Sql } from '../sql/database.js';
+import { fromColumn } from '../sql/tables.js';
 import type { Store } from '../store.js';
 import { insertRun, newRow } from '../write-runs.js';
 import { inProcessBroker } from './in-process.js';
@@ -50,12 +51,17 @@ export async function openJobs(database: Database, store: Store, options: JobOpt
       worker?.wake();
       return begun;
     },
-    work(handler, { concurrency = 8, notify, onEnded } = {}) {
+    work(handler, { concurrency = 8, notify, onEnded, policies } = {}) {
       requireWholeNumber('concurrency', concurrency, 1);
       if (worker || draining) throw new ConfigError('work() can be called once, and not after drain().');
-      worker = startWorker(broker, concurrency, { sql, store, handler, maxTries, notify, onEnded, onError });
+      worker = startWorker(broker, concurrency, { sql, store, handler, maxTries, notify, onEnded, policies, onError });
     },
     depth: () => depthOf(sql),
+    async depths() {
+      const query = sql.selectFrom('veridict_runs').select(({ fn }) => ['policy', fn.countAll<number>().as('count')]);
+      const rows = await query.where('status', '=', 'QUEUED').groupBy('policy').execute();
+      return new Map(rows.map(({ policy, count }) => [fromColumn(policy), count]));
+    },
     async drain({ timeout = '30s' } = {}) {
       const timeoutMs = toMilliseconds(timeout);
       draining ??= (async () => {

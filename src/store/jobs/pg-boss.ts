@@ -19,12 +19,14 @@ const QUEUE_SETTINGS = {
 const RESTORED_AT_ONCE = 200;
 
 async function loadPgBoss(): Promise<typeof PgBoss> {
-  try {
-    return (await import('pg-boss')).PgBoss;
-  } catch (thrown) {
-    if ((thrown as NodeJS.ErrnoException).code !== 'ERR_MODULE_NOT_FOUND') throw thrown;
-    throw new ConfigError('Asynchronous runs on PostgreSQL need the package pg-boss. Run: npm install pg-boss@12');
-  }
+  const loaded = await import('pg-boss').catch((thrown: NodeJS.ErrnoException) => {
+    if (thrown.code !== 'ERR_MODULE_NOT_FOUND') throw thrown;
+  });
+  // Without heartbeats, a dead worker would keep its runs for most of a day.
+  if (typeof loaded?.PgBoss?.prototype.touch === 'function') return loaded.PgBoss;
+  throw new ConfigError(
+    'Asynchronous runs on PostgreSQL need the package pg-boss, 12.12 or later. Run: npm install pg-boss@12',
+  );
 }
 
 /** Shares jobs among any number of processes. A job whose worker stops sending heartbeats goes to another. */
@@ -66,11 +68,11 @@ export async function pgBossBroker(database: Database, onError: (error: Error) =
     // If one of these fails, the heartbeats stop all the same, and so the job comes round again.
     finish: async (runId) => void (await boss.deleteJob(QUEUE, jobIdOf(runId))),
     handBack: async (runId) => void (await boss.fail(QUEUE, jobIdOf(runId))),
-    async keepUp(inHand) {
+    async keepUp(inHand, policies) {
       if (inHand.length > 0) await boss.touch(QUEUE, inHand.map(jobIdOf));
-      // Jobs can be lost without their runs, as by restoring only the store's own tables from a backup.
-      await addJobs(sql, await oldestRuns(sql, 'RUNNING', RESTORED_AT_ONCE));
-      await addJobs(sql, await oldestRuns(sql, 'QUEUED', RESTORED_AT_ONCE));
+      // A run loses its job to a worker without its policy, or when only the store's own tables are restored.
+      await addJobs(sql, await oldestRuns(sql, 'RUNNING', RESTORED_AT_ONCE, policies));
+      await addJobs(sql, await oldestRuns(sql, 'QUEUED', RESTORED_AT_ONCE, policies));
     },
     close: () => boss.stop({ graceful: false }),
   };

@@ -19,6 +19,8 @@ export type JobHandler = (run: StoredRun, options: { readonly signal: AbortSigna
 export interface WorkOptions {
   /** How many runs this process works on at once. Default: 8. */
   readonly concurrency?: number;
+  /** The policies that this worker has just now. A run of any other waits for a worker that has it. Default: all. */
+  readonly policies?: () => readonly string[];
   /** For every run that this worker ends, those that it gives up on included, unless the completion has its own. */
   readonly notify?: Notify;
   /** Hears once of each run that this worker ends, after its outcome is stored. */
@@ -33,6 +35,8 @@ export interface JobQueue {
   work(handler: JobHandler, options?: WorkOptions): void;
   /** How many runs wait for a worker. */
   depth(): Promise<number>;
+  /** The same, for each policy that has any. */
+  depths(): Promise<Map<string, number>>;
   /**
    * Takes no more jobs, waits for those in hand and closes the queue. After `timeout` (default: 30s) it aborts them
    * and hands them back, for another worker or the next start.

@@ -13,7 +13,7 @@ export interface Worker {
 }
 
 export function startWorker(broker: Broker, concurrency: number, given: Omit<Shift, 'signal' | 'inTurn'>): Worker {
-  const { onError } = given;
+  const { onError, policies } = given;
   const abort = new AbortController();
   setMaxListeners(0, abort.signal);
   const shift: Shift = { ...given, signal: abort.signal, inTurn: turns() };
@@ -42,7 +42,7 @@ export function startWorker(broker: Broker, concurrency: number, given: Omit<Shi
       });
       try {
         const room = concurrency - inHand.size;
-        const runIds = room > 0 ? await broker.take(room, [...inHand.keys()]) : [];
+        const runIds = room > 0 ? await broker.take(room, [...inHand.keys()], policies?.()) : [];
         for (const runId of runIds) if (!inHand.has(runId)) inHand.set(runId, see(runId));
       } catch (thrown) {
         onError(thrown as Error);
@@ -55,7 +55,7 @@ export function startWorker(broker: Broker, concurrency: number, given: Omit<Shi
   }
 
   const taking = takeJobs();
-  const heartbeat = setInterval(() => broker.keepUp([...inHand.keys()]).catch(onError), KEEP_UP_MS);
+  const heartbeat = setInterval(() => broker.keepUp([...inHand.keys()], policies?.()).catch(onError), KEEP_UP_MS);
   return {
     wake: () => wake(),
     async drain(timeoutMs) {

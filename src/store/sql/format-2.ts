@@ -18,4 +18,5 @@ export const FORMAT_2: readonly Migration[] = [
     'create index veridict_actions_key on veridict_actions (key_hash) where key_hash is not null',
     'create index veridict_actions_expiry on veridict_actions (expires_at) where expires_at is not null',
   ],
+  () => ['create table veridict_probes (filler text not null)'],
 ];

@@ -44,7 +44,9 @@ export function openPostgres(url: string): Database {
   pool.on('error', () => {});
   pool.on('connect', (client) => client.on('error', () => {}));
 
+  let faults = 0;
   const driver = driverOf(pool, (thrown, connected) => {
+    faults++;
     const cause = withoutSecrets(messageOf(thrown instanceof AggregateError ? thrown.errors[0] : thrown));
     return connected && thrown instanceof pg.DatabaseError && !PASSING_STATES.test(thrown.code ?? '')
       ? new StoreError('store_failed', `The database ${location} failed: ${cause}.`)
@@ -70,6 +72,7 @@ export function openPostgres(url: string): Database {
     async lock(transaction, name) {
       await sql`select pg_advisory_xact_lock(${sql.lit(LOCK_SPACE)}, ${sql.lit(LOCKS[name])})`.execute(transaction);
     },
+    faults: () => faults,
     // Deleted rows leave the files when the server vacuums them.
     scrub: async () => {},
     close: () => driver.destroy(),

@@ -22,7 +22,7 @@ interface Statement {
   all(...parameters: readonly unknown[]): unknown[];
 }
 
-interface Handle {
+export interface Handle {
   exec(source: string): void;
   prepare(source: string): Statement;
   close(): void;
@@ -38,10 +38,18 @@ const CACHED_STATEMENTS = 200;
 const SETTINGS = `pragma journal_mode = wal; pragma synchronous = normal; pragma foreign_keys = on;
   pragma secure_delete = on; pragma journal_size_limit = 16777216`;
 
+/** Node's own SQLite where it has one with full-text search, which came with Node 22.16. */
+export async function sqliteBinding(): Promise<Binding> {
+  const own = process.getBuiltinModule('node:sqlite') as Binding | undefined;
+  const trial = own && new own.DatabaseSync(':memory:');
+  const searches = trial?.prepare("select 1 where sqlite_compileoption_used('ENABLE_FTS5')").all().length;
+  trial?.close();
+  return own && searches ? own : ((await import('@photostructure/sqlite')) as Binding);
+}
+
 /** Opens the file, making it and its folder if need be. A folder stands for `veridict.db` inside it. */
 export async function openSqlite(given: string): Promise<Database> {
-  const { DatabaseSync } = (process.getBuiltinModule('node:sqlite') ??
-    (await import('@photostructure/sqlite'))) as Binding;
+  const { DatabaseSync } = await sqliteBinding();
   let handle: Handle | undefined;
   let location = given;
   try {
@@ -53,7 +61,8 @@ export async function openSqlite(given: string): Promise<Database> {
     handle?.close();
     throw new ConfigError(`Cannot open the store ${location} (${messageOf(thrown)}): choose another path with --db.`);
   }
-  const driver = driverOf(handle, location);
+  let faults = 0;
+  const driver = driverOf(handle, location, () => faults++);
   const database = new Kysely<Tables>({
     dialect: {
       createDriver: () => driver,
@@ -71,6 +80,7 @@ export async function openSqlite(given: string): Promise<Database> {
     serial: 'integer primary key autoincrement',
     // Every transaction already holds the one write lock.
     lock: async () => {},
+    faults: () => faults,
     scrub: async () => void (await sql`pragma wal_checkpoint(truncate)`.execute(database)),
     close: () => settled().then(driver.destroy),
   };
@@ -88,7 +98,7 @@ function prepareFile(given: string): string {
   return path;
 }
 
-function isBusy(thrown: unknown): boolean {
+export function isBusy(thrown: unknown): boolean {
   return /database (table )?is (locked|busy)/.test(messageOf(thrown));
 }
 
@@ -105,7 +115,7 @@ async function whenFree<T>(work: () => T, since = performance.now()): Promise<T>
 }
 
 /** One connection, lent to one caller at a time. */
-function driverOf(handle: Handle, location: string): Driver {
+function driverOf(handle: Handle, location: string, onFault: () => void): Driver {
   const statements = new Map<string, Statement>();
   let last = Promise.resolve();
   let release = (): void => {};
@@ -128,6 +138,7 @@ function driverOf(handle: Handle, location: string): Driver {
       try {
         return { rows: (await whenFree(() => run(query), askedAt)) as Row[] };
       } catch (thrown) {
+        onFault();
         throw isBusy(thrown)
           ? new StoreError('store_unavailable', `Another process keeps the store ${location} locked: try again.`)
           : new StoreError('store_failed', `The store ${location} failed: ${messageOf(thrown)}.`);
@@ -164,7 +175,11 @@ function driverOf(handle: Handle, location: string): Driver {
     rollbackTransaction: () => execute('rollback').catch(() => {}),
     async destroy() {
       await acquireConnection();
-      if (!closed) handle.close();
+      if (!closed) {
+        // The binding leaves a connection open while it has statements, so closing would not empty the log by itself.
+        await execute('pragma wal_checkpoint(truncate)').catch(() => {});
+        handle.close();
+      }
       closed = true;
       release();
     },

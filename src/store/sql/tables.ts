@@ -98,6 +98,8 @@ export interface Tables {
   veridict_actions: ActionsTable;
   veridict_deliveries: DeliveriesTable;
   veridict_tallies: { seq: Generated<number>; policy: string; at: number; counts: string };
+  /** Empty, but for a moment while the store tries whether it can write. */
+  veridict_probes: { filler: string };
   veridict_sums: { span: number; start: number; policy: string; counts: string };
 }
 
