@@ -1,4 +1,4 @@
-export type { Context, Evidence, Execution, Message, ToolCall } from './core/context.js';
+export type { Context, Evidence, Execution, ExpectedToolCall, Message, ToolCall } from './core/context.js';
 export type { Criterion, OnFail } from './core/criterion.js';
 export type { Duration } from './core/duration.js';
 export { ConfigError, VeridictError } from './core/errors.js';
@@ -72,3 +72,4 @@ export {
 export type { RecordingOptions } from './models/recording/settings.js';
 export type { ModelLike } from './models/to-model.js';
 export { type SupportPreset, type SupportPresetOptions, supportPreset } from './presets/support.js';
+export { fromMessages, type GivenContext } from './text/conversation/context.js';

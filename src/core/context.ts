@@ -16,6 +16,12 @@ export interface ToolCall {
   readonly ok: boolean;
 }
 
+/** A call that a test case expects. The real call's arguments may have more fields. */
+export interface ExpectedToolCall {
+  readonly name: string;
+  readonly arguments?: unknown;
+}
+
 const EXECUTION_STATUSES = ['SUCCESS', 'FAILED', 'TIMEOUT', 'CANCELLED', 'REFUSED', 'UNKNOWN'] as const;
 
 /** How the run that made the output ended. */
@@ -37,6 +43,12 @@ export interface Context {
   readonly evidence?: readonly Evidence[];
   readonly messages?: readonly Message[];
   readonly toolCalls?: readonly ToolCall[];
+  /** A test case's right answer. No generator is given it. */
+  readonly expected?: string;
+  /** The calls that a test case expects. No generator is given them. */
+  readonly expectedToolCalls?: readonly ExpectedToolCall[];
+  /** A test case's tags. */
+  readonly tags?: readonly string[];
   readonly criteria?: readonly (string | Criterion)[];
   readonly workspace?: string;
   readonly execution?: Execution;
@@ -65,6 +77,9 @@ const SHAPES: Readonly<Record<keyof Context, readonly [Test, string]>> = {
     listOf((item) => isRecord(item) && isText(item.name) && typeof item.ok === 'boolean'),
     'a list of { name, ok, arguments?, result? }, with ok true or false',
   ],
+  expected: [isText, 'a string'],
+  expectedToolCalls: [listOf((item) => isRecord(item) && isText(item.name)), 'a list of { name, arguments? }'],
+  tags: [listOf(isText), 'a list of strings'],
   criteria: [listOf(isTextual), 'a list of strings or of { text, id? }'],
   workspace: [isText, "a folder's path"],
   execution: [
@@ -89,6 +104,7 @@ export function toContext(given: Context): Context {
   if (checked.has(given)) return given;
   if (!isRecord(given)) throw new ConfigError('The context must be an object, such as { input, output }.');
   const context: Record<string, unknown> = withoutAbsent(given);
+  if (Array.isArray(context.evidence)) context.evidence = Array.from(context.evidence, fromDocument);
   for (const [field, [fits, expected]] of FIELDS) {
     const value = context[field];
     if (value === undefined) continue;
@@ -97,6 +113,16 @@ export function toContext(given: Context): Context {
   }
   checked.add(Object.freeze(context));
   return context;
+}
+
+/** A document of LangChain's, in JavaScript or as Python wrote it, as evidence. Anything else stays as it is. */
+export function fromDocument(piece: unknown): unknown {
+  if (!isRecord(piece) || piece.text !== undefined) return piece;
+  const { pageContent, page_content, id, metadata } = isRecord(piece.kwargs) ? piece.kwargs : piece;
+  const text = pageContent ?? page_content;
+  if (!isText(text)) return piece;
+  const name = id ?? (isRecord(metadata) ? metadata.source : undefined);
+  return isText(name) ? { id: name, text } : { text };
 }
 
 /** The text of each piece of evidence. */

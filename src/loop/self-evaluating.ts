@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { CONTEXT_KEYS, type Context, toContext } from '../core/context.js';
+import { CONTEXT_KEYS, type Context } from '../core/context.js';
 import { identifyCriteria } from '../core/criterion.js';
 import { withDeadline } from '../core/deadline.js';
 import { type Duration, toMilliseconds } from '../core/duration.js';
@@ -7,6 +7,7 @@ import { ConfigError, messageOf, VeridictError } from '../core/errors.js';
 import { requireKnownOptions } from '../core/options.js';
 import { isRecord, withoutAbsent } from '../core/record.js';
 import { inSpan } from '../core/tracing.js';
+import { type GivenContext, readRequest } from '../text/conversation/context.js';
 import { runAttempts } from './attempts.js';
 import { type Ending, interruptedBy } from './ending.js';
 import { emitter, type LoopListener } from './events.js';
@@ -29,7 +30,7 @@ export interface RunOptions {
 
 export interface Assistant<Value = undefined> {
   /** Rejects only for a malformed request, before any model is asked. Every other ending is an outcome. */
-  run(request: Context, options?: RunOptions): Promise<Outcome<Value>>;
+  run(request: GivenContext, options?: RunOptions): Promise<Outcome<Value>>;
 }
 
 /**
@@ -84,10 +85,10 @@ async function runToOutcome<Value>(
   return outcome;
 }
 
-function checkRequest(given: Context, { needsRequest }: Settings): Context {
+function checkRequest(given: GivenContext, { needsRequest }: Settings): Context {
   if (!isRecord(given as unknown))
     throw new ConfigError('run() takes its request as an object, such as { input, evidence }.');
-  const request = toContext(given);
+  const request = readRequest(given);
   // The judges would not see a misnamed field, and could pass a draft that it refutes.
   const unknown = Object.keys(request).find((key) => !CONTEXT_KEYS.includes(key));
   if (unknown !== undefined) {

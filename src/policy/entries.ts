@@ -8,7 +8,7 @@ import { PLACES, type Place } from './fields.js';
 import type { JudgeType, Placed, Resources } from './judge-type.js';
 import { type Path, PolicyError, type Source } from './source.js';
 import { CRITERION_FIELDS, MODEL_JUDGE_TYPE, splitCriterion } from './types/criteria.js';
-import { nearest, readFields } from './validate.js';
+import { readFields, suggestion } from './validate.js';
 
 export interface Scope {
   readonly source: Source;
@@ -106,17 +106,15 @@ function typeOf(value: Record<string, unknown>, path: Path, source: Source): Jud
     ];
     const stray = Object.keys(value).find((key) => key === 'criteria' || !known.includes(key));
     if (stray === undefined) throw source.error(path, 'A judge needs a "type" or a "criterion": add one.');
-    const suggestion = nearest(stray, ['type', 'criterion']);
-    throw source.error(
-      [...path, stray],
-      `Unknown key ${JSON.stringify(stray)} in a judge: did you mean "${suggestion}"?`,
-    );
+    const remedy = suggestion(stray, ['type', 'criterion'], 'give it a "type" or a "criterion"');
+    throw source.error([...path, stray], `Unknown key ${JSON.stringify(stray)} in a judge: ${remedy}`);
   }
   const name = String(value.type);
   const type = Object.hasOwn(JUDGE_TYPES, name) ? JUDGE_TYPES[name] : undefined;
   if (type) return type;
-  const suggestion = nearest(name, Object.keys(JUDGE_TYPES));
-  throw source.error([...path, 'type'], `Unknown judge type ${JSON.stringify(name)}: did you mean "${suggestion}"?`);
+  const types = Object.keys(JUDGE_TYPES);
+  const remedy = suggestion(name, types, `use one of ${types.join(', ')}`);
+  throw source.error([...path, 'type'], `Unknown judge type ${JSON.stringify(name)}: ${remedy}`);
 }
 
 async function build({ type, path, fields, criteria, labels, placement }: Entry, scope: Scope): Promise<Placed> {

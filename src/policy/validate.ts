@@ -12,16 +12,20 @@ export const KINDS: Readonly<Record<string, string>> = {
   array: 'a list',
 };
 
-/** The valid word that a mistyped one most resembles. */
-export function nearest(word: string, valid: readonly string[]): string {
+/** The share of a word's letters that may differ in a slip of the fingers. */
+const MOST_MISTYPED = 0.4;
+
+/** What to do about an unknown word: take the valid one that it resembles, or else the `otherwise`. */
+export function suggestion(word: string, valid: readonly string[], otherwise: string): string {
   const plain = (text: string): string => text.slice(0, 100).normalize('NFKC').toLowerCase().replace(/[-_ ]/g, '');
   const typed = plain(word);
   const gap = (candidate: string): number => {
     const other = plain(candidate);
-    const overlaps = typed.length > 2 && (typed.includes(other) || other.includes(typed));
+    const overlaps = Math.min(typed.length, other.length) > 2 && (typed.includes(other) || other.includes(typed));
     return distance(typed, other) / Math.max(typed.length, other.length) / (overlaps ? 3 : 1);
   };
-  return valid.reduce((best, candidate) => (gap(candidate) < gap(best) ? candidate : best));
+  const [nearest] = valid.filter((candidate) => gap(candidate) <= MOST_MISTYPED).sort((a, b) => gap(a) - gap(b));
+  return nearest === undefined ? `${otherwise}.` : `did you mean "${nearest}"?`;
 }
 
 /** Checks a mapping against its fields, and throws the first problem with its line. `subject` names the mapping. */
@@ -35,7 +39,7 @@ export function readFields<Fields extends z.ZodRawShape>(
   const unknown = Object.keys(value).find((key) => !keys.includes(key));
   if (unknown !== undefined) {
     const cutAtComma = value[unknown] === null && unknown.includes(' ') ? ' Text with a comma needs quotes here.' : '';
-    const message = `Unknown key ${JSON.stringify(unknown)} in ${subject}: did you mean "${nearest(unknown, keys)}"?`;
+    const message = `Unknown key ${JSON.stringify(unknown)} in ${subject}: ${suggestion(unknown, keys, `remove it, or use one of ${keys.join(', ')}`)}`;
     throw source.error([...path, unknown], message + cutAtComma);
   }
   const result = z.object(fields).safeParse(value, { reportInput: true });

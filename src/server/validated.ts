@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { KINDS, nearest } from '../policy/validate.js';
+import { KINDS, suggestion } from '../policy/validate.js';
 import { Refusal } from './refusal.js';
 
 const FOR_THE_POLICY = ['workspace', 'criteria'];
@@ -24,7 +24,11 @@ export function validated<Schema extends z.ZodType>(
   if (key === 'context' && known.includes('input')) {
     throw new Refusal(400, 'The body is itself the context: move the fields of "context" to the top.');
   }
-  const remedy = known.length > 0 ? `did you mean "${nearest(key, known)}"?` : 'remove it.';
+  const remedy = suggestion(
+    key,
+    known,
+    known.length > 0 ? `remove it, or use one of ${known.join(', ')}` : 'remove it',
+  );
   throw new Refusal(400, `Unknown ${part} ${JSON.stringify(key)}: ${remedy}`);
 }
 

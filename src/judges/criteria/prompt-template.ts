@@ -5,12 +5,28 @@ import { canonicalJson, fingerprintOf } from '../../core/fingerprint.js';
 import { isRecord } from '../../core/record.js';
 import { contextSections } from './context-sections.js';
 
-const FIELDS = ['input', 'output', 'evidence', 'messages', 'toolCalls', 'criteria', 'execution', 'metadata'] as const;
+const FIELDS = [
+  'input',
+  'output',
+  'evidence',
+  'messages',
+  'toolCalls',
+  'criteria',
+  'execution',
+  'metadata',
+  'expected',
+  'expectedToolCalls',
+  'tags',
+] as const;
 type Field = (typeof FIELDS)[number];
 
 const PLACEHOLDER = /\\\{\{|\{\{([^{}]*)\}\}/g;
-// Other templates write {output}. Left as it is, the model would judge without that field.
-const BRACED_NAME = new RegExp(`(?<!\\\\\\{)\\{\\s*(${FIELDS.join('|')})\\s*\\}`, 'g');
+// Other templates write {output}. Left as it is, the model would judge without that field. Fields that came after the
+// first release are left out, since its templates may hold their names as plain text.
+const BRACED_NAME = new RegExp(
+  `(?<!\\\\\\{)\\{\\s*(${FIELDS.slice(0, FIELDS.indexOf('expected')).join('|')})\\s*\\}`,
+  'g',
+);
 const METADATA_KEY = /^metadata(\.[\p{L}\p{N}_-]+)+$/u;
 
 /** Checks a user's template, and gives the function that fills it. That throws if the context lacks a field. */
@@ -59,7 +75,8 @@ function textOf(name: string, context: Context): string {
     const criteria = identifyCriteria(context.criteria ?? []);
     return criteria.map(({ onFail: _onFail, ...shown }) => JSON.stringify(shown)).join('\n') || '(none)';
   }
-  if (!Array.isArray(value) || name.includes('.')) return canonicalJson(value);
+  if (!Array.isArray(value) || name.includes('.') || name === 'expectedToolCalls' || name === 'tags')
+    return canonicalJson(value);
   // Evidence, turns and tool calls read as they do for every other model judge.
   return contextSections({ [name]: value }).find(([, text]) => text !== undefined)?.[1] ?? '(none)';
 }

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { type Endpoint, endpoint } from '../endpoint.js';
+import { logFrom } from '../given-context.js';
 import { Refusal } from '../refusal.js';
 import { JUDGMENT_FIELDS, JudgmentSchema, Problem } from '../schemas/parts.js';
 import { JudgmentRequest } from '../schemas/runs.js';
@@ -23,8 +24,9 @@ export const JUDGMENT_ENDPOINT: Endpoint = endpoint(
       504: { description: 'ERROR: the deadline was missed.', schema: Unjudged },
     },
   },
-  async (context, { service, body: { policy: name, ...request } }) => {
+  async (context, { service, body: { policy: name, ...body } }) => {
     const policy = policyNamed(service, name);
+    const request = logFrom(body);
     const { signal } = context.req.raw;
     const judgment = await inTurn(service, policy, signal, () => policy.judge.evaluate(request, { signal }));
     if (judgment.status !== 'ERROR') return sendJson(context, judgment);

@@ -4,6 +4,7 @@ import type { StoredRun } from '../../store/run.js';
 import { isBlank } from '../../text/characters.js';
 import type { Principal } from '../access.js';
 import { type Endpoint, endpoint } from '../endpoint.js';
+import { requestFrom } from '../given-context.js';
 import { Refusal } from '../refusal.js';
 import { type Answered, newRun, type RunOrder, runChecked, runOnce } from '../run.js';
 import { Problem, type Reply } from '../schemas/parts.js';
@@ -97,7 +98,13 @@ export const RUN_ENDPOINTS: readonly Endpoint[] = [
       if (availableInformation !== undefined) {
         request.evidence = [...(request.evidence ?? []), ...evidenceOf(availableInformation)];
       }
-      return answer(context, service, { owner, policy: policyNamed(service, policy), kind: 'run', request }, headers);
+      const asked = requestFrom(request);
+      return answer(
+        context,
+        service,
+        { owner, policy: policyNamed(service, policy), kind: 'run', request: asked },
+        headers,
+      );
     },
   ),
   endpoint(

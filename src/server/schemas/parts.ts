@@ -18,6 +18,17 @@ const Evidence = z.union(
   'must be text, or { id, text }',
 );
 
+const Message = z.strictObject({ role: z.string(), content: z.string() });
+
+const AnyMessage = z
+  .union([Message, z.looseObject({})], 'must be a message, such as { role, content }')
+  .refine((message) => message.role !== 'user' || 'content' in message || 'parts' in message, {
+    path: ['content'],
+    message: 'is missing: send text',
+  });
+
+const DOCUMENTS = [z.looseObject({ pageContent: z.string() }), z.looseObject({ page_content: z.string() })] as const;
+
 const ToolCall = z.strictObject({
   name: z.string(),
   arguments: z.unknown().optional(),
@@ -28,13 +39,21 @@ const ToolCall = z.strictObject({
 /** What a request may put into a context. It has no `workspace` and no `criteria`: those are the policy's to choose. */
 export const CONTEXT_FIELDS = {
   input: z.string().optional().describe("The question, or the agent's goal."),
-  evidence: z.array(Evidence).optional().describe('What the answer may rely on.'),
-  messages: z.array(z.strictObject({ role: z.string(), content: z.string() })).optional(),
+  evidence: z
+    .array(z.union([...Evidence.options, ...DOCUMENTS], 'must be text, or { id, text }'))
+    .optional()
+    .describe("What the answer may rely on: texts, or LangChain's documents."),
+  messages: z
+    .array(AnyMessage)
+    .optional()
+    .describe('The conversation, as OpenAI, Anthropic, the AI SDK or LangChain writes it.'),
   toolCalls: z.array(ToolCall).optional(),
   metadata: z.record(z.string(), z.unknown()).optional(),
 };
 
-export const StoredRequest = z.object(CONTEXT_FIELDS).meta({ id: 'StoredRequest' });
+export const StoredRequest = z
+  .object({ ...CONTEXT_FIELDS, evidence: z.array(Evidence).optional(), messages: z.array(Message).optional() })
+  .meta({ id: 'StoredRequest' });
 
 const Score = z.union([
   z.object({ kind: z.literal('boolean'), value: z.boolean() }),

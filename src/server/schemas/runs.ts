@@ -31,14 +31,6 @@ export const RunRequest = z
     path: ['question'],
     message: 'is another name for "input": send only one of them',
   })
-  .refine(
-    ({ question = '', input = question, messages = [] }) =>
-      !isBlank(input) || messages.some(({ content }) => !isBlank(content)),
-    {
-      path: ['input'],
-      message: 'is missing or blank: send the request as text, or send "messages"',
-    },
-  )
   .meta({ id: 'RunRequest' });
 
 export const JudgmentRequest = z
@@ -46,6 +38,8 @@ export const JudgmentRequest = z
     policy,
     ...CONTEXT_FIELDS,
     output: z.string().optional().describe('The text under judgment.'),
+    expected: z.string().optional().describe('The right answer, for `matches-expected`.'),
+    expectedToolCalls: z.array(z.strictObject({ name: z.string(), arguments: z.unknown().optional() })).optional(),
     execution: z
       .strictObject({
         status: z.enum(['SUCCESS', 'FAILED', 'TIMEOUT', 'CANCELLED', 'REFUSED', 'UNKNOWN']),

@@ -48,13 +48,19 @@ export function piecesOf(given: unknown): Piece[] {
     const id = message.tool_call_id ?? message.toolCallId;
     return [result(id, content, message.status === 'error' || message.is_error === true, message.name)];
   }
+  if (content == null && role !== 'assistant') throw new ConfigError('has no content: write it as { role, content }');
   const said = (Array.isArray(content) ? content : [content]).flatMap((part) => partPieces(part, role, message));
   // LangChain keeps a provider's own blocks in the content, beside its list of the same calls.
   const known = new Set<unknown>(
     said.flatMap((piece) => (piece.kind === 'call' && piece.id != null ? [piece.id] : [])),
   );
   const listed = listedCalls(message).filter((piece) => piece.kind !== 'call' || !known.has(piece.id));
-  return [...completedCalls(message), ...said, ...listed];
+  // Azure AI and DeepEval keep what was retrieved for a reply on its message.
+  const retrieved = [message.retrieval_context ?? message.retrievalContext ?? message.context ?? []].flat();
+  const documents = retrieved.flatMap((text): Piece[] =>
+    typeof text === 'string' ? [{ kind: 'document', text }] : [],
+  );
+  return [...documents, ...completedCalls(message), ...said, ...listed];
 }
 
 /** Whether a value is a message of one of the protocols. */

@@ -156,7 +156,8 @@ function waitingCalls(): WaitingCalls {
   };
 }
 
-function plainCall({ name, arguments: args, result, ok }: ToolCall): ToolCall {
+/** A call without its id and its place. */
+export function plainCall({ name, arguments: args, result, ok }: ToolCall): ToolCall {
   return withoutAbsent({ name, arguments: args, result, ok });
 }
 

@@ -1,0 +1,29 @@
+import type { Context } from '../core/context.js';
+import { ConfigError } from '../core/errors.js';
+import { isBlank } from '../text/characters.js';
+import { type GivenContext, readLog, readRequest } from '../text/conversation/context.js';
+import { Refusal } from './refusal.js';
+
+/** A body's context, whatever protocol its messages are in. A log that ends in the assistant's reply gives `output`. */
+export function logFrom(body: GivenContext): Context {
+  return refusing(() => readLog(body).context);
+}
+
+/** The same for a request that is still to be answered. */
+export function requestFrom(body: GivenContext): Context {
+  const request = refusing(() => readRequest(body));
+  const messages = request.messages?.map(({ role, content }) => ({ role, content }));
+  if (isBlank(request.input ?? '') && (messages ?? []).every(({ content }) => isBlank(content))) {
+    throw new Refusal(400, '"input" is missing or blank: send the request as text, or send "messages".');
+  }
+  // A protocol's other fields, such as a name, would be stored without being masked.
+  return messages ? { ...request, messages } : request;
+}
+
+function refusing(read: () => Context): Context {
+  try {
+    return read();
+  } catch (thrown) {
+    throw thrown instanceof ConfigError ? new Refusal(400, thrown.message) : thrown;
+  }
+}
