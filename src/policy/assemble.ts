@@ -18,6 +18,8 @@ export async function assemble(settings: PolicySettings, scope: Scope): Promise<
   const {
     $schema,
     service,
+    providers,
+    reasoningEffort,
     recordings,
     onCall,
     prices,

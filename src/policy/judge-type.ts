@@ -22,6 +22,8 @@ export interface Resources {
   file(path: string): Promise<string>;
   /** The commit against which a workspace's changes count, if one was given. */
   readonly base?: string;
+  /** The variables that hold the keys of the policy's own servers. */
+  readonly keyVariables?: readonly string[];
 }
 
 export interface BuildTools extends Resources {

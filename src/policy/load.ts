@@ -1,6 +1,7 @@
 import { type Duration, toMilliseconds } from '../core/duration.js';
 import type { Cost, Judge } from '../core/judge.js';
 import { requireKnownOptions } from '../core/options.js';
+import { isRecord } from '../core/record.js';
 import { judgedOnce } from '../loop/once.js';
 import { type Assistant, selfEvaluating } from '../loop/self-evaluating.js';
 import type { LoopOptions } from '../loop/settings.js';
@@ -12,7 +13,7 @@ import { located } from './entries.js';
 import { type ModelPool, modelPool, unloadedModel } from './models.js';
 import { atCommit, ON_DISK } from './origin.js';
 import { readServiceSettings, type ServiceSettings } from './service-settings.js';
-import { POLICY_FIELDS, type PolicySettings, usesPreset } from './settings.js';
+import { POLICY_FIELDS, type PolicySettings, SERVER_FIELDS, usesPreset } from './settings.js';
 import { builtInSource, parseSource, type Source } from './source.js';
 import { readFields } from './validate.js';
 
@@ -81,8 +82,9 @@ async function policyFrom(path: string | undefined, options: PolicyOptions, buil
   const generator = options.model ?? settings.generator ?? 'local';
   const judge = options.judgeModel ?? settings.judge ?? generator;
 
-  const files = { file: (relative: string) => origin.locate(path ?? '.', relative), base: origin.base };
-  const optionsFor = await callOptions(settings, { source, resources: files });
+  const keyVariables = Object.values(settings.providers ?? {}).flatMap(({ keyEnv }) => keyEnv ?? []);
+  const files = { file: (relative: string) => origin.locate(path ?? '.', relative), base: origin.base, keyVariables };
+  const optionsFor = await callOptions(settings, { source, resources: files }, generator);
 
   const costs = new Set<Cost | undefined>();
   const assembleWith = (models: ModelPool): ReturnType<typeof assemble> =>
@@ -154,6 +156,11 @@ function settingsIn(source: Source, { criteria = [] }: PolicyOptions, isFile: bo
   if (misplaced !== undefined) {
     const remedy = 'send it with each request, as --info-file does, or name a module that returns it under "retrieve"';
     throw source.error([misplaced], `A policy holds no ${misplaced}: ${remedy}.`);
+  }
+  const { providers } = source.value as { providers?: unknown };
+  // Each server is read by itself first, so that a mistyped key in it gets its line and the nearest valid key.
+  for (const [name, server] of Object.entries(isRecord(providers) ? providers : {})) {
+    readFields(SERVER_FIELDS, server, { source, path: ['providers', name], subject: `the provider ${name}` });
   }
   const settings = readFields(POLICY_FIELDS, source.value, { source, path: [], subject: 'the policy' });
   if (criteria.length === 0) return settings;

@@ -1,4 +1,6 @@
 import { z } from 'zod';
+import { messageOf } from '../core/errors.js';
+import { compilePattern } from '../text/pattern.js';
 import { fraction, text } from './fields.js';
 import type { Source } from './source.js';
 import { readFields } from './validate.js';
@@ -18,12 +20,24 @@ const WEBHOOK_FIELDS = {
   maxTries: z.int().min(1).max(10).optional().describe('Default: 10, over about 18 hours.'),
 };
 
+const FIELD_VALUE = z.union([z.string(), z.number(), z.boolean(), z.null()]);
+
 const PROXY_FIELDS = {
   mode: z
     .enum(['enforce', 'shadow'])
     .optional()
     .describe('shadow returns the first draft, and only records a verdict.'),
   fallback: text.optional().describe('What the proxy answers, in place of an error, when no draft is accepted.'),
+  evidenceTag: z
+    .string()
+    .regex(/^[A-Za-z][\w.-]*$/, 'must be a bare name, such as context')
+    .optional()
+    .describe("Text between <NAME> and </NAME> in a user's message is evidence. Keep customers from writing that tag."),
+  images: z.boolean().optional().describe('true passes images to the generator. No judge sees them.'),
+  toolSuccess: z
+    .record(z.string(), z.union([text, z.record(z.string(), z.union([FIELD_VALUE, z.array(FIELD_VALUE).min(1)]))]))
+    .optional()
+    .describe("By tool, or * for any other: a pattern that a success's text matches, or the values of its fields."),
 };
 
 /** The keys under `service`, which only `serve` and `worker` read. */
@@ -38,7 +52,7 @@ export const SERVICE_FIELDS = {
     .describe('Requests that may wait for a turn. Default: 1024; Ollama or embedded 100.'),
   audit: z.strictObject(AUDIT_FIELDS).optional().describe('The random draw for labelling.'),
   webhook: z.strictObject(WEBHOOK_FIELDS).optional().describe('Tells the application of reviews and queued runs.'),
-  proxy: z.strictObject(PROXY_FIELDS).optional().describe('POST /v1/chat/completions.'),
+  proxy: z.strictObject(PROXY_FIELDS).optional().describe("The routes for OpenAI's and Anthropic's clients."),
 };
 
 export type ServiceSettings = z.output<z.ZodObject<typeof SERVICE_FIELDS>>;
@@ -60,6 +74,14 @@ export function readServiceSettings(value: unknown, source: Source): ServiceSett
   if (webhook && (!/^[A-Za-z_]\w*$/.test(webhook.secretEnv) || webhook.secretEnv.startsWith('whsec_'))) {
     const message = '"secretEnv" must name an environment variable, such as WEBHOOK_SECRET, not hold the secret.';
     throw source.error(['service', 'webhook', 'secretEnv'], message);
+  }
+  for (const [tool, success] of Object.entries(settings.proxy?.toolSuccess ?? {})) {
+    try {
+      if (typeof success === 'string') compilePattern(success);
+      else if (Object.keys(success).length === 0) throw new Error('Name a field, such as { status: refunded }.');
+    } catch (thrown) {
+      throw source.error(['service', 'proxy', 'toolSuccess', tool], messageOf(thrown));
+    }
   }
   return settings;
 }

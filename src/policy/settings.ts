@@ -1,11 +1,25 @@
 import { z } from 'zod';
 import { duration, entries, entry, jsonSchema, model, text } from './fields.js';
 
+export const SERVER_FIELDS = {
+  protocol: text.describe('The prefix whose protocol it speaks, such as openai, openai-responses or anthropic.'),
+  baseUrl: text.describe('Its address, such as http://llm.internal/v1.'),
+  keyEnv: text.optional().describe('The name of the environment variable that holds its key.'),
+};
+
 /** The keys at the top of a policy file. */
 export const POLICY_FIELDS = {
   $schema: z.string().optional(),
   generator: model.optional().describe('The model that writes drafts. Default: local.'),
   judge: model.optional().describe('The model for judges that name none. Default: the generator.'),
+  providers: z
+    .record(z.string(), z.strictObject(SERVER_FIELDS))
+    .optional()
+    .describe('Servers of your own, whose names then work as prefixes of models.'),
+  reasoningEffort: z
+    .union([text, z.record(z.string(), text)])
+    .optional()
+    .describe("How hard a model of OpenAI's protocols thinks, such as low: for the generator's model, or by model."),
   instructions: text.optional().describe("The generator's system prompt."),
   preset: z
     .enum(['support'])

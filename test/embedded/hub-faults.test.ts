@@ -64,6 +64,7 @@ describe('the network', () => {
     [403, {}, fault('hub_refused', /HF_TOKEN/)],
     [404, {}, fault('hub_not_found', /check the name/)],
     [429, { 'retry-after': '3600' }, fault('hub_unreachable', /429/)],
+    [429, { ratelimit: '"api";r=0;t=3600' }, fault('hub_unreachable', /429/)],
     [200, {}, fault('hub_reply', /unreadable/)],
   ])('HTTP %i with %j and a web page is final', async (status, headers, error) => {
     const hub = await mockHub();

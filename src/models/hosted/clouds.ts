@@ -1,3 +1,4 @@
+import { createRequire } from 'node:module';
 import { ConfigError } from '../../core/errors.js';
 import { fromAiSdk } from '../ai-sdk.js';
 import type { ChatModel } from '../model.js';
@@ -134,10 +135,12 @@ function nameIn(env: Environment, variables: readonly string[], ifUnset: string)
 /** An optional package. The major version in its install line is the last that runs on Node 20. */
 async function peer<Module>(name: string, why: string, major = ''): Promise<Module> {
   try {
-    return await import(name);
+    createRequire(import.meta.url).resolve(name);
   } catch (error) {
-    const { code, message } = error as NodeJS.ErrnoException;
-    if (code !== 'ERR_MODULE_NOT_FOUND' || !message.includes(`'${name}'`)) throw error;
-    throw new ConfigError(`${why} a package that is not installed. Run: npm install ${name}${major}`);
+    // Any other complaint, such as that it cannot be required, comes from a package that is there.
+    if ((error as NodeJS.ErrnoException).code === 'MODULE_NOT_FOUND') {
+      throw new ConfigError(`${why} a package that is not installed. Run: npm install ${name}${major}`);
+    }
   }
+  return import(name);
 }

@@ -11,7 +11,7 @@ import { fileContent, fileExists } from '../../judges/workspace/files.js';
 import { filesMatchAt } from '../../judges/workspace/files-match.js';
 import { testReport } from '../../judges/workspace/test-report.js';
 import { duration, fraction, text, texts } from '../fields.js';
-import { type JudgeType, judgeType } from '../judge-type.js';
+import { type JudgeType, judgeType, type Resources } from '../judge-type.js';
 import { JUDGING_FIELDS } from './criteria.js';
 
 const base = text.optional().describe('The commit from which the work started. Default: --base.');
@@ -20,6 +20,12 @@ const running = {
   cwd: text.optional(),
   env: z.record(z.string(), z.string()).optional(),
 };
+
+/** The commands under judgment get the key of no model, and only the policy knows where its servers' keys are. */
+function withoutKeys<Options extends { env?: object }>(options: Options, { keyVariables = [] }: Resources): Options {
+  if (keyVariables.length === 0) return options;
+  return { ...options, env: { ...Object.fromEntries(keyVariables.map((name) => [name, undefined])), ...options.env } };
+}
 
 export const WORKSPACE_TYPES: Readonly<Record<string, JudgeType>> = {
   'file-exists': judgeType('The workspace has this file.', { path: text }, ({ path }) => fileExists(path)),
@@ -56,12 +62,12 @@ export const WORKSPACE_TYPES: Readonly<Record<string, JudgeType>> = {
       exitCode: z.union([z.int(), z.array(z.int()).min(1), z.literal('non-zero')]).optional(),
       ...running,
     },
-    ({ run, ...options }) => command(run, options),
+    ({ run, ...options }, tools) => command(run, withoutKeys(options, tools)),
   ),
   build: judgeType(
     'The project builds, and its tests pass.',
     { tool: z.enum(BUILD_TOOLS).optional(), args: z.array(z.string()).optional(), ...running },
-    (options) => build(options),
+    (options, tools) => build(withoutKeys(options, tools)),
   ),
   'test-report': judgeType(
     'Fresh JUnit XML reports show tests, and no failure.',

@@ -9,6 +9,11 @@ export const INSTALL_LINE = 'npm install --ignore-scripts --save-exact node-llam
 
 /** Throws unless the engine's package, an optional peer, can be found. It loads nothing. */
 export function requireEngine(engine: EngineKind): void {
+  if (engine === 't5' && process.platform === 'darwin' && process.arch === 'x64') {
+    throw new ConfigError(
+      'The embedded checker needs onnxruntime-node, which has no build for an Intel Mac. Choose another judge, such as --judge-model ollama:NAME. On Apple silicon, run the arm64 build of Node.',
+    );
+  }
   try {
     createRequire(import.meta.url).resolve(PACKAGES[engine]);
   } catch (error) {

@@ -2,12 +2,14 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { type Dispatcher, EnvHttpProxyAgent, request } from 'undici';
 import { ConfigError, messageOf, VeridictError } from '../../../core/errors.js';
 import { ModelError } from '../../model.js';
+import { retryAfter } from '../../provider-error.js';
 import type { Job } from './job.js';
 
 const MAX_REDIRECTS = 10;
 const MAX_ATTEMPTS = 5;
 const FIRST_PAUSE_MS = 250;
-const MAX_PAUSE_MS = 60_000;
+// The hub counts requests in windows of five minutes.
+const MAX_PAUSE_MS = 300_000;
 const STALL_SECONDS = 30;
 
 export interface HubClient {
@@ -26,7 +28,7 @@ class BusyError extends Error {
 
   constructor({ statusCode, headers }: Dispatcher.ResponseData) {
     super(`HTTP ${statusCode}`);
-    this.retryAfterMs = Number(headers['retry-after']) * 1000 || 0;
+    this.retryAfterMs = retryAfter(headers) ?? 0;
   }
 }
 
