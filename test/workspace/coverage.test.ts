@@ -37,6 +37,10 @@ describe('reading coverage', () => {
     ['totals that flatter', record('DA:1,0', 'LF:1', 'LH:1'), 'lines', 0],
     ['branches never reached', record('BRDA:1,0,0,-', 'BRDA:1,0,f(a,b),2'), 'branches', 0.5],
     ['functions of one name', record('FN:1,f', 'FN:5,f', 'FNDA:1,f', 'FNDA:0,f'), 'functions', 0.5],
+    ['a function at a negative line', record('FN:1,f', 'FN:-1,g', 'FNDA:1,f', 'FNDA:1,g'), 'functions', 1],
+    ['a function with a negative end', record('FN:-1,-1,f', 'FN:3,-1,g', 'FNDA:1,f', 'FNDA:0,g'), 'functions', 0.5],
+    ['a function with no line', record('FN:undefined,f(a, b)', 'FN:, g', 'FNDA:1,f(a, b)', 'FNDA:1,g'), 'functions', 1],
+    ['a negative line', record('DA:-1,0', 'DA:1,1'), 'lines', 0.5],
     ['aliases of a function', record('FNL:0,1,3', 'FNA:0,0,a', 'FNA:0,2,b', 'FNL:1,5', 'FNA:1,0,c'), 'functions', 0.5],
     ['files of one name in two packages', cobertura(withLine('a', 1), withLine('b', 0)), 'lines', 0.5],
   ] as const)('scores %s', async (_, report, metric, value) => {

@@ -79,6 +79,39 @@ describe('reading JUnit XML', () => {
     expect(await judge(xml)).toMatchObject({ status, reasoning: expect.stringContaining(reasoning) });
   });
 
+  it.each([
+    ['jest-todo.xml', 'PASS', '1 passed, 0 failed, 2 skipped'],
+    ['node-todo.xml', 'PASS', '1 passed, 0 failed, 4 skipped'],
+    ['pytest-reruns.xml', 'FAIL', '2 passed, 1 failed, 0 skipped'],
+  ])('counts no todo and no earlier try as a pass in %s', async (name, status, counts) => {
+    expect(await judge(fixture(name))).toMatchObject({ status, reasoning: expect.stringContaining(counts) });
+  });
+
+  it('counts tests that share a name, and those that a total of Surefire leaves out', async () => {
+    const quick = '<testcase name="quick" time="0"/>';
+    for (const xml of [
+      `<testsuites>${suite(quick + quick, 'tests="2"')}</testsuites>`,
+      suite(quick + quick, 'tests="0"'),
+    ]) {
+      expect((await judge(xml)).reasoning).toContain('2 passed');
+    }
+  });
+
+  it('accepts a rerun that is a test case of its own only on request, and only if it came last and passed', async () => {
+    const failed = '<testcase name="ok"><failure/></testcase>';
+    const report = (...suites: string[]) =>
+      `<testsuites>${suites.map((cases) => suite(cases, 'failures="1"')).join('')}</testsuites>`;
+    const accepting = (...suites: string[]) => judge(report(...suites), { acceptReruns: true });
+    expect((await judge(report(failed + OK))).status).toBe('FAIL');
+    expect(await accepting(failed + failed + SKIPPED + OK)).toMatchObject({
+      status: 'PASS',
+      reasoning: 'Tests: 1 passed, 0 failed, 1 skipped.',
+    });
+    for (const suites of [[OK + failed], [`${failed}<testcase name="ok"><skipped/></testcase>`], [failed, OK]]) {
+      expect((await accepting(...suites)).reasoning).toContain('1 failed');
+    }
+  });
+
   it('is an error wherever a report is cut off', async () => {
     const xml = `<?xml version="1.0"?><testsuites>${suite(OK + OK)}</testsuites>`;
     for (let end = 0; end < xml.length; end++) expect((await judge(xml.slice(0, end))).code).toBe('invalid_report');

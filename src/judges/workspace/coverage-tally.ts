@@ -43,6 +43,11 @@ export function toCount(text: string | undefined): number {
   throw new Error(`it has ${quote(text ?? '')} where a count belongs`);
 }
 
+/** A line's number. Exporters give a negative one to code that a compiler generated. */
+export function toLine(text: string | undefined): string {
+  return /^-\d+$/.test(text?.trim() ?? '') ? String(Number(text)) : String(toCount(text));
+}
+
 /** 1 if a count of executions is above zero. gcov writes a negative one after a race between threads. */
 export function wasHit(text: string | undefined): number {
   return !/^-\d*$/.test(text?.trim() ?? '') && toCount(text) > 0 ? 1 : 0;

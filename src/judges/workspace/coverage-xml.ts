@@ -8,6 +8,7 @@ import {
   sumOf,
   type Tally,
   toCount,
+  toLine,
   wasHit,
 } from './coverage-tally.js';
 import { type Attributes, walkXml, type XmlVisitor } from './xml.js';
@@ -53,7 +54,7 @@ function cobertura(metric: CoverageMetric): Reader {
   let methods = 0;
 
   function noteLine(attributes: Attributes): void {
-    const line = `${owner}:${toCount(attributes.number)}`;
+    const line = `${owner}:${toLine(attributes.number)}`;
     const [, taken, branches] = /\((\d+)\/(\d+)\)/.exec(attributes['condition-coverage'] ?? '') ?? [];
     if (metric === 'lines') note(tally, file, line, wasHit(attributes.hits));
     else if (metric === 'branches' && branches) note(tally, file, line, Number(taken), Number(branches));

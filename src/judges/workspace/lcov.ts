@@ -1,7 +1,18 @@
 import { quote } from '../../text/quoting.js';
-import { byFile, type CoverageMetric, type FileCounts, note, type Tally, toCount, wasHit } from './coverage-tally.js';
+import {
+  byFile,
+  type CoverageMetric,
+  type FileCounts,
+  note,
+  type Tally,
+  toCount,
+  toLine,
+  wasHit,
+} from './coverage-tally.js';
 
 const SUMMARY_KEYS = { lines: ['LH', 'LF'], branches: ['BRH', 'BRF'], functions: ['FNH', 'FNF'] } as const;
+// FN gives a first line, whatever the exporter put there, and perhaps a last, before a name that may hold commas.
+const FUNCTION_PLACE = /^[^,]*,(?:\s*-?\d+,)?/;
 
 /** The values of one source file's record, by key. */
 type Entries = Map<string, string[]>;
@@ -40,7 +51,7 @@ function* recordsOf(text: string): Generator<[string, Entries]> {
 /** Each line, branch or function of a record, with 1 if it ran. */
 function itemsOf(entries: Entries, metric: CoverageMetric): [string, number][] {
   const rows = (key: string): string[][] => (entries.get(key) ?? []).map((value) => value.split(','));
-  if (metric === 'lines') return rows('DA').map(([line, hits]) => [String(toCount(line)), wasHit(hits)]);
+  if (metric === 'lines') return rows('DA').map(([line, hits]) => [toLine(line), wasHit(hits)]);
   if (metric === 'branches') return rows('BRDA').map((fields) => [fields.slice(0, -1).join(), wasHit(fields.at(-1))]);
 
   // From lcov 2.2, FNL places a function, and FNA counts the calls under each of its names.
@@ -48,8 +59,8 @@ function itemsOf(entries: Entries, metric: CoverageMetric): [string, number][] {
   return [
     ...Array.from(places.values(), (place): [string, number] => [place, 0]),
     ...rows('FNA').map(([index, hits]): [string, number] => [places.get(index) ?? `#${index}`, wasHit(hits)]),
-    ...numbered((entries.get('FN') ?? []).map((value) => [value.replace(/^(?:\d+,){1,2}/, ''), 0])),
-    ...numbered(rows('FNDA').map(([hits, ...name]) => [name.join(), wasHit(hits)])),
+    ...numbered((entries.get('FN') ?? []).map((value) => [value.replace(FUNCTION_PLACE, '').trim(), 0])),
+    ...numbered(rows('FNDA').map(([hits, ...name]) => [name.join().trim(), wasHit(hits)])),
   ];
 }
 

@@ -18,6 +18,11 @@ export interface TestReportOptions {
   readonly maxSkipped?: number;
   /** The oldest that a report may be. Default: as old as the run, or 10 minutes if its start is not known. */
   readonly maxAge?: Duration;
+  /**
+   * Takes test cases of one name in one suite for runs of one test, of which the last decides, as gotestsum and Gradle
+   * write reruns. Default: false, since two tests can share a name.
+   */
+  readonly acceptReruns?: boolean;
 }
 
 /**
@@ -29,8 +34,9 @@ export interface TestReportOptions {
 export function testReport(path: string | readonly string[], options: TestReportOptions = {}): Judge {
   const patterns = toTexts('testReport()', path);
   if (patterns.length === 0) throw new ConfigError('testReport() needs the path or glob of a JUnit XML report.');
-  requireKnownOptions('testReport()', options, ['minTests', 'maxSkipped', 'maxAge']);
-  const { minTests = 1, maxSkipped, maxAge } = options;
+  requireKnownOptions('testReport()', options, ['minTests', 'maxSkipped', 'maxAge', 'acceptReruns']);
+  const { minTests = 1, maxSkipped, maxAge, acceptReruns = false } = options;
+  if (typeof acceptReruns !== 'boolean') throw new ConfigError('acceptReruns of testReport() must be true or false.');
   requireWholeNumber('minTests of testReport()', minTests, 1);
   if (maxSkipped !== undefined) requireWholeNumber('maxSkipped of testReport()', maxSkipped, 0);
   const maxAgeMs = maxAge === undefined ? undefined : toMilliseconds(maxAge, 'maxAge of testReport()');
@@ -50,14 +56,21 @@ export function testReport(path: string | readonly string[], options: TestReport
         signal.throwIfAborted();
         const stale = staleness(file.writtenAt, context, maxAgeMs);
         if (stale) return fail(`${quote(file.name)} ${stale}: delete the old reports and run the tests again.`);
-        reports.push(await readReport(file, readJUnit));
+        reports.push(await readReport(file, (xml) => readJUnit(xml, acceptReruns)));
       }
       return judgeResults(reports, minTests, maxSkipped);
     },
     {
       requires: ['workspace'],
       cost: 'compute',
-      fingerprint: fingerprintOf('test-report', patterns, minTests, maxSkipped, maxAgeMs),
+      fingerprint: fingerprintOf(
+        'test-report',
+        patterns,
+        minTests,
+        maxSkipped,
+        maxAgeMs,
+        ...(acceptReruns ? ['reruns'] : []),
+      ),
     },
   );
 }

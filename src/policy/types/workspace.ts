@@ -75,6 +75,7 @@ export const WORKSPACE_TYPES: Readonly<Record<string, JudgeType>> = {
       path: texts,
       minTests: z.int().min(1).optional(),
       maxSkipped: z.int().min(0).optional(),
+      acceptReruns: z.boolean().optional().describe('Of test cases that share a name, the last decides.'),
       maxAge: duration.optional(),
     },
     ({ path, ...options }) => testReport(path, options),
