@@ -6,14 +6,23 @@ import { observeRequests } from './observe/requests.js';
 import type { OpenService } from './open.js';
 import { PROXY_ENDPOINTS, proxyRoutes } from './proxy/routes.js';
 import { refusalOf } from './refusal.js';
+import { HISTORY_ENDPOINTS } from './routes/history.js';
 import { JUDGMENT_ENDPOINT } from './routes/judgments.js';
+import { LABEL_ENDPOINTS } from './routes/labels.js';
 import { OVERVIEW_ENDPOINTS } from './routes/overview.js';
 import { PAGE_ENDPOINTS } from './routes/page.js';
 import { REVIEW_ENDPOINTS } from './routes/reviews.js';
 import { RUN_ENDPOINTS } from './routes/runs.js';
 import { webRoutes } from './web.js';
 
-const ENDPOINTS = [...RUN_ENDPOINTS, JUDGMENT_ENDPOINT, ...REVIEW_ENDPOINTS, ...OVERVIEW_ENDPOINTS];
+const ENDPOINTS = [
+  ...RUN_ENDPOINTS,
+  JUDGMENT_ENDPOINT,
+  ...REVIEW_ENDPOINTS,
+  ...LABEL_ENDPOINTS,
+  ...HISTORY_ENDPOINTS,
+  ...OVERVIEW_ENDPOINTS,
+];
 
 /** All routes. Nothing here asks for a key: each route that needs one calls `service.access.admit`. */
 export function createApp(service: OpenService): Hono {

@@ -17,11 +17,11 @@ const STRANDED_PAUSE_MS = 60_000;
 /** Works on queued runs, `concurrency` at a time. */
 export function workOnJobs(service: Parts, concurrency: number): void {
   service.jobs.work(
-    async ({ id, policy: name, request }, { signal }) => {
+    async ({ id, policy: name, request, generator }, { signal }) => {
       const policy = policyNamed(service, name);
       // These runs were admitted when they were queued, so the line never refuses them.
       const place = { signal, maxWaiting: Number.POSITIVE_INFINITY };
-      return policy.line.through(place, () => runLoop({ policy, request, signal }, id));
+      return policy.line.through(place, () => runLoop({ policy, request, generator, signal }, id));
     },
     {
       concurrency,

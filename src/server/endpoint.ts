@@ -63,7 +63,7 @@ export function endpoint<Body extends z.ZodType, Query extends z.ZodObject, Head
           service,
           principal: role && service.access.admit(context, role),
           id: req.param('id'),
-          query: query && validated(query, { ...req.query() }, 'parameter'),
+          query: query && validated(query, described(query, req.query()), 'parameter'),
           headers: headers && validated(headers, sent, 'header'),
           body: body && (await readBody(context, body)),
         };
@@ -71,4 +71,13 @@ export function endpoint<Body extends z.ZodType, Query extends z.ZodObject, Head
       });
     },
   };
+}
+
+/** A parameter such as `metadata.KEY` stands for any with that prefix. The handler reads those itself. */
+function described({ shape }: z.ZodObject, given: Record<string, string>): Record<string, string> {
+  return Object.fromEntries(
+    Object.entries(given).filter(
+      ([name]) => !Object.hasOwn(shape, name.replace(/\..+/s, '.KEY')) || !name.includes('.'),
+    ),
+  );
 }

@@ -20,6 +20,12 @@ export function requestFrom(body: GivenContext): Context {
   return messages ? { ...request, messages } : request;
 }
 
+/** The same for a finished answer, in `output`, that is to be stored. It needs no question. */
+export function submissionFrom(body: GivenContext): Context {
+  const log = logFrom(body);
+  return log.messages ? { ...log, messages: log.messages.map(({ role, content }) => ({ role, content })) } : log;
+}
+
 function refusing(read: () => Context): Context {
   try {
     return read();

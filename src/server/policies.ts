@@ -1,6 +1,8 @@
 import { ConfigError } from '../core/errors.js';
+import { fingerprintOf } from '../core/fingerprint.js';
 import type { Judge } from '../core/judge.js';
 import type { Gate } from '../loop/gate.js';
+import { type Generator, modelIdOf } from '../loop/generator.js';
 import { judgedOnce } from '../loop/once.js';
 import { type Assistant, selfEvaluating } from '../loop/self-evaluating.js';
 import { type LoopOptions, mandatoryGates } from '../loop/settings.js';
@@ -8,8 +10,9 @@ import { isEmbedded } from '../models/load-model.js';
 import type { Model } from '../models/model.js';
 import type { Policy } from '../policy/load.js';
 import type { ServiceSettings } from '../policy/service-settings.js';
+import type { PolicyVersion } from '../store/run.js';
 import { createLine, type Line } from './line.js';
-import { leavingTrail } from './trail.js';
+import { leavingTrail, submittedAnswer } from './trail.js';
 import { type Webhook, webhookOf } from './webhook.js';
 
 /** A policy with its models loaded, ready for requests. */
@@ -18,6 +21,9 @@ export interface ServedPolicy {
   readonly settings: ServiceSettings;
   readonly loop: LoopOptions<unknown>;
   readonly assistant: Assistant<unknown>;
+  /** The same for an answer that is submitted: it is the only draft. */
+  readonly judging: Assistant<unknown>;
+  readonly version: PolicyVersion;
   /** The mandatory judges as one. Its fingerprint is the policy's. */
   readonly judge: Judge;
   /** The free mandatory rules. */
@@ -64,6 +70,8 @@ export function preparePolicies(
         judge,
         webhook,
         assistant: selfEvaluating(loop),
+        judging: selfEvaluating({ ...loop, generate: submittedAnswer, maxAttempts: 1 }),
+        version: describe(name, loop, judge),
         rules: mandatoryGates(checks).filter(({ cost }) => cost === 'free'),
         line: shares ? engines : createLine(settings.concurrency ?? usual.concurrency),
         maxWaiting: settings.maxWaiting ?? usual.maxWaiting,
@@ -71,6 +79,16 @@ export function preparePolicies(
     }
     return served;
   };
+}
+
+export function versionOf(...parts: readonly unknown[]): string {
+  return fingerprintOf(...parts).slice(0, 12);
+}
+
+function describe(policy: string, loop: LoopOptions<unknown>, { fingerprint }: Judge): PolicyVersion {
+  const { generate, instructions } = loop;
+  const generator = (generate as Model).id ?? modelIdOf(generate as Generator) ?? 'function';
+  return { policy, version: versionOf(fingerprint, generator, instructions), fingerprint, generator, instructions };
 }
 
 function limitsFor(models: readonly string[]): typeof HOSTED {

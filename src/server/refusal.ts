@@ -28,6 +28,7 @@ export function refusalOf(thrown: unknown): Refusal {
     case 'not_found':
       return new Refusal(404, message);
     case 'already_decided':
+    case 'not_now':
     case 'key_reused':
       return new Refusal(409, message);
     case 'queue_full':

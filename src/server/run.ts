@@ -4,11 +4,14 @@ import type { Context, Evidence } from '../core/context.js';
 import { abortError } from '../core/deadline.js';
 import { toMilliseconds } from '../core/duration.js';
 import { canonicalJson } from '../core/fingerprint.js';
+import type { Judgment } from '../core/judgment.js';
+import { maskSensitive } from '../judges/rules/sensitive/find.js';
+import type { LoopEvent } from '../loop/events.js';
 import { endedInFault, type Outcome } from '../loop/outcome.js';
 import { selfEvaluating } from '../loop/self-evaluating.js';
 import type { LoopOptions } from '../loop/settings.js';
-import type { Completion, NewRun, RunKind, StoredOutcome, StoredRun } from '../store/run.js';
-import type { ServedPolicy } from './policies.js';
+import type { Completion, NewRun, PolicyVersion, RunKind, StoredOutcome, StoredRun } from '../store/run.js';
+import { type ServedPolicy, versionOf } from './policies.js';
 import { Refusal, retryAfter } from './refusal.js';
 import { inTurn, type Service } from './service.js';
 import { withTrail } from './trail.js';
@@ -18,7 +21,11 @@ export interface RunOrder {
   readonly owner: string;
   readonly policy: ServedPolicy;
   readonly kind: RunKind;
+  /** Its `output`, if it has one, is judged in place of a draft. */
   readonly request: Context;
+  /** With an `output`: what its caller says wrote it. */
+  readonly generator?: string;
+  readonly instructions?: string;
   /** Aborts when the caller hangs up. */
   readonly signal: AbortSignal;
   /** In place of the policy's own options, such as another `generate`, or `maxAttempts: 1`. */
@@ -110,20 +117,48 @@ export async function runOnce(service: Service, order: RunOrder, idempotencyKey:
 }
 
 /** What the store needs to know of a run before it starts. The store draws, at the policy's share, as the run ends. */
-export function newRun({ owner, policy, kind, request }: Omit<RunOrder, 'signal'>): NewRun {
+export function newRun({ owner, policy, kind, request, generator, instructions }: Omit<RunOrder, 'signal'>): NewRun {
   const { mask, audit } = policy.settings;
   const { fingerprint } = policy.judge;
-  return { owner, kind, request, mask, fingerprint, policy: policy.name, drawShare: audit?.share };
+  return {
+    owner,
+    kind,
+    request,
+    generator,
+    instructions,
+    mask,
+    fingerprint,
+    policy: policy.name,
+    drawShare: audit?.share,
+  };
 }
 
 /** The loop alone, for a caller that holds a place in the line. `id` is that of a run which is already stored. */
 export async function runLoop(order: Omit<RunOrder, 'owner' | 'kind'>, id?: string): Promise<Completion> {
-  const { policy, request, loop } = order;
-  const assistant = loop ? selfEvaluating({ ...policy.loop, ...loop }) : policy.assistant;
-  const [outcome, trail] = await withTrail(order.signal, (signal) => assistant.run(request, { signal, id }));
-  const models = [...trail.models, ...(order.models ?? [])];
-  const judged = trail.evidence.length > 0 ? withEvidence(request, trail.evidence) : undefined;
-  return { outcome, models, request: judged, fingerprint: policy.judge.fingerprint };
+  const { policy, loop } = order;
+  const { output, execution, ...request } = order.request;
+  const submitted = output === undefined ? undefined : { output, execution };
+  const assistant = loop ? selfEvaluating({ ...policy.loop, ...loop }) : submitted ? policy.judging : policy.assistant;
+  const preferred = new Set<Judgment>();
+  const onEvent = (event: LoopEvent): void => {
+    if (event.type === 'judgment' && !event.mandatory) preferred.add(event.judgment);
+  };
+  const run = (signal: AbortSignal): Promise<Outcome<unknown>> => assistant.run(request, { signal, id, onEvent });
+  const [outcome, trail] = await withTrail(order.signal, run, submitted);
+  return {
+    outcome,
+    preferred,
+    models: [...trail.models, ...(order.models ?? [])],
+    request: trail.evidence.length > 0 ? withEvidence(request, trail.evidence) : submitted && request,
+    fingerprint: policy.judge.fingerprint,
+    version: submitted ? submittedVersion(policy.version, order.generator) : policy.version,
+  };
+}
+
+/** Each generator that submits answers has figures of its own. Its name outlives its runs, so it is always masked. */
+function submittedVersion({ policy, version, fingerprint }: PolicyVersion, name = 'submitted'): PolicyVersion {
+  const generator = maskSensitive(name);
+  return { policy, version: versionOf(version, generator), policyVersion: version, fingerprint, generator };
 }
 
 /** The judges saw a piece that was both given and retrieved only once. */

@@ -11,6 +11,8 @@ export interface Observer {
   ran(run: StoredRun): void;
   /** A person's decision on the item `id` is stored. */
   reviewed(run: StoredRun, id: string): void;
+  /** Something was changed, such as a label or the policies. The fields hold no customer's text. */
+  noted(what: string, fields: object): void;
   /** Something that an operator should know, such as a lost store or an abandoned webhook. */
   warn(message: string): void;
   /** A fault that was thrown. Its message may quote a request. */

@@ -1,5 +1,6 @@
 import type { Evidence } from '../core/context.js';
 import { enclosingSignal, withDeadline } from '../core/deadline.js';
+import type { Generation, Generator } from '../loop/generator.js';
 import type { LoopOptions } from '../loop/settings.js';
 import type { CallOptions, ChatModel, ChatRequest } from '../models/model.js';
 
@@ -9,6 +10,7 @@ export interface Trail {
   readonly models: Set<string>;
   /** What the policy's `retrieve` fetched. */
   readonly evidence: Evidence[];
+  readonly submitted?: Generation;
 }
 
 // One assistant serves all runs, so a call is traced to its run by its signal.
@@ -40,9 +42,16 @@ export function leavingTrail(loop: LoopOptions<unknown>): LoopOptions<unknown> {
   };
 }
 
+/** Gives, as its draft, the answer that was submitted for the run that calls it. */
+export const submittedAnswer: Generator = ({ signal }) => trailOf(signal)?.submitted as Generation;
+
 /** Runs work that ends by itself when its signal aborts, and gives its result with its trail. */
-export async function withTrail<T>(outer: AbortSignal, work: (signal: AbortSignal) => Promise<T>): Promise<[T, Trail]> {
-  const trail: Trail = { models: new Set(), evidence: [] };
+export async function withTrail<T>(
+  outer: AbortSignal,
+  work: (signal: AbortSignal) => Promise<T>,
+  submitted?: Generation,
+): Promise<[T, Trail]> {
+  const trail: Trail = { models: new Set(), evidence: [], submitted };
   let working: Promise<T> | undefined;
   const start = (signal: AbortSignal): Promise<T> => {
     trails.set(signal, trail);

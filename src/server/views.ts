@@ -1,5 +1,5 @@
 import { endedInFault } from '../loop/outcome.js';
-import type { StoredOutcome, StoredRun, RunSummary as Summary } from '../store/run.js';
+import type { StoredDraft, StoredOutcome, StoredRun, RunSummary as Summary } from '../store/run.js';
 import type { Reply } from './schemas/parts.js';
 import type { Outcome, Run, RunSummary } from './schemas/runs.js';
 
@@ -12,6 +12,15 @@ export function runView(run: StoredRun): Reply<typeof Run> {
 
 export function outcomeView({ id, policy }: StoredRun, outcome: StoredOutcome): Reply<typeof Outcome> {
   return { ...outcome, id, policy };
+}
+
+/** The first release did not mark preferred judges. One that objected to a draft which passed can be no other. */
+export function draftView(draft: StoredDraft): StoredDraft {
+  if (!draft.evaluation?.passed) return draft;
+  const judgments = draft.judgments.map((judgment) =>
+    judgment.status === 'FAIL' || judgment.status === 'ERROR' ? { ...judgment, preferred: true as const } : judgment,
+  );
+  return { ...draft, judgments };
 }
 
 /** A caller that knew which runs are audited could treat them differently. */

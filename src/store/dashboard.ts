@@ -4,11 +4,10 @@ import type { Usage } from '../core/usage.js';
 import type { OutcomeStatus } from '../loop/outcome.js';
 import { addCounts, type Counts, failures, percentile } from './counts.js';
 import type { Database } from './sql/database.js';
-import { toColumn, toTime } from './sql/tables.js';
+import { ofPolicies, type PolicyScope, toTime } from './sql/tables.js';
 import { foldTallies, SPANS } from './sums.js';
 
-export interface DashboardQuery {
-  readonly policy?: string;
+export interface DashboardQuery extends PolicyScope {
   /** Rounded down to a whole step, in UTC. Default: a day before `until`. */
   readonly since?: Date;
   /** The step that holds this time is the last. Default: now. */
@@ -47,7 +46,7 @@ const TOP_FAILURES = 20;
 export async function readDashboard(database: Database, query: DashboardQuery): Promise<Dashboard> {
   const until = query.until?.getTime() ?? Date.now();
   const since = query.since?.getTime() ?? until - SPANS.day;
-  const { policy, step = until - since > 3 * SPANS.day + SPANS.hour ? 'day' : 'hour' } = query;
+  const { step = until - since > 3 * SPANS.day + SPANS.hour ? 'day' : 'hour' } = query;
   requireChoice('step', step, Object.keys(SPANS));
   const span = SPANS[step];
   const first = Math.floor(since / span) * span;
@@ -58,13 +57,13 @@ export async function readDashboard(database: Database, query: DashboardQuery): 
     );
   }
   await foldTallies(database);
-  let select = database.sql
+  const select = database.sql
     .selectFrom('veridict_sums')
     .select(['start', 'counts'])
     .where('span', '=', span)
     .where('start', '>=', first)
-    .where('start', '<=', until);
-  if (policy !== undefined) select = select.where('policy', '=', toColumn(policy));
+    .where('start', '<=', until)
+    .where(ofPolicies(query));
   const steps = Array.from({ length }, (): Counts => ({}));
   for (const { start, counts } of await select.execute())
     addCounts(steps[(start - first) / span] ?? {}, JSON.parse(counts));
@@ -73,11 +72,15 @@ export async function readDashboard(database: Database, query: DashboardQuery): 
     ...figuresOf(total),
     step,
     series: steps.map((counts, index) => ({ start: toTime(first + index * span), ...figuresOf(counts) })),
-    failures: failures(total).slice(0, TOP_FAILURES),
+    failures: topFailures(total),
   };
 }
 
-function figuresOf(counts: Counts): Figures {
+export function topFailures(counts: Counts): Dashboard['failures'] {
+  return failures(counts).slice(0, TOP_FAILURES);
+}
+
+export function figuresOf(counts: Counts): Figures {
   const { ACCEPTED = 0, REJECTED = 0, HUMAN_REVIEW = 0, FAILED = 0 } = counts;
   const { firstAttemptPasses = 0, rescues = 0, attempts = 0, inputTokens = 0, outputTokens = 0 } = counts;
   const { approved = 0, edited = 0, rejected = 0 } = counts;

@@ -9,6 +9,7 @@ import { addDelivery } from './outbox.js';
 import { withReviews } from './read-runs.js';
 import type { NewReview } from './review.js';
 import type { Notify, StoredDraft, StoredRun } from './run.js';
+import { indexRun } from './search.js';
 import type { Sql } from './sql/database.js';
 import { toColumn } from './sql/tables.js';
 import { addTally } from './sums.js';
@@ -97,8 +98,9 @@ export async function decide(transaction: Sql, id: string, review: NewReview, no
   const settled = decision === 'approve' ? APPROVED : REJECTED;
   await transaction.updateTable('veridict_runs').set(settled).where('id', '=', row.id).execute();
   const counted = decision === 'reject' ? 'rejected' : label === 'pass' ? 'approved' : 'edited';
-  await addTally(transaction, row.policy, now, { [counted]: 1 });
+  await addTally(transaction, row.policy, now, { [counted]: 1 }, row.version);
   const run = await withReviews(transaction, { ...row, ...settled });
+  await indexRun(transaction, run);
   await addDelivery(transaction, run, notify);
   return run;
 }

@@ -21,10 +21,11 @@ export interface Finished {
 }
 
 export function finishedOf(row: Omit<RunRow, 'seq'>, completion: Completion): Finished {
-  const { outcome, models = [], freeKey } = completion;
+  const { outcome, models = [], freeKey, preferred } = completion;
   const { history, status, usage } = outcome;
   const now = Date.now();
   const fingerprint = completion.fingerprint === undefined ? row.fingerprint : toColumn(completion.fingerprint);
+  const version = completion.version?.version ?? null;
   const final = finalAttempt(outcome);
   const attempts = history.map(({ attempt }) => attempt);
   const drawn = drawAttempt(attempts, final, row.draw_share, randomInt(RANDOM_STEPS) / RANDOM_STEPS);
@@ -36,6 +37,7 @@ export function finishedOf(row: Omit<RunRow, 'seq'>, completion: Completion): Fi
       run_id: row.id,
       policy: row.policy,
       fingerprint,
+      version,
       attempt,
       held: toFlag(held && attempt === final),
       drawn: toFlag(attempt === drawn),
@@ -43,7 +45,10 @@ export function finishedOf(row: Omit<RunRow, 'seq'>, completion: Completion): Fi
       created_at: now,
     }));
 
-  const given = { shown: { ...outcome.toJSON(), id: row.id }, drafts: history.map(draftOf) };
+  const given = {
+    shown: { ...outcome.toJSON(), id: row.id },
+    drafts: history.map((entry) => draftOf(entry, preferred)),
+  };
   const { shown, drafts } = row.mask ? maskEnding(given) : given;
   const request = completion.request && maskIf(row.mask === 1, toContext(completion.request));
   const judges = history.flatMap(({ judgments }) => judgments.flatMap(modelsOf));
@@ -55,6 +60,8 @@ export function finishedOf(row: Omit<RunRow, 'seq'>, completion: Completion): Fi
       reason: outcome.reason,
       accepted_by: outcome.acceptedBy ?? null,
       fingerprint,
+      version,
+      generator: row.generator ?? (completion.version ? toColumn(completion.version.generator) : null),
       finished_at: now,
       expires_at: null,
       drawn_attempt: drawn ?? null,
@@ -80,7 +87,13 @@ function finalAttempt({ history, response }: Outcome<unknown>): number {
   return (served ?? history.at(-1))?.attempt ?? 0;
 }
 
-function draftOf({ attempt, draft, score, evaluation, judgments }: HistoryEntry): StoredDraft {
+function draftOf(
+  { attempt, draft, score, evaluation, judgments: all }: HistoryEntry,
+  preferred?: ReadonlySet<Judgment>,
+): StoredDraft {
+  const judgments = all.map((judgment) =>
+    preferred?.has(judgment) ? { ...judgment, preferred: true as const } : judgment,
+  );
   return { attempt, draft, masked: false, score, ...(evaluation && { evaluation }), judgments };
 }
 

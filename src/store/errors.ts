@@ -7,6 +7,8 @@ export type StoreErrorCode =
   | 'store_failed'
   | 'not_found'
   | 'already_decided'
+  /** The run is not in a state that allows this. */
+  | 'not_now'
   /** An idempotency key came again with another request. */
   | 'key_reused'
   | 'queue_full';

@@ -2,19 +2,23 @@ import { toMilliseconds } from '../core/duration.js';
 import { ConfigError } from '../core/errors.js';
 import { readDashboard } from './dashboard.js';
 import { decide, isRepeat, previewEdit } from './decide.js';
+import { deleteRun, listDeletions } from './deletions.js';
 import { writeCheck } from './health.js';
 import { earlierRun } from './idempotency.js';
 import { openJobs } from './jobs/open.js';
 import type { JobQueue } from './jobs/queue.js';
 import { countAudit, exportLabels } from './labels.js';
 import { claimDeliveries, deliveriesOf, settleDelivery } from './outbox.js';
-import { getRun, listRuns } from './read-runs.js';
-import { deleteRun, prune } from './retention.js';
+import { getRun } from './read-runs.js';
+import { prune } from './retention.js';
 import { claimReview, countWaiting, getReviewItem, releaseReview, reviewQueue } from './review-queue.js';
+import { addLabel, labelsOf } from './run-labels.js';
+import { listRuns } from './search.js';
 import type { Database } from './sql/database.js';
 import { migrate } from './sql/migrations.js';
 import type { Store } from './store.js';
 import { foldTallies } from './sums.js';
+import { getVersion, listVersions, versionKeeper } from './versions.js';
 import { completeRun, endAbandonedRuns, insertRun, newRow, saveRun } from './write-runs.js';
 
 const DEFAULT_STORE = '.veridict/veridict.db';
@@ -28,7 +32,7 @@ const FOLD_EVERY = 500;
 export async function openStore(location: string = DEFAULT_STORE, { asServer = false } = {}): Promise<Store> {
   const database = await connect(location, asServer);
   try {
-    await migrate(database);
+    await database.unhurried(() => migrate(database));
   } catch (thrown) {
     await database.close();
     throw thrown;
@@ -53,6 +57,7 @@ async function connect(location: string, asServer: boolean): Promise<Database> {
 function storeOn(database: Database): Store {
   const { sql, kind, location } = database;
   const writable = writeCheck(database);
+  const keepVersion = versionKeeper(database);
   let ended = 0;
   let folding = Promise.resolve();
   const queues: JobQueue[] = [];
@@ -67,7 +72,10 @@ function storeOn(database: Database): Store {
   const store: Store = {
     kind,
     location,
-    save: async (run, completion) => counted(await saveRun(database, run, completion)),
+    async save(run, completion) {
+      await keepVersion(completion.version);
+      return counted(await saveRun(database, run, completion));
+    },
     async begin(run, { timeout = '15m' } = {}) {
       const row = {
         ...newRow(run),
@@ -77,10 +85,12 @@ function storeOn(database: Database): Store {
       return database.write((transaction) => insertRun(transaction, row));
     },
     earlier: (run) => earlierRun(sql, run),
-    complete: async (id, completion) =>
-      counted(await database.write((transaction) => completeRun(transaction, id, completion))),
-    getRun: (id, scope) => getRun(sql, id, scope?.owner),
-    listRuns: (query = {}) => listRuns(sql, query),
+    async complete(id, completion) {
+      await keepVersion(completion.version);
+      return counted(await database.write((transaction) => completeRun(transaction, id, completion)));
+    },
+    getRun: (id, scope) => getRun(sql, id, scope),
+    listRuns: (query = {}) => listRuns(database, query),
     reviewQueue: (query = {}) => reviewQueue(sql, query),
     waiting: (query) => countWaiting(sql, query?.policy),
     getReviewItem: (id) => getReviewItem(sql, id),
@@ -90,13 +100,18 @@ function storeOn(database: Database): Store {
       sql.transaction().execute((transaction) => decide(transaction, id, review, options?.notify)),
     isRepeat: (id, review) => isRepeat(sql, id, review),
     previewEdit: (runId, edit) => previewEdit(sql, runId, edit),
+    label: (id, label, scope) => sql.transaction().execute((transaction) => addLabel(transaction, id, label, scope)),
+    labelsOf: (runId) => labelsOf(sql, runId),
     exportLabels: (query = {}) => exportLabels(sql, query),
     audit: (query = {}) => countAudit(sql, query),
     dashboard: (query = {}) => readDashboard(database, query),
+    getVersion: (policy, version) => getVersion(sql, policy, version),
+    listVersions: (scope = {}) => listVersions(database, scope),
     claimDeliveries: (options = {}) => claimDeliveries(database, options),
     settleDelivery: (delivery, result) => settleDelivery(sql, delivery, result),
     deliveriesOf: (runId) => deliveriesOf(sql, runId),
-    deleteRun: (id, scope) => deleteRun(database, id, scope?.owner),
+    deleteRun: (id, scope = {}, actor = { by: 'local', role: 'reviewer' }) => deleteRun(database, id, scope, actor),
+    listDeletions: (query = {}) => listDeletions(sql, query),
     prune: ({ before, policy }) => prune(database, before, policy),
     async tidy() {
       await endAbandonedRuns(sql);

@@ -1,16 +1,16 @@
-import { requireChoice } from '../core/options.js';
-import { pageOf, readPageQuery } from './paging.js';
 import type { Review } from './review.js';
-import { type Page, RUN_STATUSES, type RunQuery, type RunSummary, type StoredOutcome, type StoredRun } from './run.js';
+import type { RunScope, RunSummary, Served, StoredOutcome, StoredRun } from './run.js';
 import type { Sql } from './sql/database.js';
-import { fromColumn, type ReviewRow, type RunRow, toColumn, toTime } from './sql/tables.js';
+import { fromColumn, ofPolicies, type ReviewRow, type RunRow, toColumn, toTime } from './sql/tables.js';
 
-const SUMMARY_COLUMNS = [
+export const SUMMARY_COLUMNS = [
   'seq',
   'id',
   'owner',
   'policy',
   'fingerprint',
+  'version',
+  'generator',
   'kind',
   'status',
   'reason',
@@ -25,9 +25,10 @@ const SUMMARY_COLUMNS = [
   'drawn_attempt',
 ] as const;
 
-export async function getRun(sql: Sql, id: string, owner?: string): Promise<StoredRun | undefined> {
+export async function getRun(sql: Sql, id: string, { owner, policies }: RunScope = {}): Promise<StoredRun | undefined> {
   let query = sql.selectFrom('veridict_runs').selectAll().where('id', '=', toColumn(id));
   if (owner !== undefined) query = query.where('owner', '=', toColumn(owner));
+  if (policies) query = query.where(ofPolicies({ policies }));
   const row = await query.executeTakeFirst();
   return row && withReviews(sql, row);
 }
@@ -42,26 +43,10 @@ export async function withReviews(sql: Sql, row: RunRow): Promise<StoredRun> {
   );
 }
 
-export async function listRuns(sql: Sql, { owner, status, policy, ...page }: RunQuery): Promise<Page<RunSummary>> {
-  const { limit, after } = readPageQuery(page, 1);
-  if (status !== undefined) requireChoice('status', status, RUN_STATUSES);
-  let query = sql.selectFrom('veridict_runs').select(SUMMARY_COLUMNS);
-  if (owner !== undefined) query = query.where('owner', '=', toColumn(owner));
-  if (status !== undefined) query = query.where('status', '=', status);
-  if (policy !== undefined) query = query.where('policy', '=', toColumn(policy));
-  if (after[0] !== undefined) query = query.where('seq', '<', after[0]);
-  const rows = await query
-    .orderBy('seq', 'desc')
-    .limit(limit + 1)
-    .execute();
-  const { items, ...rest } = pageOf(rows, limit, ({ seq }) => [seq]);
-  return { items: items.map(summaryOf), ...rest };
-}
-
 type Writable<T> = { -readonly [Key in keyof T]: T[Key] };
 
 // Every stored run passes through these two, and assigning fields costs a fraction of copying objects.
-function summaryOf(row: Pick<RunRow, Exclude<(typeof SUMMARY_COLUMNS)[number], 'seq'>>): RunSummary {
+export function summaryOf(row: Pick<RunRow, Exclude<(typeof SUMMARY_COLUMNS)[number], 'seq'>>): RunSummary {
   const summary: Writable<RunSummary> = {
     id: row.id,
     owner: fromColumn(row.owner),
@@ -72,6 +57,8 @@ function summaryOf(row: Pick<RunRow, Exclude<(typeof SUMMARY_COLUMNS)[number], '
     createdAt: toTime(row.created_at),
   };
   if (row.fingerprint !== null) summary.fingerprint = fromColumn(row.fingerprint);
+  if (row.version !== null) summary.version = row.version;
+  if (row.generator !== null) summary.generator = fromColumn(row.generator);
   if (row.reason !== null) summary.reason = row.reason;
   if (row.accepted_by !== null) summary.acceptedBy = row.accepted_by;
   if (row.attempts !== null) summary.attempts = row.attempts;
@@ -94,12 +81,30 @@ export function runOf(row: Omit<RunRow, 'seq'>, reviewRows: readonly ReviewRow[]
     .flatMap((review) => reviewOf(review) ?? [])
     .sort((a, b) => a.decidedAt.localeCompare(b.decidedAt));
   run.tries = row.tries;
+  if (row.instructions !== null) run.instructions = fromColumn(row.instructions);
   if (row.outcome === null) return run;
   const judged: StoredOutcome = JSON.parse(row.outcome);
   const { status, reason, message } = judged;
   run.verdict = message === undefined ? { status, reason } : { status, reason, message };
   run.outcome = afterReview(judged, run);
+  const served = servedOf(run.outcome, run);
+  if (served) run.served = served;
   return run;
+}
+
+function servedOf(
+  { response, acceptedBy, reason }: StoredOutcome,
+  { kind, drafts, reviews }: StoredRun,
+): Served | undefined {
+  const [first] = drafts;
+  if (kind === 'shadow')
+    return first && reason !== 'cancelled' ? { text: first.draft, attempt: first.attempt, by: 'shadow' } : undefined;
+  if (response === null || acceptedBy === undefined) return undefined;
+  const review = reviews.find(({ held }) => held);
+  if (review?.response !== undefined) return { text: response, by: acceptedBy };
+  const { attempt } =
+    review ?? drafts.find(({ draft, evaluation }) => draft === response && evaluation?.passed) ?? drafts.at(-1) ?? {};
+  return { text: response, attempt, by: acceptedBy };
 }
 
 export function reviewOf({ id, attempt, held, drawn, label, decision, decided_at }: ReviewRow): Review | undefined {
@@ -112,6 +117,9 @@ export function reviewOf({ id, attempt, held, drawn, label, decision, decided_at
     drawn: drawn === 1,
     label,
     ...decided,
+    ...(label !== (decided.decision === 'approve' && decided.response === undefined ? 'pass' : 'fail') && {
+      corrected: true,
+    }),
     decidedAt: toTime(decided_at),
   };
 }

@@ -5,14 +5,6 @@ import { toColumn } from './sql/tables.js';
 
 const BATCH = 200;
 
-export async function deleteRun(database: Database, id: string, owner?: string): Promise<boolean> {
-  let query = database.sql.deleteFrom('veridict_runs').where('id', '=', toColumn(id));
-  if (owner !== undefined) query = query.where('owner', '=', toColumn(owner));
-  if (!(await query.returning('id').executeTakeFirst())) return false;
-  await database.scrub();
-  return true;
-}
-
 /** Deletes in small batches, so that requests are served in between. */
 export async function prune(database: Database, before: Date, policy?: string): Promise<number> {
   if (!(before instanceof Date) || Number.isNaN(before.getTime()))

@@ -68,6 +68,8 @@ export interface Review extends Omit<NewReview, 'idempotencyKey'> {
   readonly drawn: boolean;
   /** Of the original draft: `pass` only if it was approved unchanged. `response` is present only if it differs. */
   readonly label: 'pass' | 'fail';
+  /** A reviewer has since labelled the run, and `label` is that one. */
+  readonly corrected?: true;
   readonly responseMasked?: true;
   readonly decidedAt: string;
 }
@@ -77,14 +79,17 @@ export interface LabelledDraft extends Pick<Context, 'input' | 'evidence' | 'mes
   readonly id: string;
   readonly output: string;
   readonly label: 'pass' | 'fail';
-  /** `random` rows are a fair sample of all drafts. `review` rows were chosen by the judges' doubts. */
+  /** `random` rows are a fair sample of all drafts. `review` rows were chosen, by the judges' doubts or by a person. */
   readonly drawn: 'random' | 'review';
   /** The run's id. */
   readonly group: string;
   readonly metadata: {
     readonly policy: string;
     readonly fingerprint?: string;
-    readonly attempt: number;
+    readonly attempt?: number;
+    /** Present if the label was put on the run, and not given in the queue. */
+    readonly role?: 'caller' | 'reviewer';
+    readonly corrected?: true;
     /** The judges accepted this very draft. */
     readonly served: boolean;
     /** Masking changed the request or the draft, so the row is not exactly what the judges saw. */

@@ -11,7 +11,7 @@ export const RUN_STATUSES = ['QUEUED', 'RUNNING', 'ACCEPTED', 'REJECTED', 'HUMAN
 export type RunStatus = OutcomeStatus | 'QUEUED' | 'RUNNING';
 
 /** How the run was asked for. A `shadow` run's draft was served whatever its verdict, so it is never held. */
-export type RunKind = 'run' | 'support' | 'proxy' | 'shadow';
+export type RunKind = 'run' | 'support' | 'proxy' | 'shadow' | 'submitted';
 
 export interface NewRun {
   /** Up to 64 letters, digits, `-` and `_`. Default: the outcome's id in `save`, else a new UUID. */
@@ -27,6 +27,41 @@ export interface NewRun {
   readonly mask?: boolean;
   /** Each draft's chance of being drawn for labelling, from 0 (the default) to 1. See `ReviewItem`. */
   readonly drawShare?: number;
+  /** For a submitted answer: what its caller says wrote it. */
+  readonly generator?: string;
+  readonly instructions?: string;
+}
+
+/** The holder of a key, who did something to a run. */
+export interface Actor {
+  readonly by: string;
+  readonly role: 'caller' | 'reviewer';
+}
+
+/** Whose runs a call may touch. Any other is as if it did not exist. */
+export interface RunScope {
+  readonly owner?: string;
+  readonly policies?: readonly string[];
+}
+
+/** A policy as it stood for some time, with what wrote its answers. */
+export interface PolicyVersion {
+  readonly policy: string;
+  readonly version: string;
+  /** For submitted answers, which have a version for each generator: that of the policy which judged them. */
+  readonly policyVersion?: string;
+  readonly fingerprint?: string;
+  readonly generator: string;
+  readonly instructions?: string;
+}
+
+/** What the customer really got. */
+export interface Served {
+  readonly text: string;
+  /** Absent for a reviewer's edit. */
+  readonly attempt?: number;
+  /** `shadow` says that it was sent whatever the verdict. */
+  readonly by: 'judges' | 'reviewer' | 'shadow';
 }
 
 export interface PendingRun extends NewRun {
@@ -55,6 +90,9 @@ export interface Completion {
   readonly outcome: Outcome<unknown>;
   /** The fingerprint of the policy that ran, in place of the one given at the start. */
   readonly fingerprint?: string;
+  readonly version?: PolicyVersion;
+  /** The judgments that came from preferred judges. */
+  readonly preferred?: ReadonlySet<Judgment>;
   /** Model versions beyond those that the judgments name, such as the generator's. */
   readonly models?: readonly string[];
   /** The request as it was judged, with any retrieved evidence, in place of the one given at the start. */
@@ -72,7 +110,8 @@ export interface StoredDraft {
   readonly masked: boolean;
   readonly score: number | null;
   readonly evaluation?: Required<EvaluationFields>;
-  readonly judgments: readonly Judgment[];
+  /** A `preferred` one could not have blocked the draft. */
+  readonly judgments: readonly (Judgment & { readonly preferred?: true })[];
 }
 
 /** Holds no refused draft. `responseMasked` says that `response` is not exactly the text that was accepted. */
@@ -83,6 +122,8 @@ export interface RunSummary {
   readonly owner: string;
   readonly policy: string;
   readonly fingerprint?: string;
+  readonly version?: string;
+  readonly generator?: string;
   readonly kind: RunKind;
   /** As it stands now, after any review. */
   readonly status: RunStatus;
@@ -109,6 +150,10 @@ export interface StoredRun extends RunSummary {
   /** What the judges decided. A review never changes it. */
   readonly verdict?: { readonly status: OutcomeStatus; readonly reason: Reason; readonly message?: string };
   readonly drafts: readonly StoredDraft[];
+  /** Absent if the customer got no answer. */
+  readonly served?: Served;
+  /** Those that came with a submitted answer. */
+  readonly instructions?: string;
   readonly models: readonly string[];
   /** People's decisions, the oldest first. */
   readonly reviews: readonly Review[];
@@ -129,8 +174,15 @@ export interface Page<Item> {
   readonly next?: string;
 }
 
-export interface RunQuery extends PageQuery {
-  readonly owner?: string;
+export interface RunQuery extends PageQuery, RunScope {
+  /** Words of the question or the answer. Without `owner`, those of a last draft that was not served count too. */
+  readonly q?: string;
+  /** Values that the request's metadata must have, by their dotted names. */
+  readonly metadata?: Readonly<Record<string, string>>;
+  /** Both ends are included. */
+  readonly since?: Date;
+  readonly until?: Date;
+  readonly version?: string;
   readonly status?: RunStatus;
   readonly policy?: string;
 }

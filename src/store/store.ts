@@ -1,9 +1,11 @@
 import type { Duration } from '../core/duration.js';
 import type { Dashboard, DashboardQuery } from './dashboard.js';
+import type { Deletion, DeletionQuery } from './deletions.js';
 import type { JobOptions, JobQueue } from './jobs/queue.js';
 import type { ClaimOptions, Delivery, DeliveryResult } from './outbox.js';
 import type { AuditCounts, Claimant, LabelledDraft, NewReview, ReviewItem, Waiting } from './review.js';
 import type {
+  Actor,
   BeginOptions,
   Begun,
   Completion,
@@ -12,10 +14,15 @@ import type {
   Page,
   PageQuery,
   PendingRun,
+  PolicyVersion,
   RunQuery,
+  RunScope,
   RunSummary,
   StoredRun,
 } from './run.js';
+import type { NewLabel, RunLabel } from './run-labels.js';
+import type { PolicyScope } from './sql/tables.js';
+import type { VersionFigures } from './versions.js';
 
 export interface QueueQuery extends PageQuery {
   readonly policy?: string;
@@ -23,11 +30,14 @@ export interface QueueQuery extends PageQuery {
   readonly only?: 'held' | 'drawn';
 }
 
-export interface LabelQuery {
-  readonly policy?: string;
+export interface LabelQuery extends PolicyScope {
   readonly fingerprint?: string;
   /** Only runs that ended at or after this time. */
   readonly since?: Date;
+}
+
+export interface AuditQuery extends LabelQuery {
+  readonly version?: string;
 }
 
 /**
@@ -48,7 +58,7 @@ export interface Store {
   /** Gives a run its outcome. Exactly one call succeeds; for any other, or a deleted run, the result is `undefined`. */
   complete(id: string, completion: Completion): Promise<StoredRun | undefined>;
   /** With `owner`, another's run is `undefined` too. */
-  getRun(id: string, scope?: { readonly owner?: string }): Promise<StoredRun | undefined>;
+  getRun(id: string, scope?: RunScope): Promise<StoredRun | undefined>;
   /** The newest first. */
   listRuns(query?: RunQuery): Promise<Page<RunSummary>>;
 
@@ -78,10 +88,17 @@ export interface Store {
   isRepeat(id: string, review: NewReview): Promise<boolean>;
   /** The exact text that approving this edit of a run's draft would serve. */
   previewEdit(runId: string, edit: string): Promise<string>;
-  /** Every decision, read a batch at a time. */
+  /** Appends a label to a run that has ended. A reviewer's also corrects a decision's label on the same draft. */
+  label(id: string, label: NewLabel, scope?: RunScope): Promise<RunLabel>;
+  /** The oldest first. */
+  labelsOf(runId: string): Promise<RunLabel[]>;
+  /** Every decision and every label that stands, read a batch at a time. */
   exportLabels(query?: LabelQuery & { readonly drawn?: LabelledDraft['drawn'] }): AsyncIterable<LabelledDraft>;
-  audit(query?: LabelQuery): Promise<AuditCounts>;
+  audit(query?: AuditQuery): Promise<AuditCounts>;
   dashboard(query?: DashboardQuery): Promise<Dashboard>;
+  getVersion(policy: string, version: string): Promise<PolicyVersion | undefined>;
+  /** The 50 that ran last, in that order. */
+  listVersions(scope?: PolicyScope): Promise<VersionFigures[]>;
 
   /** Takes webhooks that are due. No other process gets them until `lease` (default: 1m) passes unsettled. */
   claimDeliveries(options?: ClaimOptions): Promise<Delivery[]>;
@@ -90,8 +107,10 @@ export interface Store {
   /** A run's webhooks, the oldest first. */
   deliveriesOf(runId: string): Promise<Delivery[]>;
 
-  /** Deletes a run with its drafts, reviews, webhooks and idempotency key. False if there is none. */
-  deleteRun(id: string, scope?: { readonly owner?: string }): Promise<boolean>;
+  /** Deletes a run with its drafts, reviews, webhooks and idempotency key, and notes who did. False if there is none. */
+  deleteRun(id: string, scope?: RunScope, actor?: Actor): Promise<boolean>;
+  /** The newest first. */
+  listDeletions(query?: DeletionQuery): Promise<Page<Deletion>>;
   /** Deletes the runs made before a time, except those unfinished, held or owed a webhook. Gives their number. */
   prune(query: { readonly before: Date; readonly policy?: string }): Promise<number>;
   /** Ends begun runs whose time is up, and updates the dashboard's sums. An open job queue calls it regularly. */

@@ -8,6 +8,7 @@ import { maskIf } from './mask.js';
 import { addDelivery } from './outbox.js';
 import { runOf, withReviews } from './read-runs.js';
 import type { Begun, Completion, NewRun, PendingRun, StoredRun } from './run.js';
+import { indexRun } from './search.js';
 import type { Database, Sql } from './sql/database.js';
 import { preparedInsert } from './sql/insert.js';
 import { type RunRow, toColumn, toFlag } from './sql/tables.js';
@@ -32,6 +33,7 @@ export function newRow(run: PendingRun): NewRow {
   requireFraction('drawShare', drawShare);
   const mask = run.mask !== false;
   const request = maskIf(mask, toContext(run.request));
+  const ownText = (text?: string): string | null => (text === undefined ? null : toColumn(maskIf(mask, text).value));
   const question = request.value.input ?? request.value.messages?.findLast(({ role }) => role === 'user')?.content;
   return {
     id,
@@ -60,6 +62,9 @@ export function newRow(run: PendingRun): NewRow {
     request: request.json,
     outcome: null,
     drafts: null,
+    version: null,
+    generator: ownText(run.generator),
+    instructions: ownText(run.instructions),
   };
 }
 
@@ -82,7 +87,9 @@ export async function insertRun(transaction: Sql, row: NewRow): Promise<Begun> {
   for (let round = 0; round < 3; round++) {
     const insert = transaction.insertInto('veridict_runs').values(row).returning('id');
     if (await insert.onConflict((conflict) => conflict.doNothing()).executeTakeFirst()) {
-      return { run: runOf(row), replayed: false };
+      const run = runOf(row);
+      await indexRun(transaction, run);
+      return { run, replayed: false };
     }
     const first = await holderOf(transaction, row);
     if (!first) continue;
@@ -122,8 +129,9 @@ async function addConsequences(
   { notify }: Completion,
 ): Promise<StoredRun> {
   if (items.length > 0) await transaction.insertInto('veridict_reviews').values(items).execute();
-  await addTally(transaction, row.policy, row.finished_at ?? row.created_at, counts);
+  await addTally(transaction, row.policy, row.finished_at ?? row.created_at, counts, row.version);
   const run = runOf(row);
+  await indexRun(transaction, run);
   await addDelivery(transaction, run, notify);
   return run;
 }

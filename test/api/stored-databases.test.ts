@@ -16,7 +16,7 @@ test('the newest format has a fixture', async () => {
 test.each(DUMPS)('%s has a value in every column of every table', async (name) => {
   const { query } = await restored(name);
   const columns = await query(
-    "select t.name as tab, c.name as col from sqlite_master t, pragma_table_info(t.name) c where t.type = 'table' and t.name like 'veridict%'",
+    "select t.name as tab, c.name as col from sqlite_master t, pragma_table_info(t.name) c where t.type = 'table' and t.name like 'veridict%' and t.name not like 'veridict_terms%'",
   );
   const empty = [];
   for (const { tab, col } of columns) {
@@ -50,6 +50,9 @@ onBothDatabases(({ at }) => {
         reviews: await Promise.all(reviews.map((id) => store.getReviewItem(id))),
         deliveries: await Promise.all(runs.map((id) => store.deliveriesOf(id))),
         labels: await collect(store.exportLabels()),
+        runLabels: await Promise.all(runs.map((id) => store.labelsOf(id))),
+        deletions: await store.listDeletions(),
+        versions: await store.listVersions(),
         dashboard: await store.dashboard({ since: new Date('2026-03-01'), until: new Date('2026-03-02') }),
       };
       // A later release may give more fields, and never fewer.

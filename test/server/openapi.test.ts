@@ -58,7 +58,10 @@ test('every route answers as the description says', async () => {
     expect((await check('get', `/v1/${path}`, { id })).status).toBe(200);
   }
   await check('get', '/healthz');
+  await check('post', '/v1/runs/{id}/labels', { id, body: { label: 'fail', note: 'Late.' } });
+  for (const path of ['runs/{id}/labels', 'runs/{id}/record', 'versions']) await check('get', `/v1/${path}`, { id });
   await check('delete', '/v1/runs/{id}', { id });
+  await check('get', '/v1/deletions');
   await check('get', '/v1/runs/{id}', { id });
   mock.script([{ status: 401 }]);
   expect((await check('post', '/v1/runs', { body: { input: 'Hi' } })).status).toBe(502);

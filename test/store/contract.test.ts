@@ -5,10 +5,12 @@ import { maskingContract } from './contract/masking.js';
 import { outboxContract } from './contract/outbox.js';
 import { reviewsContract } from './contract/reviews.js';
 import { runsContract } from './contract/runs.js';
+import { searchContract } from './contract/search.js';
 import { onBothDatabases } from './databases.js';
 
 const PARTS = [
   runsContract,
+  searchContract,
   reviewsContract,
   outboxContract,
   dashboardContract,

@@ -38,7 +38,8 @@ test('a file that is not a database is refused and left as it was', async () => 
 test("a deleted run's text leaves SQLite's files", async () => {
   const folder = scratchFolder();
   const store = await opened(folder);
-  const onDisk = () => readdirSync(folder).some((file) => readFileSync(join(folder, file)).includes('Rumpelstiltskin'));
+  const onDisk = () =>
+    readdirSync(folder).some((file) => /umpelstiltskin/.test(readFileSync(join(folder, file), 'latin1')));
   const request = { input: 'Rumpelstiltskin '.repeat(1000) };
   const { id } = await store.save(newRun({ request }), await ended('hold Rumpelstiltskin'));
   await store.decide(id, { reviewer: 'ann', decision: 'approve', note: 'Rumpelstiltskin' }, { notify: (run) => run });

@@ -40,6 +40,7 @@ export function createMonitor(env: NodeJS.ProcessEnv, destination: DestinationSt
       metrics.calledTools(policy, usage);
       log.info({ policy, calls, ...usage }, 'tool calls');
     },
+    noted: (what, fields) => log.info(fields, '%s', what),
     warn: (message) => log.warn({}, '%s', message),
     failed: (what, thrown) => log.error({ error: errorFields(thrown, withText) }, '%s', what),
   };

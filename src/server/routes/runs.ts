@@ -1,10 +1,11 @@
 import type { Context } from 'hono';
 import type { z } from 'zod';
+import { maskIf } from '../../store/mask.js';
 import type { StoredRun } from '../../store/run.js';
 import { isBlank } from '../../text/characters.js';
 import type { Principal } from '../access.js';
 import { type Endpoint, endpoint } from '../endpoint.js';
-import { requestFrom } from '../given-context.js';
+import { requestFrom, submissionFrom } from '../given-context.js';
 import { Refusal } from '../refusal.js';
 import { type Answered, newRun, type RunOrder, runChecked, runOnce } from '../run.js';
 import { Problem, type Reply } from '../schemas/parts.js';
@@ -12,7 +13,7 @@ import { RunRecord } from '../schemas/reviews.js';
 import { Outcome, Run, RunHeaders, RunList, RunListQuery, RunRequest, SupportRequest } from '../schemas/runs.js';
 import { sendJson } from '../send.js';
 import { policyNamed, type Service } from '../service.js';
-import { httpStatusOf, outcomeView, runView, summaryView } from '../views.js';
+import { draftView, httpStatusOf, outcomeView, runView, summaryView } from '../views.js';
 
 const RUN_HEADERS = {
   'x-veridict-run-id': "The run's id.",
@@ -32,10 +33,40 @@ const RUN_ANSWERS = {
   504: { description: 'The run missed its deadline.', schema: Outcome, headers: RUN_HEADERS },
 };
 
-const NO_SUCH_RUN = { 404: { description: "There is no such run, or it is another caller's.", schema: Problem } };
+export const NO_SUCH_RUN = {
+  404: { description: "There is no such run, or it is another caller's.", schema: Problem },
+};
 
-const noSuchRun = (): Refusal => new Refusal(404, 'There is no run with this id: see GET /v1/runs.');
-const scopeOf = ({ role, owner }: Principal): { owner?: string } => (role === 'reviewer' ? {} : { owner });
+const MAX_METADATA_FILTERS = 20;
+
+export const scopeOf = ({ role, owner }: Principal): { owner?: string } => (role === 'reviewer' ? {} : { owner });
+
+/** A run that this principal may see. Any other is refused with 404. */
+export async function ownRun(service: Service, principal: Principal, id: string): Promise<StoredRun> {
+  const run = await service.store.getRun(id, scopeOf(principal));
+  if (!run) throw await noSuchRun(service, principal, id);
+  return run;
+}
+
+async function noSuchRun({ store }: Service, principal: Principal, runId: string): Promise<Refusal> {
+  const [deletion] = (await store.listDeletions({ runId, ...scopeOf(principal) })).items;
+  if (!deletion) return new Refusal(404, 'There is no run with this id: see GET /v1/runs.');
+  const by = principal.role === 'caller' && deletion.role === 'reviewer' ? 'a reviewer' : deletion.by;
+  return new Refusal(404, `There is no run with this id: ${by} deleted it at ${deletion.deletedAt}.`);
+}
+
+function metadataFilters(query: Record<string, string>): Record<string, string> {
+  const filters = Object.entries(query).filter(([name]) => name.startsWith('metadata.'));
+  if (filters.length > MAX_METADATA_FILTERS) {
+    throw new Refusal(400, `A search takes at most ${MAX_METADATA_FILTERS} values of metadata: send fewer.`);
+  }
+  return Object.fromEntries(filters.map(([name, value]) => [name.slice('metadata.'.length), value]));
+}
+
+/** The queue keeps only masked text, and a verdict on that would pass for one on the answer that was submitted. */
+function canWait({ kind, policy, request }: Omit<RunOrder, 'signal'>): boolean {
+  return kind !== 'submitted' || !maskIf(policy.settings.mask !== false, request).masked;
+}
 
 function evidenceOf(information: string | string[] = []): string[] {
   return [information].flat().filter((text) => !isBlank(text));
@@ -51,7 +82,7 @@ async function answer(
   given: Omit<RunOrder, 'signal'>,
   { prefer = '', 'idempotency-key': idempotencyKey }: z.output<typeof RunHeaders>,
 ): Promise<Response> {
-  if (/(^|,)\s*respond-async\s*([,;]|$)/i.test(prefer)) {
+  if (/(^|,)\s*respond-async\s*([,;]|$)/i.test(prefer) && canWait(given)) {
     const { run, replayed } = await service.jobs.enqueue({ ...newRun(given), idempotencyKey });
     const headers = { location: `/v1/runs/${run.id}`, 'preference-applied': 'respond-async' };
     return sendJson(context, runView(run), 202, { ...headers, ...headersOf(run, replayed) });
@@ -86,25 +117,23 @@ export const RUN_ENDPOINTS: readonly Endpoint[] = [
       method: 'post',
       path: '/v1/runs',
       operationId: 'createRun',
-      summary: 'Run the loop under a named policy',
+      summary: 'Run the loop under a named policy, or submit a finished answer to its judges',
       role: 'caller',
       body: RunRequest,
       headers: RunHeaders,
       answers: RUN_ANSWERS,
     },
     (context, { service, principal: { owner }, body, headers }) => {
-      const { policy, question, availableInformation, ...request } = body;
+      const { policy, question, availableInformation, generator, instructions, ...request } = body;
       if (question !== undefined) request.input = question;
       if (availableInformation !== undefined) {
         request.evidence = [...(request.evidence ?? []), ...evidenceOf(availableInformation)];
       }
-      const asked = requestFrom(request);
-      return answer(
-        context,
-        service,
-        { owner, policy: policyNamed(service, policy), kind: 'run', request: asked },
-        headers,
-      );
+      const order = { owner, policy: policyNamed(service, policy) };
+      if (request.output === undefined)
+        return answer(context, service, { ...order, kind: 'run', request: requestFrom(request) }, headers);
+      const submitted = { kind: 'submitted', request: submissionFrom(request), generator, instructions } as const;
+      return answer(context, service, { ...order, ...submitted }, headers);
     },
   ),
   endpoint(
@@ -112,13 +141,14 @@ export const RUN_ENDPOINTS: readonly Endpoint[] = [
       method: 'get',
       path: '/v1/runs',
       operationId: 'listRuns',
-      summary: "List the caller's runs, or all runs for a reviewer, the newest first",
+      summary: "List or search the caller's runs, or all runs for a reviewer, the newest first",
       role: 'caller',
       query: RunListQuery,
       answers: { 200: { description: 'A page of runs.', schema: RunList } },
     },
     async (context, { service, principal, query }) => {
-      const { items, next } = await service.store.listRuns({ ...query, ...scopeOf(principal) });
+      const metadata = metadataFilters(context.req.query());
+      const { items, next } = await service.store.listRuns({ ...query, metadata, ...scopeOf(principal) });
       return context.json({ items: items.map(summaryView), next } satisfies Reply<typeof RunList>);
     },
   ),
@@ -131,11 +161,8 @@ export const RUN_ENDPOINTS: readonly Endpoint[] = [
       role: 'caller',
       answers: { 200: { description: 'The run, without drafts.', schema: Run }, ...NO_SUCH_RUN },
     },
-    async (context, { service, principal, id }) => {
-      const run = await service.store.getRun(id, scopeOf(principal));
-      if (!run) throw noSuchRun();
-      return context.json(runView(run) as object);
-    },
+    async (context, { service, principal, id }) =>
+      context.json(runView(await ownRun(service, principal, id)) as object),
   ),
   endpoint(
     {
@@ -146,11 +173,19 @@ export const RUN_ENDPOINTS: readonly Endpoint[] = [
       role: 'reviewer',
       answers: { 200: { description: 'All that is stored of the run.', schema: RunRecord }, ...NO_SUCH_RUN },
     },
-    async (context, { service: { store }, id }) => {
-      const [run, deliveries] = await Promise.all([store.getRun(id), store.deliveriesOf(id)]);
-      if (!run) throw noSuchRun();
+    async (context, { service, principal, id }) => {
+      const { store } = service;
+      const run = await ownRun(service, principal, id);
+      const [deliveries, labels, version] = await Promise.all([
+        store.deliveriesOf(id),
+        store.labelsOf(id),
+        run.version === undefined ? undefined : store.getVersion(run.policy, run.version),
+      ]);
       const record: Reply<typeof RunRecord> = {
         ...run,
+        instructions: run.instructions ?? version?.instructions,
+        drafts: run.drafts.map(draftView),
+        labels,
         outcome: run.outcome && outcomeView(run, run.outcome),
         webhooks: deliveries.map(({ id, state, tries, createdAt, problem }) => ({
           id,
@@ -168,12 +203,15 @@ export const RUN_ENDPOINTS: readonly Endpoint[] = [
       method: 'delete',
       path: '/v1/runs/{id}',
       operationId: 'deleteRun',
-      summary: 'Delete a run with its drafts, reviews and webhooks',
+      summary: 'Delete a run with its drafts, reviews and webhooks, leaving a record of who did',
       role: 'caller',
       answers: { 204: { description: 'The run is gone.' }, ...NO_SUCH_RUN },
     },
     async (context, { service, principal, id }) => {
-      if (!(await service.store.deleteRun(id, scopeOf(principal)))) throw noSuchRun();
+      const actor = { by: principal.name, role: principal.role };
+      if (!(await service.store.deleteRun(id, scopeOf(principal), actor)))
+        throw await noSuchRun(service, principal, id);
+      service.observer.noted('deletion', { runId: id, ...actor });
       return context.body(null, 204);
     },
   ),

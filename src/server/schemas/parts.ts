@@ -70,6 +70,7 @@ export const JUDGMENT_FIELDS = {
   criterionId: z.string().optional(),
   onFail: z.enum(ON_FAIL).optional(),
   code: z.string().optional(),
+  preferred: z.literal(true).optional().describe('In a stored run: the judge could not have blocked the draft.'),
   weight: z.number().optional(),
   durationMs: z.number().optional(),
   model: z.string().optional(),
@@ -81,11 +82,20 @@ export const JUDGMENT_FIELDS = {
 
 export const JudgmentSchema = z.object(JUDGMENT_FIELDS).meta({ id: 'Judgment' }) as unknown as z.ZodType<Judgment>;
 
+export const role = z.enum(['caller', 'reviewer']);
+
 export const policyName = z.string().optional().describe("A policy's name.");
 
-export const instant = z
-  .union([z.iso.datetime({ offset: true }), z.iso.date()], 'must be a time such as 2025-03-01T12:00:00Z, or a date')
-  .transform((text) => new Date(text))
+const dateOrTime = z.union(
+  [z.iso.datetime({ offset: true }), z.iso.date()],
+  'must be a time such as 2025-03-01T12:00:00Z, or a date',
+);
+
+export const instant = dateOrTime.transform((text) => new Date(text)).optional();
+
+/** The end of a period. A date stands for the whole of its day. */
+export const lastInstant = dateOrTime
+  .transform((text) => new Date(text.includes('T') ? text : `${text}T23:59:59.999Z`))
   .optional();
 
 export const PAGE_FIELDS = {

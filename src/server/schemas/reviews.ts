@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { isBlank } from '../../text/characters.js';
+import { RunLabel } from './labels.js';
 import { instant, JudgmentSchema, next, PAGE_FIELDS, policyName, StoredRequest, time } from './parts.js';
 import { Outcome, outcomeStatus, RunSummary, reason } from './runs.js';
 
@@ -54,6 +55,7 @@ export const Review = z
     reviewer: z.string(),
     decision,
     label: label.describe('Of the original draft: pass only if it was approved unchanged.'),
+    corrected: z.literal(true).optional().describe('A reviewer has since labelled the run, and `label` is that one.'),
     response: z.string().optional(),
     responseMasked: z.literal(true).optional(),
     note: z.string().optional(),
@@ -131,6 +133,16 @@ export const RunRecord = z
       .optional()
       .describe('What the judges decided. A review never changes it.'),
     drafts: z.array(Draft),
+    served: z
+      .object({
+        text: z.string(),
+        attempt: z.number().optional().describe("Absent for a reviewer's edit."),
+        by: z.enum(['judges', 'reviewer', 'shadow']).describe('shadow: it was sent whatever the verdict.'),
+      })
+      .optional()
+      .describe('What the customer really got. Absent if that was no answer.'),
+    instructions: z.string().optional().describe("The generator's, when the run was made."),
+    labels: z.array(RunLabel),
     drawnAttempt: z.number().optional(),
     models: z.array(z.string()),
     tries: z.number().describe('How often a worker has started it.'),

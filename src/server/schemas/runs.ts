@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { type Reason, STATUS_BY_REASON } from '../../loop/outcome.js';
 import { RUN_STATUSES } from '../../store/run.js';
 import { isBlank } from '../../text/characters.js';
-import { CONTEXT_FIELDS, next, PAGE_FIELDS, policyName, time, Usage } from './parts.js';
+import { CONTEXT_FIELDS, instant, lastInstant, next, PAGE_FIELDS, policyName, time, Usage } from './parts.js';
 
 const NEEDS_QUESTION = 'is missing or blank: send the request as text';
 
@@ -12,6 +12,15 @@ const acceptedBy = z.enum(['judges', 'reviewer']).optional();
 const policy = policyName.describe("A policy's name. Default: the first, which `default` names too.");
 
 const information = z.union([z.string(), z.array(z.string())], 'must be text, or a list of texts').optional();
+
+const execution = z
+  .strictObject({
+    status: z.enum(['SUCCESS', 'FAILED', 'TIMEOUT', 'CANCELLED', 'REFUSED', 'UNKNOWN']),
+    startedAt: z.string().optional(),
+    durationMs: z.number().optional(),
+    problem: z.string().optional(),
+  })
+  .optional();
 
 export const SupportRequest = z
   .strictObject({
@@ -26,6 +35,22 @@ export const RunRequest = z
     ...CONTEXT_FIELDS,
     question: z.string().optional().describe('Another name for `input`, as in /support/evaluate.'),
     availableInformation: information.describe('More evidence, as in /support/evaluate.'),
+    output: z
+      .string()
+      .optional()
+      .describe('A finished answer. It is judged once, in place of a draft, and stored as any run.'),
+    execution: execution.describe('With `output`: how the run that wrote it ended.'),
+    generator: z.string().min(1).max(100).optional().describe('With `output`: the name and version of what wrote it.'),
+    instructions: z.string().optional().describe('With `output`: the prompt that wrote it, for the record.'),
+  })
+  .superRefine((body, issues) => {
+    const stray = (['execution', 'generator', 'instructions'] as const).find((key) => body[key] !== undefined);
+    if (body.output !== undefined || stray === undefined) return;
+    issues.addIssue({
+      code: 'custom',
+      path: [stray],
+      message: 'goes only with "output", and cannot change the policy: remove it',
+    });
   })
   .refine(({ input, question }) => input === undefined || question === undefined, {
     path: ['question'],
@@ -40,14 +65,7 @@ export const JudgmentRequest = z
     output: z.string().optional().describe('The text under judgment.'),
     expected: z.string().optional().describe('The right answer, for `matches-expected`.'),
     expectedToolCalls: z.array(z.strictObject({ name: z.string(), arguments: z.unknown().optional() })).optional(),
-    execution: z
-      .strictObject({
-        status: z.enum(['SUCCESS', 'FAILED', 'TIMEOUT', 'CANCELLED', 'REFUSED', 'UNKNOWN']),
-        startedAt: z.string().optional(),
-        durationMs: z.number().optional(),
-        problem: z.string().optional(),
-      })
-      .optional(),
+    execution,
   })
   .refine(
     ({ output, toolCalls, messages, execution }) => (output ?? toolCalls ?? messages ?? execution) !== undefined,
@@ -102,7 +120,9 @@ export const RunSummary = z
     owner: z.string(),
     policy: z.string(),
     fingerprint: z.string().optional(),
-    kind: z.enum(['run', 'support', 'proxy', 'shadow']),
+    version: z.string().optional().describe("The policy's version: see /v1/versions."),
+    generator: z.string().optional().describe('What wrote the answer.'),
+    kind: z.enum(['run', 'support', 'proxy', 'shadow', 'submitted']),
     status: z.enum(RUN_STATUSES),
     reason: reason.optional(),
     acceptedBy,
@@ -120,6 +140,11 @@ export const RunList = z.object({ items: z.array(RunSummary), next }).meta({ id:
 export const RunListQuery = z.strictObject({
   status: z.enum(RUN_STATUSES).optional(),
   policy: policyName,
+  version: z.string().optional(),
+  q: z.string().max(500).optional().describe('Words that must all stand in the question or the answer, in any order.'),
+  since: instant.describe('Runs that began at or after this time.'),
+  until: lastInstant.describe('Runs that began at or before this time. A date includes its day, in UTC.'),
+  'metadata.KEY': z.string().optional().describe('A value in the metadata, as in `metadata.customer.id=42`.'),
   ...PAGE_FIELDS,
 });
 

@@ -18,6 +18,8 @@ export interface Database {
   write<Result>(work: (transaction: Sql) => Promise<Result>): Promise<Result>;
   /** Waits until no other transaction, in any process, holds this lock, and keeps it to the transaction's end. */
   lock(transaction: Sql, name: keyof typeof LOCKS): Promise<void>;
+  /** Lifts the time limit of statements while `work` runs. Nothing else may use the database meanwhile. */
+  unhurried(work: () => Promise<void>): Promise<void>;
   /** How many statements and connections have failed so far. */
   faults(): number;
   /** Clears deleted text out of the database's own files, where that can be done. */

@@ -18,6 +18,7 @@ import type { Tables } from './tables.js';
 const CONNECTIONS = 10;
 const CONNECT_MS = 5000;
 const QUERY_MS = 10_000;
+const UNHURRIED_MS = 3_600_000;
 /** "vrdt", which keeps our advisory locks apart from an application's in the same database. */
 const LOCK_SPACE = 0x76726474;
 // A frozen process must not keep its locks for good.
@@ -32,7 +33,6 @@ export function openPostgres(url: string): Database {
     connectionString: url,
     max: CONNECTIONS,
     connectionTimeoutMillis: CONNECT_MS,
-    query_timeout: QUERY_MS,
     keepAlive: true,
     allowExitOnIdle: true,
     fallback_application_name: 'veridict',
@@ -45,16 +45,21 @@ export function openPostgres(url: string): Database {
   pool.on('connect', (client) => client.on('error', () => {}));
 
   let faults = 0;
-  const driver = driverOf(pool, (thrown, connected) => {
-    faults++;
-    const cause = withoutSecrets(messageOf(thrown instanceof AggregateError ? thrown.errors[0] : thrown));
-    return connected && thrown instanceof pg.DatabaseError && !PASSING_STATES.test(thrown.code ?? '')
-      ? new StoreError('store_failed', `The database ${location} failed: ${cause}.`)
-      : new StoreError(
-          'store_unavailable',
-          `Cannot use the database ${location} (${cause}): check the server and the URL.`,
-        );
-  });
+  let queryMs = QUERY_MS;
+  const driver = driverOf(
+    pool,
+    () => queryMs,
+    (thrown, connected) => {
+      faults++;
+      const cause = withoutSecrets(messageOf(thrown instanceof AggregateError ? thrown.errors[0] : thrown));
+      return connected && thrown instanceof pg.DatabaseError && !PASSING_STATES.test(thrown.code ?? '')
+        ? new StoreError('store_failed', `The database ${location} failed: ${cause}.`)
+        : new StoreError(
+            'store_unavailable',
+            `Cannot use the database ${location} (${cause}): check the server and the URL.`,
+          );
+    },
+  );
   const database = new Kysely<Tables>({
     dialect: {
       createDriver: () => driver,
@@ -73,6 +78,12 @@ export function openPostgres(url: string): Database {
       await sql`select pg_advisory_xact_lock(${sql.lit(LOCK_SPACE)}, ${sql.lit(LOCKS[name])})`.execute(transaction);
     },
     faults: () => faults,
+    unhurried(work) {
+      queryMs = UNHURRIED_MS;
+      return work().finally(() => {
+        queryMs = QUERY_MS;
+      });
+    },
     // Deleted rows leave the files when the server vacuums them.
     scrub: async () => {},
     close: () => driver.destroy(),
@@ -98,7 +109,11 @@ function describe(url: string): { location: string; withoutSecrets(text: string)
   };
 }
 
-function driverOf(pool: pg.Pool, explain: (thrown: unknown, connected: boolean) => StoreError): Driver {
+function driverOf(
+  pool: pg.Pool,
+  queryMs: () => number,
+  explain: (thrown: unknown, connected: boolean) => StoreError,
+): Driver {
   const releases = new WeakMap<DatabaseConnection, () => void>();
   const execute = async (connection: DatabaseConnection, source: string): Promise<void> =>
     void (await connection.executeQuery(CompiledQuery.raw(source)));
@@ -110,8 +125,9 @@ function driverOf(pool: pg.Pool, explain: (thrown: unknown, connected: boolean) 
       async executeQuery<Row>({ sql: source, parameters }: CompiledQuery): Promise<QueryResult<Row>> {
         if (lost) throw lost;
         try {
+          const query = { text: source, values: [...parameters], query_timeout: queryMs() };
           // Several statements in one text give a list of results.
-          const results = [await client.query(source, [...parameters])].flat();
+          const results = [await client.query(query)].flat();
           return { rows: results.flatMap(({ rows }) => rows) };
         } catch (thrown) {
           const error = explain(thrown, true);

@@ -81,6 +81,7 @@ export async function openSqlite(given: string): Promise<Database> {
     // Every transaction already holds the one write lock.
     lock: async () => {},
     faults: () => faults,
+    unhurried: (work) => work(),
     scrub: async () => void (await sql`pragma wal_checkpoint(truncate)`.execute(database)),
     close: () => settled().then(driver.destroy),
   };

@@ -1,6 +1,6 @@
-import type { Generated, Selectable } from 'kysely';
+import { type Generated, type RawBuilder, type Selectable, sql } from 'kysely';
 import type { Reason } from '../../loop/outcome.js';
-import type { RunKind, RunStatus } from '../run.js';
+import type { Actor, RunKind, RunStatus } from '../run.js';
 
 // Times are milliseconds since 1970. All text from outside is JSON, since the drivers cut or refuse NUL and replace
 // lone surrogates.
@@ -38,6 +38,10 @@ interface RunsTable {
   /** As the judges left it. */
   outcome: string | null;
   drafts: string | null;
+  version: string | null;
+  generator: string | null;
+  /** Only those that came with a submitted answer. A policy's own stand once, with its version. */
+  instructions: string | null;
 }
 
 interface ReviewsTable {
@@ -46,6 +50,7 @@ interface ReviewsTable {
   run_id: string;
   policy: string;
   fingerprint: string | null;
+  version: string | null;
   attempt: number;
   held: Flag;
   drawn: Flag;
@@ -91,13 +96,57 @@ interface DeliveriesTable {
   body: string;
 }
 
+interface LabelsTable {
+  seq: Generated<number>;
+  run_id: string;
+  policy: string;
+  fingerprint: string | null;
+  /** When the run ended, as for a review. */
+  created_at: number;
+  labelled_at: number;
+  attempt: number | null;
+  label: 'pass' | 'fail';
+  name: string;
+  role: Actor['role'];
+  note: string | null;
+  stands: Flag;
+}
+
+interface DeletionsTable {
+  seq: Generated<number>;
+  run_id: string;
+  owner: string;
+  policy: string;
+  fingerprint: string | null;
+  version: string | null;
+  name: string;
+  role: Actor['role'];
+  deleted_at: number;
+  label: 'pass' | 'fail' | null;
+  /** Set only if the served answer had been drawn for the audit. */
+  drawn_at: number | null;
+}
+
+interface VersionsTable {
+  policy: string;
+  version: string;
+  parts: string;
+  first_at: number | null;
+  last_at: number | null;
+  counts: string;
+}
+
 export interface Tables {
   veridict_migrations: { version: number; applied_at: number };
   veridict_runs: RunsTable;
   veridict_reviews: ReviewsTable;
   veridict_actions: ActionsTable;
   veridict_deliveries: DeliveriesTable;
-  veridict_tallies: { seq: Generated<number>; policy: string; at: number; counts: string };
+  veridict_labels: LabelsTable;
+  veridict_deletions: DeletionsTable;
+  veridict_versions: VersionsTable;
+  veridict_search: { run_seq: number; terms: string };
+  veridict_tallies: { seq: Generated<number>; policy: string; version: string | null; at: number; counts: string };
   /** Empty, but for a moment while the store tries whether it can write. */
   veridict_probes: { filler: string };
   veridict_sums: { span: number; start: number; policy: string; counts: string };
@@ -106,11 +155,27 @@ export interface Tables {
 export type RunRow = Selectable<RunsTable>;
 export type ReviewRow = Selectable<ReviewsTable>;
 export type ActionRow = Selectable<ActionsTable>;
+export type LabelRow = Selectable<LabelsTable>;
+export type DeletionRow = Selectable<DeletionsTable>;
 export type DeliveryRow = Selectable<DeliveriesTable>;
 
 /** A name as a column holds it: JSON without the quotes, so that an ordinary name reads as itself. */
 export function toColumn(name: string): string {
   return JSON.stringify(name).slice(1, -1);
+}
+
+export interface PolicyScope {
+  /** The one that was asked for. */
+  readonly policy?: string;
+  /** Those that the asker's key is limited to. */
+  readonly policies?: readonly string[];
+}
+
+/** The condition that a row's `policy` is within a scope. */
+export function ofPolicies({ policy, policies }: PolicyScope): RawBuilder<boolean> {
+  const names = policy === undefined ? policies : [policy].filter((name) => policies?.includes(name) ?? true);
+  if (!names?.length) return sql.raw(names ? '1 = 0' : '1 = 1');
+  return sql`policy in (${sql.join(names.map(toColumn))})`;
 }
 
 export function fromColumn(column: string): string {
