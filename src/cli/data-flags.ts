@@ -11,6 +11,7 @@ export interface DataFlags extends PolicyFlags {
   readonly column?: readonly string[];
   readonly format?: string;
   readonly groupBy?: string;
+  readonly lastReply?: boolean;
   readonly concurrency?: string;
   readonly fresh?: boolean;
   readonly quiet?: boolean;
@@ -24,7 +25,11 @@ export function dataSetOf(path: string, flags: DataFlags, signal: AbortSignal): 
     if (columns.has(field.trim())) throw new ConfigError(`--column gives ${field} twice: keep one.`);
     columns.set(field.trim(), name);
   }
-  const choices = { format: flags.format?.toLowerCase(), groupBy: flags.groupBy } as DataSetOptions;
+  const choices = {
+    format: flags.format?.toLowerCase(),
+    groupBy: flags.groupBy,
+    lastReply: flags.lastReply,
+  } as DataSetOptions;
   return readDataSet(path, { ...choices, columns: Object.fromEntries(columns), signal });
 }
 

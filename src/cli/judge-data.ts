@@ -79,18 +79,22 @@ export async function judgeData(opened: OpenData, flags: DataFlags, options: Jud
 
   const { loadRowJudges, rowKinds } = await import('./row-judges.js');
   const kindOf = await rowKinds(flags);
-  const loaded = await loadRowJudges(await kindsIn(opened, kindOf, options), flags, signal, options);
-  try {
-    const judged = await withProgress(rows, flags, {
-      ...common,
-      concurrency: concurrencyFor(loaded, wanted),
-      journal: journalFor(path, loaded, flags),
-      methodFor: (row) => loaded.methods.get(kindOf(row)) as Method,
-    });
-    return { judges: loaded.judges, ...judged };
-  } finally {
-    await loaded.close();
-  }
+  const kinds = await kindsIn(opened, kindOf, options);
+  const { withModules } = await import('./with-policy.js');
+  return withModules(async () => {
+    const loaded = await loadRowJudges(kinds, flags, signal, options);
+    try {
+      const judged = await withProgress(rows, flags, {
+        ...common,
+        concurrency: concurrencyFor(loaded, wanted),
+        journal: journalFor(path, loaded, flags),
+        methodFor: (row) => loaded.methods.get(kindOf(row)) as Method,
+      });
+      return { judges: loaded.judges, ...judged };
+    } finally {
+      await loaded.close();
+    }
+  });
 }
 
 /** Finds what the rows need, and refuses those that would waste a model's time. */

@@ -13,17 +13,24 @@ export async function withPolicy<T>(
   use: (policy: Policy, signal: AbortSignal) => Promise<T>,
 ): Promise<T> {
   const signal = interruptSignal();
-  // What a module prints would spoil the answer, JSON or XML that a program is waiting for.
-  const { write } = process.stdout;
-  process.stdout.write = process.stderr.write.bind(process.stderr);
-  process.on('exit', refuseEarlyExit);
-  try {
+  return withModules(async () => {
     const policy = await policyOf(flags, { ...options, signal });
     try {
       return await use(policy, signal);
     } finally {
       await policy.close();
     }
+  });
+}
+
+/** Does work in which a user's modules run. They can neither print a result nor exit with one. */
+export async function withModules<T>(work: () => Promise<T>): Promise<T> {
+  // What a module prints would spoil the answer, JSON or XML that a program is waiting for.
+  const { write } = process.stdout;
+  process.stdout.write = process.stderr.write.bind(process.stderr);
+  process.on('exit', refuseEarlyExit);
+  try {
+    return await work();
   } finally {
     process.off('exit', refuseEarlyExit);
     process.stdout.write = write;

@@ -3,8 +3,10 @@ import { type Judge, requireJudge } from '../core/judge.js';
 import { requireKnownOptions } from '../core/options.js';
 import { isRecord } from '../core/record.js';
 import type { Assistant } from '../loop/self-evaluating.js';
+import type { GivenContext } from '../text/conversation/context.js';
 import { columnsOf } from './data/columns.js';
 import { isDataSet, readDataSet } from './data/data-set.js';
+import { unnested } from './data/nested.js';
 import { rowReader } from './data/to-row.js';
 import { judgeRows, MAX_CONCURRENCY, type Method } from './judge-rows.js';
 import { byJudge, byLoop, byRecordedScore, defaultConcurrency } from './methods.js';
@@ -12,9 +14,10 @@ import type { Row, RowResult } from './row.js';
 import { type Summary, summarize } from './summary.js';
 
 /** A row as a program gives it: the id is optional, and evidence may be one string. */
-export type GivenRow = Omit<Row, 'id' | 'evidence'> & {
+export type GivenRow = Omit<Row, 'id' | 'evidence' | 'messages'> & {
+  readonly messages?: GivenContext['messages'];
   readonly id?: string | number;
-  readonly evidence?: string | Row['evidence'];
+  readonly evidence?: string | GivenContext['evidence'];
 };
 
 export interface EvaluateDataSetOptions {
@@ -109,12 +112,15 @@ async function rowsOf(data: Iterable<GivenRow> | AsyncIterable<GivenRow>): Promi
   if (isDataSet(data)) return data;
   async function* checked(): AsyncGenerator<Row> {
     const fault = ({ line }: { line: number }, problem: string): Error => new ConfigError(`Row ${line}: ${problem}`);
-    const toRow = rowReader({ columns: columnsOf(), fault });
+    const columns = columnsOf();
+    const toRow = rowReader({ columns, fault });
     let line = 0;
     for await (const given of data) {
       const place = { line: ++line };
       if (!isRecord(given)) throw fault(place, 'A row must be an object, such as { output, label }.');
-      const row = toRow({ names: Object.keys(given), values: Object.values(given), place: () => place });
+      const row = toRow(
+        unnested({ names: Object.keys(given), values: Object.values(given), place: () => place }, columns),
+      );
       if (row) yield row;
     }
   }

@@ -10,13 +10,18 @@ const MAX_REASONING = 2000;
 const NONE: readonly never[] = Object.freeze([]);
 
 /** All of a row that a judge may see. It is built field by field, so the id, label, group and scores cannot slip in. */
-export function contextOf({ input, output, evidence, messages, toolCalls, criterion }: Row): Context {
+export function contextOf(row: Row): Context {
+  const { input, output, evidence, messages, toolCalls, expected, expectedToolCalls, tags, metadata, criterion } = row;
   return {
     input,
     output,
     evidence,
     messages,
     toolCalls,
+    expected,
+    expectedToolCalls,
+    tags,
+    metadata,
     criteria: typeof criterion === 'string' ? [criterion] : criterion,
   };
 }

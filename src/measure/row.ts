@@ -2,13 +2,16 @@ import type { Context } from '../core/context.js';
 import type { Status } from '../core/judgment.js';
 import type { Usage } from '../core/usage.js';
 import type { OutcomeStatus, Reason } from '../loop/outcome.js';
+import type { Conversation } from '../text/conversation/read.js';
 
 /** What a person said of an output. */
 export type Label = 'pass' | 'fail';
 
-export const DRAWS = ['random', 'audit', 'review'] as const;
+export const DRAWS = ['random', 'audit', 'review', 'seeded'] as const;
 
-/** Where a row came from: a random draw from all drafts, a draw from accepted runs only, or the review queue. */
+/**
+ * Where a row came from: a random draw from all drafts, a draw from accepted runs only, the review queue, or
+ * `probe`, which made it. */
 export type Drawn = (typeof DRAWS)[number];
 
 /** What is known about a row, and never shown to a judge. */
@@ -22,7 +25,12 @@ export interface RowFacts {
 }
 
 /** One row of a data set. */
-export interface Row extends RowFacts, Pick<Context, 'input' | 'output' | 'evidence' | 'messages' | 'toolCalls'> {
+export interface Row
+  extends RowFacts,
+    Pick<Context, 'input' | 'output' | 'evidence' | 'messages' | 'toolCalls'>,
+    Pick<Context, 'expected' | 'expectedToolCalls' | 'tags' | 'metadata'> {
+  /** @internal The log that the row was read from, with each call in its place. */
+  readonly conversation?: Conversation;
   /** Given to the judges as `context.criteria`. */
   readonly criterion?: string | Context['criteria'];
   /** Scores from other judges, by name. */

@@ -39,11 +39,12 @@ function withDataFlags(command: Command): Command {
     .option('--recorded <name>', "take each row's recorded score of this name in place of a judge")
     .option(
       '--column <field=name>',
-      'read a field from a column, such as output=Reply; FIELD= reads none (repeatable)',
+      'read a field from a column, such as output=Reply or input=inputs.question; FIELD= reads none (repeatable)',
       repeatable,
     )
     .option('--format <name>', 'jsonl, json, csv, tsv or yaml (default: by the name, else by the content)')
     .option('--group-by <field>', 'group the rows that have no group by equal evidence or input')
+    .option('--last-reply', "judge each log's last reply, even if the user spoke after it")
     .option('--concurrency <rows>', 'rows judged at once (default: 4; 1 with an embedded model or a build)')
     .option('--fresh', 'do not resume an unfinished run')
     .option('--quiet', 'do not show progress');

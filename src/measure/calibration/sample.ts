@@ -6,6 +6,7 @@ import { criteriaKey } from './certified.js';
 
 const SOURCES = {
   review: 'the review queue, which holds only doubtful drafts',
+  seeded: 'probe, whose seeded faults are no sample of real ones',
   audit: 'an audit, which draws only from accepted runs',
 };
 

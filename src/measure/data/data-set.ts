@@ -6,6 +6,7 @@ import type { Row } from '../row.js';
 import { type Columns, columnsOf } from './columns.js';
 import { dataError, type Entry } from './entry.js';
 import { jsonEntries, jsonLinesEntries } from './json.js';
+import { unnested } from './nested.js';
 import { openText, type Text } from './text.js';
 import { rowReader } from './to-row.js';
 
@@ -21,6 +22,8 @@ export interface DataSetOptions {
   readonly columns?: Readonly<Record<string, string>>;
   /** Puts rows that have no group into one when this field is equal. */
   readonly groupBy?: 'evidence' | 'input';
+  /** Judges each log's last reply even if the user spoke after it. Without it, such a log is answered, unless it has a label. */
+  readonly lastReply?: boolean;
   readonly signal?: AbortSignal;
 }
 
@@ -51,8 +54,8 @@ export function isDataSet(value: object): value is DataSet {
  */
 export async function readDataSet(path: string, options: DataSetOptions = {}): Promise<DataSet> {
   if (typeof path !== 'string' || path === '') throw new ConfigError("readDataSet() needs a file's path.");
-  requireKnownOptions('readDataSet()', options, ['format', 'columns', 'groupBy', 'signal']);
-  const { groupBy, signal } = options;
+  requireKnownOptions('readDataSet()', options, ['format', 'columns', 'groupBy', 'lastReply', 'signal']);
+  const { groupBy, lastReply, signal } = options;
   if (options.format !== undefined) requireChoice('The format', options.format, FORMATS);
   if (groupBy !== undefined) requireChoice('The field to group by', groupBy, ['evidence', 'input']);
   const columns = columnsOf(options.columns);
@@ -62,8 +65,14 @@ export async function readDataSet(path: string, options: DataSetOptions = {}): P
   const format = options.format ?? formatOf(text);
 
   async function* rows(onRow?: (row: Row, entry: Entry) => void): AsyncGenerator<Row> {
-    const toRow = rowReader({ columns, groupBy, fault: (place, problem) => dataError(text.name, place, problem) });
-    for await (const entry of await entriesOf(text, format, columns)) {
+    const toRow = rowReader({
+      columns,
+      groupBy,
+      lastReply,
+      fault: (place, problem) => dataError(text.name, place, problem),
+    });
+    for await (const given of await entriesOf(text, format, columns)) {
+      const entry = unnested(given, columns);
       const row = toRow(entry);
       if (!row) continue;
       onRow?.(row, entry);
@@ -76,10 +85,12 @@ export async function readDataSet(path: string, options: DataSetOptions = {}): P
   let size = 0;
   // A column of outputs that is empty from top to bottom is waiting to be filled, and holds no empty answers.
   let awaitsOutputs = true;
+  const isOutput = (name: string): boolean => columns.fieldOf(name) === 'output';
   const note = (row: Row, entry: Entry): void => {
     for (const name of entry.names) if (names.size < MAX_NAMES || columns.isRead(name)) names.add(name);
     for (const name in row.recorded) recorded.add(name);
-    awaitsOutputs &&= entry.isCells === true && !row.output && !row.label;
+    awaitsOutputs &&=
+      entry.isCells === true && !row.output && !row.label && (row.output === undefined || entry.names.some(isOutput));
   };
   for await (const _ of rows(note)) {
     if (signal?.aborted) throw abortError(signal);
@@ -118,7 +129,7 @@ function formatOf({ name, head }: Text): DataFormat {
 
 async function entriesOf(text: Text, format: DataFormat, columns: Columns): Promise<AsyncIterable<Entry>> {
   if (format === 'jsonl') return jsonLinesEntries(text);
-  if (format === 'json') return jsonEntries(text);
+  if (format === 'json') return jsonEntries(text, columns);
   if (format === 'yaml') return (await import('./yaml.js')).yamlEntries(text, columns);
   return (await import('./table.js')).tableEntries(text, columns, format === 'tsv');
 }

@@ -1,6 +1,6 @@
 import { messageOf } from '../../core/errors.js';
 import { isRecord } from '../../core/record.js';
-import { LIST_NAMES } from './columns.js';
+import { type Columns, exportedRows, LIST_NAMES } from './columns.js';
 import { dataError, type Entry, MAX_ROW_LENGTH, type Place, quoted, ROW_TOO_LONG } from './entry.js';
 import { type Text, wholeText } from './text.js';
 
@@ -32,7 +32,7 @@ export async function* jsonLinesEntries(text: Text): AsyncGenerator<Entry> {
 }
 
 /** JSON: a list of objects, an object that holds such a list, or one row. */
-export async function* jsonEntries(text: Text): AsyncGenerator<Entry> {
+export async function* jsonEntries(text: Text, columns: Columns): AsyncGenerator<Entry> {
   const source = await wholeText(text, MAX_DOCUMENT_MIB);
   const placeOf = (offset: number): Place => {
     const before = source.slice(0, offset);
@@ -54,6 +54,11 @@ export async function* jsonEntries(text: Text): AsyncGenerator<Entry> {
       );
     }
     if (list) [value, start] = [record[list.name], source.indexOf('[', list.offset)];
+    for (const key of (list ? undefined : exportedRows(record, columns)) ?? []) {
+      const offset = keysOf(text.name, source, start, placeOf).find(({ name }) => name === key)?.offset;
+      value = (value as Record<string, unknown>)[key];
+      start = source.indexOf(Array.isArray(value) ? '[' : '{', offset);
+    }
   }
   if (!Array.isArray(value)) return yield entryOf(text.name, source, value, start, placeOf);
   const offsets = membersOf(source, start);

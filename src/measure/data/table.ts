@@ -1,6 +1,7 @@
 import { Readable } from 'node:stream';
 import { CsvError, type Options, parse } from 'csv-parse';
 import { parse as parseAll } from 'csv-parse/sync';
+import { CSV_COLUMNS, unguarded } from '../report/csv.js';
 import type { Columns } from './columns.js';
 import { dataError, type Entry, MAX_ROW_LENGTH, quoted, ROW_TOO_LONG } from './entry.js';
 import type { Text } from './text.js';
@@ -36,7 +37,8 @@ export async function* tableEntries(text: Text, columns: Columns, prefersTabs: b
   const parser = parse({ ...dialect, raw: true, max_record_size: MAX_ROW_LENGTH, on_record: numbered as never });
   const source = Readable.from(from(text, offset), { highWaterMark: 1 });
   source.on('error', (error) => parser.destroy(error)).pipe(parser);
-  const needed = names.findLastIndex((name) => columns.isRead(name)) + 1;
+  const needed = names.findLastIndex((name) => columns.meaningOf(name)?.isGuess === false) + 1;
+  const isExport = CSV_COLUMNS.every((name, at) => names[at] === name);
   try {
     for await (const { cells, line } of parser as AsyncIterable<ReturnType<typeof numbered>>) {
       if (cells.every((cell) => cell.trim() === '') || names.every((name, at) => cells[at]?.trim() === name)) continue;
@@ -49,7 +51,7 @@ export async function* tableEntries(text: Text, columns: Columns, prefersTabs: b
         );
       }
       const place: Entry['place'] = (index) => ({ line, column: index === undefined ? undefined : index + 1 });
-      yield { names, values: cells, isCells: true, headerLine, place };
+      yield { names, values: isExport ? cells.map(unguarded) : cells, isCells: true, headerLine, place };
     }
   } catch (thrown) {
     if (!(thrown instanceof CsvError)) throw thrown;

@@ -1,7 +1,10 @@
-import { type Context, toContext } from '../../core/context.js';
+import { type Context, fromDocument, toContext } from '../../core/context.js';
 import { identifyCriteria } from '../../core/criterion.js';
 import { ConfigError } from '../../core/errors.js';
 import { isRecord } from '../../core/record.js';
+import { isMessage } from '../../text/conversation/protocols.js';
+import { readCall, readExpectedCall } from '../../text/conversation/read.js';
+import { readPython } from '../../text/python.js';
 import { DRAWS, type Label, type Row } from '../row.js';
 import type { Field } from './columns.js';
 import { quoted } from './entry.js';
@@ -9,8 +12,8 @@ import { quoted } from './entry.js';
 const MAX_DEPTH = 64;
 const LABELS: Readonly<Record<Label, RegExp>> = {
   // With the words that German, French and Spanish spreadsheets write for true and false.
-  pass: /^(?:pass(?:ed)?|y(?:es)?|true|1(?:[.,]0+)?|wahr|vrai|verdadero)$/i,
-  fail: /^(?:fail(?:ed)?|no?|false|0(?:[.,]0+)?|falsch|faux|falso)$/i,
+  pass: /^(?:pass(?:ed)?|y(?:es)?|true|good|correct|ok|accept(?:ed)?|👍|1(?:[.,]0+)?|wahr|vrai|verdadero)$/i,
+  fail: /^(?:fail(?:ed)?|no?|false|bad|incorrect|wrong|reject(?:ed)?|👎|0(?:[.,]0+)?|falsch|faux|falso)$/i,
 };
 const NO_SCORE = /^(?:|-|#?n\/?a|nan|null|none)$/i;
 
@@ -27,7 +30,7 @@ export const READERS: { readonly [F in Field]-?: Reader<F> } = {
     const label = (['pass', 'fail'] as const).find((candidate) => LABELS[candidate].test(word));
     if (label || word === '') return label;
     throw new ConfigError(
-      `${quoted(value)} is not a label: write pass or fail (or yes/no, true/false, 1/0), or leave it empty.`,
+      `${quoted(value)} is not a label: write pass or fail (or good/bad, yes/no, true/false, 1/0), or leave it empty.`,
     );
   },
   drawn(value) {
@@ -48,8 +51,36 @@ export const READERS: { readonly [F in Field]-?: Reader<F> } = {
     const criteria = checked('criteria', Array.isArray(given) ? given : [given]) ?? [];
     return identifyCriteria(criteria).length > 0 ? criteria : undefined;
   },
-  messages: (value) => (isBlank(value) ? undefined : checked('messages', jsonOf('messages', value))),
-  toolCalls: (value) => (isBlank(value) ? undefined : checked('toolCalls', jsonOf('toolCalls', value))),
+  // They are read once the row's other fields are known.
+  messages(value) {
+    if (isBlank(value)) return undefined;
+    const messages = shallow('messages', jsonOf('messages', value));
+    if (Array.isArray(messages) && messages.every((message) => typeof message === 'object')) return messages;
+    throw new ConfigError('messages must be a list of { role, content }.');
+  },
+  toolCalls: (value) =>
+    isBlank(value) ? undefined : checked('toolCalls', eachOf(jsonOf('toolCalls', value), readCall)),
+  expected(value) {
+    const only = Array.isArray(value) && value.length === 1 && typeof value[0] === 'string' ? value[0] : value;
+    if (typeof only === 'object') return JSON.stringify(shallow('expected', only));
+    return isBlank(only) ? undefined : textOf('expected', only);
+  },
+  expectedToolCalls(value) {
+    if (isBlank(value)) return undefined;
+    const isNames = typeof value === 'string' && /^[\w\s.,;-]+$/.test(value);
+    const calls = isNames ? itemsOf(value) : [jsonOf('expectedToolCalls', value)].flat();
+    return checked('expectedToolCalls', calls.map(readExpectedCall));
+  },
+  tags(value) {
+    const given = typeof value === 'string' ? (parsedCell(value) ?? itemsOf(value)) : value;
+    const tags = [given].flat().map((tag) => textOf('A tag', tag).trim());
+    return tags.some(Boolean) ? [...new Set(tags.filter(Boolean))] : undefined;
+  },
+  metadata(value) {
+    if (isBlank(value)) return undefined;
+    const given = shallow('metadata', typeof value === 'string' ? (parsedCell(value) ?? value) : value);
+    return isRecord(given) ? given : { value: given };
+  },
   recorded(value) {
     if (isBlank(value)) return undefined;
     const scores = /^\s*\{/.test(typeof value === 'string' ? value : '{') ? jsonOf('recorded', value) : value;
@@ -103,34 +134,67 @@ function textOf(what: string, value: unknown): string {
   );
 }
 
-function pieceOf(piece: unknown): unknown {
+function itemsOf(text: string): string[] {
+  return text.split(/[,;\n]/).flatMap((item) => item.trim() || []);
+}
+
+function eachOf(list: unknown, read: (item: unknown) => unknown): unknown {
+  return Array.isArray(list) ? list.map(read) : list;
+}
+
+/** The messages that stand where a text was expected, if they are such. */
+export function messagesIn(value: unknown, isCell: boolean): unknown[] | undefined {
+  const given = isCell && /^\s*\[\s*[{(\w]/.test(value as string) ? parsedCell(value as string) : value;
+  if (typeof given !== 'object') return undefined;
+  const list = Array.isArray(given) ? given : [given];
+  return list.length > 0 && list.every(isMessage) ? (shallow('messages', list) as unknown[]) : undefined;
+}
+
+function pieceOf(given: unknown): unknown {
+  const piece = fromDocument(given);
   if (typeof piece === 'number') return textOf('evidence', piece);
   if (!isRecord(piece)) return piece;
-  return piece.id == null ? { text: piece.text } : { id: textOf("The evidence's id", piece.id), text: piece.text };
+  const text = piece.text ?? piece.content;
+  return piece.id == null ? { text } : { id: textOf("The evidence's id", piece.id), text };
 }
 
 /** A cell is a list only if it plainly opens as one: "[1] Refunds take 5 days" is text, and so is a JSON record. */
 function textOrJson(field: string, cell: string): unknown {
   if (/^\s*\[\s*(?:\]\s*$|["']|\{\s*["'])/.test(cell)) return jsonOf(field, cell);
+  if (/^\s*(?:\[\s*Document|array)\(/.test(cell)) return parsedCell(cell) ?? cell;
   return cell;
+}
+
+/** A list or an object in a cell, as JSON or as Python prints it. */
+export function parsedCell(cell: string): unknown {
+  if (!/^\s*(?:[[{]|array\()/.test(cell)) return undefined;
+  try {
+    return JSON.parse(cell);
+  } catch {
+    return readPython(cell)?.value;
+  }
 }
 
 function jsonOf(field: string, value: unknown): unknown {
   if (typeof value !== 'string') return value;
-  try {
-    return JSON.parse(value);
-  } catch {
-    throw new ConfigError(`${field} is not valid JSON: write it with double quotes, not as ${quoted(value)}.`);
-  }
+  if (value.trim() === 'null') return undefined;
+  const parsed = parsedCell(value);
+  if (parsed !== undefined) return parsed;
+  throw new ConfigError(`${field} is not valid JSON, nor a value as Python prints it: mend ${quoted(value)}.`);
 }
 
 function checked<F extends keyof Context>(field: F, value: unknown): Context[F] {
-  if (isTooDeep(value, 0)) throw new ConfigError(`${field} is nested more than ${MAX_DEPTH} deep: flatten it.`);
+  shallow(field, value);
   try {
     return toContext({ [field]: value })[field];
   } catch (thrown) {
     throw new ConfigError((thrown as Error).message.replace(/^context\./, ''));
   }
+}
+
+function shallow(field: string, value: unknown): unknown {
+  if (isTooDeep(value, 0)) throw new ConfigError(`${field} is nested more than ${MAX_DEPTH} deep: flatten it.`);
+  return value;
 }
 
 function isTooDeep(value: unknown, depth: number): boolean {

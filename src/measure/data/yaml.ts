@@ -1,12 +1,25 @@
-import { type Document, isMap, isNode, isPair, isScalar, isSeq, LineCounter, parseAllDocuments, visit } from 'yaml';
+import {
+  type Document,
+  isAlias,
+  isMap,
+  isNode,
+  isPair,
+  isScalar,
+  isSeq,
+  LineCounter,
+  type Node,
+  parseAllDocuments,
+  visit,
+} from 'yaml';
 import { messageOf } from '../../core/errors.js';
 import { isRecord } from '../../core/record.js';
-import { type Columns, LIST_NAMES } from './columns.js';
+import { type Columns, exportedRows, LIST_NAMES } from './columns.js';
 import { dataError, type Entry, type Place, quoted } from './entry.js';
 import { type Text, wholeText } from './text.js';
 
 const MAX_MIB = 16;
 const MAX_ALIASES = 100_000;
+const TYPED = /^(?:toolCalls|expectedToolCalls|metadata)$/;
 
 /** YAML: a list of rows, a map that holds such a list, or one row a document. */
 export async function* yamlEntries(text: Text, columns: Columns): AsyncGenerator<Entry> {
@@ -32,6 +45,7 @@ export async function* yamlEntries(text: Text, columns: Columns): AsyncGenerator
         `${error.message}: indent with spaces, and put text that holds ": " in quotes.`,
       );
     keepAsWritten(document, columns, fault);
+    linkAliases(document);
     let value: unknown;
     try {
       value = document.toJS({ maxAliasCount: MAX_ALIASES });
@@ -48,7 +62,9 @@ export async function* yamlEntries(text: Text, columns: Columns): AsyncGenerator
         (name) => LIST_NAMES.includes(name.toLowerCase()) && Array.isArray(record[name]),
       );
       if (second) throw fault(node, `Both "${list}" and "${second}" could be the rows: keep one.`);
-      if (list) [node, value] = [node.get(list, true), record[list]];
+      for (const key of list ? [list] : (exportedRows(record, columns) ?? [])) {
+        [node, value] = [isMap(node) ? node.get(key, true) : node, (value as Record<string, unknown>)[key]];
+      }
     }
     for (const [at, row] of (Array.isArray(value) ? value : [value]).entries()) {
       if (row == null) continue;
@@ -61,7 +77,22 @@ export async function* yamlEntries(text: Text, columns: Columns): AsyncGenerator
   }
 }
 
-/** YAML would read 0042 as 42, 1.50 as 1.5 and "Order #12" as "Order". Only tool calls keep their types. */
+/** The parser searches the whole document for each alias, which is quadratic when rows share an anchor. */
+function linkAliases(document: Document): void {
+  const anchors = new Map<string, Node>();
+  visit(document, {
+    Node(_, node) {
+      if (!isAlias(node)) return void (node.anchor && anchors.set(node.anchor, node));
+      const source = anchors.get(node.source);
+      const resolve = node.resolve.bind(node);
+      // The parser's own look-up still runs, over this one anchor, since it also refuses aliases that multiply.
+      node.resolve = (whole, context) =>
+        context ? resolve(whole, { ...context, aliasResolveCache: source ? [source] : [] }) : (source as never);
+    },
+  });
+}
+
+/** YAML would read 0042 as 42, 1.50 as 1.5 and "Order #12" as "Order". Only tool calls and metadata keep their types. */
 function keepAsWritten(document: Document, columns: Columns, fault: (node: unknown, problem: string) => Error): void {
   visit(document, {
     Scalar(key, node, path) {
@@ -74,7 +105,7 @@ function keepAsWritten(document: Document, columns: Columns, fault: (node: unkno
       }
       if (node.value === null || typeof node.value === 'string') return;
       const isTyped = path.some(
-        (step) => isPair(step) && isScalar(step.key) && columns.fieldOf(String(step.key.value)) === 'toolCalls',
+        (step) => isPair(step) && isScalar(step.key) && TYPED.test(columns.fieldOf(String(step.key.value)) ?? ''),
       );
       if (!isTyped) node.value = node.source;
     },

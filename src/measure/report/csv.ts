@@ -10,10 +10,15 @@ export function csvLine(values: readonly (string | number | undefined)[]): strin
   const cells = values.map((value) => {
     if (typeof value !== 'string') return value ?? '';
     // Where the separator is a semicolon, a spreadsheet also starts a cell after one, or after a tab or line break.
-    const inert = value.replace(/(^|[;\t\r\n])(?=[ "\u00a0\ufeff]*[=+\-@＝＋－＠])|^(?=[\t\r])/g, "$1'");
+    const inert = value.replace(/(^|[;\t\r\n])(?='*[ "\u00a0\ufeff]*[=+\-@＝＋－＠])|^(?=[\t\r])/g, "$1'");
     return `"${inert.replaceAll('"', '""')}"`;
   });
   return `${cells.join(',')}\r\n`;
+}
+
+/** A cell of our own export, without the apostrophes that `csvLine` added. */
+export function unguarded(cell: string): string {
+  return cell.replace(/(^|[;\t\r\n])'(?='*[ "\u00a0\ufeff]*[=+\-@＝＋－＠])|^'(?=[\t\r])/g, '$1');
 }
 
 /** Results as CSV, line by line, with the byte-order mark by which spreadsheets know UTF-8. */

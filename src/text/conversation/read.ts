@@ -1,8 +1,8 @@
 import type { Context, Evidence, Message, ToolCall } from '../../core/context.js';
 import { ConfigError } from '../../core/errors.js';
-import { withoutAbsent } from '../../core/record.js';
+import { isRecord, withoutAbsent } from '../../core/record.js';
 import { isBlank } from '../characters.js';
-import { type Piece, piecesOf, type Result } from './protocols.js';
+import { listedCall, type Piece, piecesOf, type Result } from './protocols.js';
 import { parsedValue, reportsError, UNANSWERED } from './results.js';
 
 /** Where something stands in a conversation. */
@@ -159,6 +159,22 @@ function waitingCalls(): WaitingCalls {
 /** A call without its id and its place. */
 export function plainCall({ name, arguments: args, result, ok }: ToolCall): ToolCall {
   return withoutAbsent({ name, arguments: args, result, ok });
+}
+
+/** A tool's name, or a call in any protocol's form, as `{ name, arguments }`. Anything else stays as it is. */
+export function readExpectedCall(given: unknown): unknown {
+  if (!isRecord(given)) return typeof given === 'string' ? { name: given } : given;
+  const { name, arguments: args } = listedCall(given);
+  return withoutAbsent({ name, arguments: parsedValue(args) });
+}
+
+/** A call listed outside any message. Without `ok` its result tells, and one with no result bears nothing out. */
+export function readCall(given: unknown): unknown {
+  if (!isRecord(given) || given.ok != null) return given;
+  const call = readExpectedCall(given) as { name: string };
+  const result = parsedValue(given.result ?? given.output);
+  const ok = result != null && !given.error && !reportsError({ ...call, result });
+  return { ...call, result: result ?? given.error ?? UNANSWERED, ok };
 }
 
 /** The conversation as it stood just before a position, such as a call's. A result that came later is not yet known. */

@@ -1,5 +1,6 @@
 import type { ToolCall } from '../../core/context.js';
 import { isRecord } from '../../core/record.js';
+import { readPython } from '../python.js';
 
 /** The result of a call that has none. */
 export const UNANSWERED = 'The run ended before this call gave a result, so it may or may not have taken effect.';
@@ -42,10 +43,12 @@ const SETTER = /^(?:set|update|change|modify|edit|patch|put|post|add|create|inse
 export function reportsError({ name, result }: Pick<ToolCall, 'name' | 'result'>, readOnly?: boolean): boolean {
   const opening = typeof result === 'string' ? result.trimStart().slice(0, 400).replace(/^"/, '').trimEnd() : '';
   if (result instanceof Error || FAULTS.some((fault) => fault.test(opening))) return true;
-  if (isRecord(result) && flagsError(result)) return true;
+  // A Python tool's dictionary arrives as it was printed.
+  const record = opening.startsWith('{') ? readPython(result as string)?.value : result;
+  if (isRecord(record) && flagsError(record)) return true;
   // A look-up that finds a failed payment, or answers "false", has itself succeeded.
   if (readOnly ?? isGetter(name)) return false;
-  if (isRecord(result)) return hasFailedState(result);
+  if (isRecord(record)) return hasFailedState(record);
   return result === false || /^false$/i.test(opening) || FAILED_OPENING.test(opening);
 }
 
@@ -64,7 +67,8 @@ function isFailedState(state: string): boolean {
   return /^[45]\d\d\b/.test(state) || FAILED_STATE.test(state);
 }
 
-function isGetter(name: string): boolean {
+/** Whether a tool's name says that it only looks something up. */
+export function isGetter(name: string): boolean {
   const spaced = name
     .slice(-200)
     .replace(/([a-z\d])([A-Z])/g, '$1 $2')
