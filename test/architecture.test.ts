@@ -10,7 +10,7 @@ const ROWS = [
   ['judges'],
   ['loop'],
   ['presets'],
-  ['index.ts', 'testing', 'bridges', 'measure'],
+  ['index.ts', 'local', 'workspace', 'testing', 'bridges', 'measure'],
   ['policy', 'store'],
   ['server'],
   ['cli'],

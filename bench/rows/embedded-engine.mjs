@@ -1,6 +1,6 @@
 // Each embedded model's prompt tokens a second while judging, over its bare engine on one long prompt.
 import { grounded, modelJudge } from '../../dist/index.js';
-import { loadLocalModel } from '../../dist/models/embedded/index.js';
+import { loadLocalModel } from '../../dist/local/index.js';
 import { median } from '../peers/figures.mjs';
 import { bareLlama, bareT5 } from './embedded/bare.mjs';
 import { CASES, CRITERIA, LONG_CASE, WARM_UP } from './embedded/cases.mjs';

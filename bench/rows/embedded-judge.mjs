@@ -1,7 +1,7 @@
 // The embedded judge on 4 criteria, over the same model writing a JSON verdict with a reason for each in its own call.
 import { modelJudge } from '../../dist/index.js';
+import { loadLocalModel } from '../../dist/local/index.js';
 import { auroc } from '../../dist/measure/statistics/auroc.js';
-import { loadLocalModel } from '../../dist/models/embedded/index.js';
 import { CASES, CRITERIA, LONG_CASE, WARM_UP } from './embedded/cases.mjs';
 import { MODEL, MOST_CASES, SECONDS, THREADS, timed } from './embedded/settings.mjs';
 import { openWriter } from './embedded/writer.mjs';

@@ -1,10 +1,14 @@
 import { existsSync } from 'node:fs';
-import { realpath, writeFile } from 'node:fs/promises';
+import { readFile, realpath, writeFile } from 'node:fs/promises';
+import { glob } from 'tinyglobby';
 import { ConfigError, messageOf, VeridictError } from '../core/errors.js';
 import { requireChoice } from '../core/options.js';
 import { detectTool, planBuild } from '../judges/workspace/build-plan.js';
 import { BUILD_TOOLS, type BuildTool, TOOLCHAINS } from '../judges/workspace/build-tools.js';
+import { CHECK_FILES } from '../judges/workspace/check-files.js';
 import { findRepository } from '../judges/workspace/git.js';
+import { hasHistory } from '../judges/workspace/git-untracked.js';
+import { hasRustTests } from '../judges/workspace/tests-intact/rust.js';
 import { POLICY_FILE_NAMES } from '../policy/find.js';
 import { EXIT, type ExitStatus } from './exit.js';
 import { codeSteps, supportSteps } from './init/next-steps.js';
@@ -22,17 +26,30 @@ export async function init({ tool: named, force = false }: InitFlags): Promise<E
   const builds: Build[] = [];
   for (const tool of named ? namedTools(named) : await detectedTools(folder)) {
     const plan = await planBuild(tool, undefined, folder, folder);
-    if ('steps' in plan) builds.push({ tool, runs: plan.steps.map((step) => step.join(' ')) });
-    else if (named) throw new ConfigError(plan.lacks);
+    if ('steps' in plan) {
+      const runs = plan.steps.map((step) => step.join(' '));
+      builds.push({ tool, runs, hasTests: await hasTests(tool, runs) });
+    } else if (named) throw new ConfigError(plan.lacks);
     else say(`There is no build to check: ${plan.lacks}`);
   }
   const isCode = builds.length > 0;
-  await writeFile(file, isCode ? codePolicy(builds) : SUPPORT_POLICY, { flag: force ? 'w' : 'wx' }).catch((thrown) => {
+  const policy = isCode ? codePolicy(builds, await hasHistory(folder)) : SUPPORT_POLICY;
+  await writeFile(file, policy, { flag: force ? 'w' : 'wx' }).catch((thrown) => {
     throw new ConfigError(`${file} cannot be written (${messageOf(thrown)}): check the folder.`, { cause: thrown });
   });
   const inGit = (await findRepository(folder)) !== undefined;
   process.stdout.write(isCode ? codeSteps(file, builds, inGit) : supportSteps(file));
   return EXIT.passed;
+}
+
+async function hasTests(tool: BuildTool, runs: readonly string[]): Promise<boolean> {
+  if (TOOLCHAINS[tool].args === undefined) return runs.some((run) => run.endsWith(' test'));
+  const others = { ignore: ['**/{node_modules,site-packages,target,vendor}/**'], followSymbolicLinks: false };
+  if ((await glob([...CHECK_FILES[tool].tests], others)).length > 0) return true;
+  for (const file of tool === 'cargo' ? await glob('**/*.rs', others) : []) {
+    if (hasRustTests(await readFile(file, 'utf8'))) return true;
+  }
+  return false;
 }
 
 function targetFile(force: boolean): string {

@@ -2,9 +2,9 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { logprobsModel, modelJudge, panel, promptJudge } from '../../src/index.js';
-import { correctness } from '../../src/judges/workspace/index.js';
 import { loadRecorded } from '../../src/models/recording/recorded-model.js';
 import { scriptedDecisionModel, scriptedModel, withRecordings } from '../../src/testing/index.js';
+import { correctness } from '../../src/workspace/index.js';
 import { scratchFolder } from '../support/scratch.js';
 import { kept, STORED } from './kept.js';
 

@@ -6,8 +6,8 @@ import { aiSdkBridge, commandBridge, judgeRun, langChainBridge, openAiAgentsBrid
 import { ConfigError } from '../../src/core/errors.js';
 import { nonEmpty } from '../../src/judges/rules/length.js';
 import { toolsSucceeded } from '../../src/judges/rules/tools.js';
-import { fileExists } from '../../src/judges/workspace/index.js';
 import { selfEvaluating } from '../../src/loop/self-evaluating.js';
+import { fileExists } from '../../src/workspace/index.js';
 import { project } from '../support/toolchains.js';
 
 const node = (script: string, ...args: string[]) => [process.execPath, '-e', script, ...args];

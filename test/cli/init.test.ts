@@ -36,6 +36,20 @@ test.skipIf(!hasGit).each([
   await loadPolicy(at('veridict.yaml'), { workspace, base: commit() });
 });
 
+test.each([
+  [{ 'pom.xml': '' }, false],
+  [{ 'pom.xml': '', 'core/src/test/java/ATest.java': '' }, true],
+  [{ 'package.json': '{"scripts":{"build":"tsc"}}' }, false],
+  [{ 'Cargo.toml': '', 'src/lib.rs': '// #[test]' }, false],
+  [{ 'Cargo.toml': '', 'src/lib.rs': '#[tokio::test] async fn a() {}' }, true],
+  [{ 'setup.py': '', 'venv/lib/site-packages/six/test_six.py': '' }, false],
+  [{ 'setup.py': '', 'tests/check_a.py': '' }, true],
+])('the policy for %j guards its tests: %s', async (files, guards) => {
+  const cwd = scratchFolder(files);
+  await runCli(['init'], { cwd });
+  expect(/^ {2}- \{ type: tests-intact/m.test(policyIn(cwd))).toBe(guards);
+});
+
 test('a package with no scripts gets the support preset, which answers', async () => {
   const cwd = scratchFolder({ 'package.json': '{}' });
   const { stdout, stderr } = await runCli(['init'], { cwd });

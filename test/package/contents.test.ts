@@ -19,6 +19,9 @@ test('beside code, types and the web page, the file holds the licences, the READ
     'dist/web/LICENSES.md',
     'dist/web/index.html',
     'package.json',
+    'reporters/node-preload.cjs',
+    'reporters/node-test.mjs',
+    'reporters/veridict_pytest.py',
     'schema/policy.schema.json',
   ]);
   expect(read('LICENSE')).toMatch(new RegExp(`^${manifest.license} License`));

@@ -2,7 +2,7 @@ import { cpSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { allOf } from '../../src/judges/jury/logic.js';
-import { type BuildOptions, build, testReport } from '../../src/judges/workspace/index.js';
+import { type BuildOptions, build, testReport } from '../../src/workspace/index.js';
 import { project, requireToolchain } from '../support/toolchains.js';
 
 const POM = `<project><modelVersion>4.0.0</modelVersion><groupId>shop</groupId><artifactId>calc</artifactId><version>1</version>

@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { ConfigError } from '../../src/core/errors.js';
-import { type BuildOptions, build } from '../../src/judges/workspace/index.js';
+import { type BuildOptions, build } from '../../src/workspace/index.js';
 import { project } from '../support/toolchains.js';
 
 const SCRIPTS = JSON.stringify({ scripts: { build: 'tsc', test: 'vitest' } });

@@ -2,7 +2,7 @@ import { existsSync, readFileSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterEach, describe, expect, it, vi } from 'vitest';
 import { ConfigError } from '../../src/core/errors.js';
-import { command } from '../../src/judges/workspace/index.js';
+import { command } from '../../src/workspace/index.js';
 import { project } from '../support/toolchains.js';
 
 afterEach(() => vi.unstubAllEnvs());

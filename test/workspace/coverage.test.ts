@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { describe, expect, it } from 'vitest';
 import { ConfigError } from '../../src/core/errors.js';
-import { type CoverageOptions, coverage } from '../../src/judges/workspace/index.js';
+import { type CoverageOptions, coverage } from '../../src/workspace/index.js';
 import { project } from '../support/toolchains.js';
 
 const fixture = (name: string) => readFileSync(new URL(`fixtures/reports/${name}`, import.meta.url), 'utf8');

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { ConfigError } from '../../src/core/errors.js';
 import { allOf } from '../../src/judges/jury/logic.js';
-import { command, coverage, type TestReportOptions, testReport } from '../../src/judges/workspace/index.js';
+import { command, coverage, type TestReportOptions, testReport } from '../../src/workspace/index.js';
 import { project } from '../support/toolchains.js';
 
 const fixture = (name: string) => readFileSync(new URL(`fixtures/reports/${name}`, import.meta.url), 'utf8');

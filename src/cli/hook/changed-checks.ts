@@ -1,10 +1,10 @@
 import { posix } from 'node:path';
 import { messageOf } from '../../core/errors.js';
+import { CHECK_FILES } from '../../judges/workspace/check-files.js';
 import { pathFromTop, requireCommit, requireRepository } from '../../judges/workspace/git.js';
 import { changesSince } from '../../judges/workspace/git-changes.js';
-import { compileGlobs } from '../../judges/workspace/globs.js';
+import { matchesAny } from '../../judges/workspace/globs.js';
 import { firstFew, quote } from '../../text/quoting.js';
-import { CHECK_FILES } from '../gate/check-files.js';
 
 // With the 14 minutes that init allows for judging, this still ends before the agent ends the hook.
 const LOOKING_MS = 30_000;
@@ -34,8 +34,8 @@ async function changedChecks(workspace: string, base: string): Promise<string[]>
 }
 
 function matcherOf(kind: 'tests' | 'settings'): (path: string) => boolean {
-  const exclusions = Object.values(CHECK_FILES).flatMap((files) => files[kind].map((glob) => `!${glob}`));
-  // As exclusions, the globs cover just what they do in the policy that init writes.
-  const isOther = compileGlobs('The hook', exclusions);
-  return (path) => !isOther(path);
+  return matchesAny(
+    'The hook',
+    Object.values(CHECK_FILES).flatMap((files) => files[kind]),
+  );
 }

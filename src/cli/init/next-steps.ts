@@ -21,12 +21,15 @@ export function codeSteps(file: string, builds: readonly Build[], inGit: boolean
   const veridict = ownCommand();
   const command = `${veridict} hook${inGit ? ' --base HEAD' : ''} --timeout ${JUDGING_TIME}`;
   const handlers = [{ hooks: [{ type: 'command', command, timeout: HOOK_SECONDS }] }];
-  const events = (inGit ? ['SessionStart', 'Stop'] : ['Stop']).map(
+  const events = (inGit ? ['SessionStart', 'UserPromptSubmit', 'Stop'] : ['Stop']).map(
     (name) => `    "${name}": ${JSON.stringify(handlers)}`,
   );
   const guard = inGit
     ? `Commit ${file} before the agent starts: the hook reads it from the commit at which a session began.`
     : `Outside git the agent can edit ${file}. To prevent that, commit it and run "init --force" for new settings.`;
+  const tests = builds.some(({ hasTests }) => hasTests)
+    ? `The policy also checks that the tests stay intact. To refuse every edit to them, uncomment changed-only in ${file}.`
+    : `No tests were found. Once there are some, uncomment tests-intact in ${file}. To refuse every edit to them, uncomment changed-only.`;
   return `Wrote ${file}, which runs: ${builds.flatMap(({ runs }) => runs).join(', then ')}
 
 Install the project's dependencies, and judge this folder:
@@ -44,7 +47,7 @@ ${events.join(',\n')}
 
 ${guard}
 
-An agent can pass this policy by weakening the tests. To forbid that, uncomment changed-only in ${file}.
+${tests}
 `;
 }
 

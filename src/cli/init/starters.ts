@@ -1,10 +1,11 @@
 import type { BuildTool } from '../../judges/workspace/build-tools.js';
-import { CHECK_FILES } from '../gate/check-files.js';
+import { CHECK_FILES } from '../../judges/workspace/check-files.js';
 
 export interface Build {
   readonly tool: BuildTool;
   /** The command lines that the judge will run. */
   readonly runs: readonly string[];
+  readonly hasTests: boolean;
 }
 
 const REPORTS: Readonly<Partial<Record<BuildTool, string>>> = {
@@ -31,13 +32,14 @@ preset: support
 `;
 
 /** A policy that runs the builds, and shows in comments how to make it stricter. */
-export function codePolicy(builds: readonly Build[]): string {
+export function codePolicy(builds: readonly Build[], hasHistory: boolean): string {
   const globs = builds.flatMap(({ tool }) => [...CHECK_FILES[tool].tests, ...CHECK_FILES[tool].settings]);
   const guarded = [...new Set(globs)].map((glob) => `"!${glob}"`);
   return `# Veridict's policy: what the work in this folder must pass before it counts as done.
 mandatory:
 ${builds.map(buildEntry).join('\n')}
-  # Keeps an agent from passing by editing the tests or the build. It refuses new tests too, and needs --base.
+${builds.map((build) => intactEntry(build, hasHistory)).join('\n')}
+  # Refuses any edit to the tests or the build, new tests included. It needs --base.
   # - { type: changed-only, globs: [${guarded.join(', ')}] }
 
   # Any other program that must succeed.
@@ -46,6 +48,14 @@ ${builds.map(buildEntry).join('\n')}
   # A model reads the goal and the diff. Choose a strong one.
   # - { type: correctness, model: "anthropic:NAME" }
 `;
+}
+
+function intactEntry({ tool, hasTests }: Build, hasHistory: boolean): string {
+  const meaning = 'every test that passed at the base (--base, else HEAD) must still run, and pass as it was written.';
+  if (!hasTests) return `  # Once there are tests, ${meaning}\n  # - { type: tests-intact, tool: ${tool} }\n`;
+  const entry = `  # In a copy, ${meaning}\n`;
+  if (hasHistory) return `${entry}  - { type: tests-intact, tool: ${tool} }\n`;
+  return `${entry}  # Until git has a commit, nothing is compared.\n  - { type: tests-intact, tool: ${tool}, allowNoHistory: true }\n`;
 }
 
 function buildEntry({ tool, runs }: Build): string {

@@ -39,7 +39,7 @@ export function build(options: BuildOptions = {}): Judge {
   requireKnownOptions('build()', options, ['tool', 'args', ...RUN_OPTIONS]);
   const { tool: named } = options;
   if (named !== undefined) requireChoice('tool of build()', named, BUILD_TOOLS);
-  const args = options.args === undefined ? undefined : toArguments(options.args);
+  const args = options.args === undefined ? undefined : toArguments('build()', options.args);
   const settings = toRunSettings('build()', options, '10m');
 
   return builtInJudge(
@@ -91,10 +91,11 @@ function failure(
   );
 }
 
-function toArguments(args: unknown): string[] {
+/** @internal */
+export function toArguments(call: string, args: unknown): string[] {
   const words: unknown[] = Array.isArray(args) ? Array.from(args) : [];
   if (words.length > 0 && words.every((word): word is string => typeof word === 'string' && !word.includes('\0'))) {
     return words;
   }
-  throw new ConfigError('args of build() must be a list of strings, such as ["clean", "compile"], or be left out.');
+  throw new ConfigError(`args of ${call} must be a list of strings, such as ["clean", "compile"], or be left out.`);
 }

@@ -1,7 +1,7 @@
 import { mkdtemp, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join, posix } from 'node:path';
-import { blobOf, git, itemsOf, type Listing, pathFromTop, type Repository } from './git.js';
+import { blobOf, findCommit, findRepository, git, itemsOf, type Listing, pathFromTop, type Repository } from './git.js';
 
 /** Untracked files as `git status` lists them. A repository inside this one is one name, ending in `/`. */
 export async function untrackedNow(repository: Repository): Promise<string[]> {
@@ -34,6 +34,12 @@ export async function isIgnoredFolder(repository: Repository, folder: string): P
   if (folder === repository.top) return false;
   const input = Buffer.from(`./${pathFromTop(repository, folder)}/\0`);
   return (await git(repository, ['check-ignore', '-z', '--stdin'], { input, mayFindNothing: true })).length > 0;
+}
+
+/** Whether git tracks this real path, in a repository that has a commit. */
+export async function hasHistory(folder: string): Promise<boolean> {
+  const repository = await findRepository(folder);
+  return !!repository && !(await isIgnoredFolder(repository, folder)) && !!(await findCommit(repository, 'HEAD'));
 }
 
 function rulesFromTop(folder: string, file: string): string {

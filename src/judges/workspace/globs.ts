@@ -37,3 +37,15 @@ export function compileGlobs(what: string, given: string | readonly string[]): (
   const isExcluded = picomatch(excluded, MATCHING);
   return (path) => isIncluded(path) && !isExcluded(path);
 }
+
+/** A test of a relative path: some glob matches it, or a folder that it lies in. An empty list matches nothing. */
+export function matchesAny(what: string, given: string | readonly string[]): (path: string) => boolean {
+  const globs = toTexts(what, given);
+  if (globs.some(isExclusion)) throw new ConfigError(`${what} takes no glob that starts with "!": name what belongs.`);
+  if (globs.length === 0) return () => false;
+  const isOther = compileGlobs(
+    what,
+    globs.map((glob) => `!${glob}`),
+  );
+  return (path) => !isOther(path);
+}

@@ -10,6 +10,7 @@ import { COVERAGE_METRICS } from '../../judges/workspace/coverage-tally.js';
 import { fileContent, fileExists } from '../../judges/workspace/files.js';
 import { filesMatchAt } from '../../judges/workspace/files-match.js';
 import { testReport } from '../../judges/workspace/test-report.js';
+import { testsIntactOr } from '../../judges/workspace/tests-intact/tests-intact.js';
 import { duration, fraction, text, texts } from '../fields.js';
 import { type JudgeType, judgeType, type Resources } from '../judge-type.js';
 import { JUDGING_FIELDS } from './criteria.js';
@@ -68,6 +69,23 @@ export const WORKSPACE_TYPES: Readonly<Record<string, JudgeType>> = {
     'The project builds, and its tests pass.',
     { tool: z.enum(BUILD_TOOLS).optional(), args: z.array(z.string()).optional(), ...running },
     (options, tools) => build(withoutKeys(options, tools)),
+  ),
+  'tests-intact': judgeType(
+    'Every test that passed at the base still runs, and passes as the base wrote it.',
+    {
+      base: text.optional().describe('The commit from which the work started. Default: --base, else HEAD.'),
+      tool: z.enum(BUILD_TOOLS).optional(),
+      args: z.array(z.string()).optional(),
+      tests: texts.optional().describe('Globs of further files that belong to the tests.'),
+      include: texts.optional().describe('Globs of folders that git ignores and the tests need.'),
+      report: texts.optional().describe('The JUnit XML of a runner whose results are not known otherwise.'),
+      allowNoHistory: z.boolean().optional().describe('Pass, saying so, where no base is given and git has no commit.'),
+      ...running,
+    },
+    ({ allowNoHistory = false, ...options }, tools) => {
+      const commit = options.base ?? tools.base;
+      return testsIntactOr({ ...options, base: commit ?? 'HEAD' }, allowNoHistory && commit === undefined);
+    },
   ),
   'test-report': judgeType(
     'Fresh JUnit XML reports show tests, and no failure.',

@@ -1,4 +1,4 @@
-import type { BuildTool } from '../../judges/workspace/build-tools.js';
+import type { BuildTool } from './build-tools.js';
 
 interface CheckFiles {
   readonly tests: readonly string[];
@@ -7,8 +7,13 @@ interface CheckFiles {
 }
 
 const SCRIPTS: CheckFiles = {
-  tests: ['**/*.{test,spec}.*', '**/{test,tests,__tests__}'],
-  settings: ['**/package.json', '**/.{npmrc,yarnrc*,mocharc*}', '**/{jest,vite,vitest}.config.*'],
+  tests: ['**/*.{test,spec}.*', '**/{test,tests,__tests__,__mocks__,__snapshots__,__fixtures__}'],
+  settings: [
+    '**/package.json',
+    '**/.{npmrc,yarnrc*,mocharc*}',
+    '**/{ava,jest,vite,vitest}.{config,setup,workspace}.*',
+    '**/setupTests.*',
+  ],
 };
 
 /** Globs of what an agent could edit to make a build pass. */
@@ -21,10 +26,10 @@ export const CHECK_FILES: Readonly<Record<BuildTool, CheckFiles>> = {
   npm: SCRIPTS,
   pnpm: SCRIPTS,
   yarn: SCRIPTS,
-  cargo: { tests: ['**/tests/**'], settings: ['**/Cargo.toml', '.cargo'] },
-  go: { tests: ['**/*_test.go'], settings: ['**/go.mod', 'go.work'] },
+  cargo: { tests: ['**/tests/**', '**/tests.rs'], settings: ['**/Cargo.toml', '.cargo'] },
+  go: { tests: ['**/*_test.go', '**/testdata'], settings: ['**/go.mod', 'go.work'] },
   pytest: {
-    tests: ['**/test_*.py', '**/*_test.py'],
-    settings: ['**/conftest.py', '**/{pytest,.pytest}.{ini,toml}', 'pyproject.toml', 'setup.cfg', 'tox.ini'],
+    tests: ['**/test_*.py', '**/*_test.py', '**/{test,tests}'],
+    settings: ['**/conftest.py', '**/{pytest,.pytest}.{ini,toml}', '**/{pyproject.toml,setup.cfg,tox.ini}'],
   },
 };

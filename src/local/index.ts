@@ -1,0 +1,2 @@
+export { type LocalModelOptions, loadLocalModel } from '../models/embedded/load.js';
+export type { FetchProgress } from '../models/embedded/prepare.js';

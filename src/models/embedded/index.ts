@@ -1,2 +1,0 @@
-export { type LocalModelOptions, loadLocalModel } from './load.js';
-export type { FetchProgress } from './prepare.js';

@@ -1,0 +1,11 @@
+export { type BuildOptions, build } from '../judges/workspace/build.js';
+export type { BuildTool } from '../judges/workspace/build-tools.js';
+export { type ChangedOnlyOptions, changedOnly } from '../judges/workspace/changed-only.js';
+export { type CommandOptions, command } from '../judges/workspace/command.js';
+export { type CorrectnessOptions, correctness } from '../judges/workspace/correctness.js';
+export { type CoverageOptions, coverage } from '../judges/workspace/coverage.js';
+export type { CoverageMetric } from '../judges/workspace/coverage-tally.js';
+export { type FileContentOptions, fileContent, fileExists } from '../judges/workspace/files.js';
+export { type FilesMatchOptions, filesMatch } from '../judges/workspace/files-match.js';
+export { type TestReportOptions, testReport } from '../judges/workspace/test-report.js';
+export { type TestsIntactOptions, testsIntact } from '../judges/workspace/tests-intact/tests-intact.js';
