@@ -1,17 +1,20 @@
 import { resolve } from 'node:path';
+import type { Context } from '../core/context.js';
 import { ConfigError, messageOf } from '../core/errors.js';
 import { failureMark, type Judgment } from '../core/judgment.js';
 import { workspaceRoot } from '../judges/workspace/paths.js';
+import { TESTS_CHANGED } from '../judges/workspace/tests-intact/results.js';
 import { shorten } from '../text/quoting.js';
 import { EXIT, type ExitStatus } from './exit.js';
 import { applyPolicy } from './gate/apply.js';
 import { type Blocks, blocksOf } from './hook/blocks.js';
 import { changedChecksWarning } from './hook/changed-checks.js';
-import { type HookEvent, readEvent } from './hook/event.js';
-import { pinBase } from './hook/pin.js';
+import { readEvent } from './hook/event.js';
+import { type PinnedBase, pinBase } from './hook/pin.js';
 import { notVerified, type Reply, sendReply } from './hook/reply.js';
 import { stateFolder } from './hook/state.js';
 import { readTranscript } from './hook/transcript.js';
+import { turnOf } from './hook/turn.js';
 import { folderWithPolicy, projectOf } from './hook/workspace.js';
 import type { PolicyFlags } from './policy-flags.js';
 import { printable } from './terminal.js';
@@ -47,10 +50,43 @@ async function answer(flags: HookFlags): Promise<Reply> {
   const blocks = event.name === 'Stop' ? await blocksOf(event, flags) : undefined;
   const start = await workspaceRoot(resolve(await projectOf(event), flags.workspace ?? '.'));
   const base = flags.base === undefined ? undefined : await pinBase(event, start, { ...flags, base: flags.base });
-  if (!blocks) return {};
-  if (event.planning) return notVerified('Nothing is judged in plan mode.');
+  const turn = turnOf(event, start, flags, base);
+  if (!blocks) {
+    if (!event.compacted) await turn.begin();
+    return {};
+  }
+  const conversation = await readTranscript(event.transcript);
+  if (event.planning || conversation.planning) return notVerified('Nothing is judged in plan mode.');
+  if (event.workers > 0) {
+    await turn.suspend();
+    return notVerified(`The work is judged when its background agents have finished (${event.workers} at work).`);
+  }
 
-  const { judgment, workspace } = await judgeWork(event, flags, start, base?.commit);
+  const isUnchanged = await turn.isUnchanged();
+  const { judge, workspace } = await gateOf(flags, start, base?.commit);
+  const judgment = await judge({
+    input: flags.input ?? conversation.goal,
+    output: event.lastMessage ?? conversation.lastMessage,
+  });
+  const reply =
+    isUnchanged && (await failsByItself(judgment, judge))
+      ? notVerified(
+          `This turn changed nothing, and the checks already failed before it.\n${reasonsOf(failedIn(judgment), MESSAGE_LENGTH)}`,
+        )
+      : await replyTo(judgment, { blocks, flags, workspace, base });
+  // What an agent leaves when it is let go is what its next turn begins with.
+  if (reply.decision === undefined) await turn.end();
+  return reply;
+}
+
+interface Stop {
+  readonly blocks: Blocks;
+  readonly flags: HookFlags;
+  readonly workspace: string;
+  readonly base?: PinnedBase;
+}
+
+async function replyTo(judgment: Judgment, { blocks, flags, workspace, base }: Stop): Promise<Reply> {
   if (judgment.status === 'FAIL') return onFailure(judgment, blocks, Number(flags.maxBlocks));
   if (judgment.status !== 'PASS') {
     return notVerified(`The work could not be judged (${judgment.status}). ${brief(judgment.reasoning)}`);
@@ -66,27 +102,42 @@ async function answer(flags: HookFlags): Promise<Reply> {
   return { systemMessage: warning ? `${passed}\nWarning: ${brief(warning)}` : passed };
 }
 
-async function judgeWork(
-  event: HookEvent,
-  flags: HookFlags,
-  start: string,
-  base?: string,
-): Promise<{ judgment: Judgment; workspace: string }> {
+type Gate = (said: Pick<Context, 'input' | 'output'>) => Promise<Judgment>;
+
+async function gateOf(flags: HookFlags, start: string, base?: string): Promise<{ judge: Gate; workspace: string }> {
   const policy = flags.policy === undefined ? undefined : resolve(start, flags.policy);
   const found = policy === undefined ? await folderWithPolicy(start, base) : start;
   if (flags.workspace !== undefined && found !== start) {
     throw new ConfigError(`The --workspace ${flags.workspace} has no policy of its own: name one with --policy.`);
   }
-  const { goal, lastMessage } = await readTranscript(event.transcript);
-  const context = { input: flags.input ?? goal, output: event.lastMessage ?? lastMessage, workspace: found };
-  return { judgment: await applyPolicy({ ...flags, policy }, { context, criteria: [] }, base), workspace: found };
+  return {
+    workspace: found,
+    judge: (said) => applyPolicy({ ...flags, policy }, { context: { ...said, workspace: found }, criteria: [] }, base),
+  };
+}
+
+/** Whether the files alone fail, whatever was asked and answered. An answer that fails is this turn's own doing. */
+async function failsByItself(judgment: Judgment, judge: Gate): Promise<boolean> {
+  if (judgment.status !== 'FAIL') return false;
+  const failed = failedIn(judgment);
+  // These read no text, and are too slow to ask again.
+  if (failed.every(({ name }) => /^(?:build|tests-intact)(?:-\d+)?$/.test(name))) return true;
+  const alone = failedIn(await judge({})).map(({ name }) => name);
+  return failed.every(({ name }) => alone.includes(name));
+}
+
+// A check that erred or abstained is no fault of the agent's, so it hears only of these.
+function failedIn(judgment: Judgment): Judgment[] {
+  return judgment.checks.filter(({ status }) => status === 'FAIL');
 }
 
 async function onFailure(judgment: Judgment, blocks: Blocks, most: number): Promise<Reply> {
-  // A check that erred or abstained is no fault of the agent's, so it hears only of these.
-  const failed = judgment.checks.filter(({ status }) => status === 'FAIL');
-  const mark = failureMark(judgment);
-  const letGo = (why: string): Reply => notVerified(`${why}\n${reasonsOf(failed, MESSAGE_LENGTH)}`);
+  const all = failedIn(judgment);
+  // Changed tests wait for a person until the agent has mended what it can.
+  const mendable = all.filter(({ code }) => code !== TESTS_CHANGED);
+  const failed = mendable.length > 0 ? mendable : all;
+  const mark = failureMark({ ...judgment, checks: failed });
+  const letGo = (why: string): Reply => notVerified(`${why}\n${reasonsOf(all, MESSAGE_LENGTH)}`);
   if (mark === 'reject') return letGo('A check rejected the work.');
   if (mark === 'review') return letGo('A check asks for a person to review the work.');
   const { used = 0 } = blocks;

@@ -100,6 +100,34 @@ test.each([[['hook']], [['--base', 'HEAD', 'hook']]])('%j with no event never ex
   expect([status, JSON.parse(stdout)]).toEqual([0, notVerified('')]);
 });
 
+test('the work is not judged while subagents are at it, but a shell in the background is not waited for', async () => {
+  const stop = session(scratchFolder(policy(WORK)));
+  const task = (type: string, status = 'running') => ({ id: type, type, status });
+  for (const type of ['subagent', 'workflow']) {
+    expect(await stop({ background_tasks: [task('shell'), task(type)] })).toEqual(notVerified('background agents'));
+  }
+  const others = [task('shell'), task('monitor'), task('subagent', 'completed'), null];
+  expect(await stop({ background_tasks: others })).toEqual(BLOCKED);
+});
+
+test("Codex's Plan mode is known by the latest turn of its transcript", async () => {
+  const stop = session(scratchFolder(policy(WORK)));
+  const after = (...modes: string[]) => {
+    const turns = modes.map((mode) => ({
+      type: 'event_msg',
+      payload: { type: 'task_started', collaboration_mode_kind: mode },
+    }));
+    const transcript = turns.map((turn) => JSON.stringify(turn)).join('\n');
+    return stop({
+      turn_id: 't',
+      permission_mode: 'default',
+      transcript_path: join(scratchFolder({ transcript }), 'transcript'),
+    });
+  };
+  expect(await after('default', 'plan')).toEqual(notVerified('plan mode'));
+  expect(await after('plan', 'default')).toEqual(BLOCKED);
+});
+
 test('a module that exits with 2 does not block', async () => {
   const cwd = scratchFolder({ ...policy({ type: 'module', path: 'own.mjs' }), 'own.mjs': 'process.exit(2);' });
   const stdin = JSON.stringify({ session_id: 's', stop_hook_active: false });
@@ -123,6 +151,51 @@ describe.skipIf(!hasGit)('in a repository', () => {
     expect(await stop()).toEqual(BLOCKED);
     write({ 'work.txt': '' });
     expect(await stop()).toEqual(VERIFIED);
+  });
+
+  test('a turn that changed nothing is let go from checks that already failed', async () => {
+    const { workspace, base, write } = projectRepository(policy(WORK));
+    const send = session(workspace, ['--base', base, '--max-blocks', '1']);
+    const LET_GO = notVerified('changed nothing.*already failed.*work.txt');
+    expect(await send()).toEqual(LET_GO);
+    write({ 'notes.txt': 'by the agent' });
+    expect(await send()).toEqual(BLOCKED);
+    expect(await send(AGAIN)).toEqual(notVerified('1 of 1'));
+    expect(await send()).toEqual(LET_GO);
+    write({ 'notes.txt': 'by the user' });
+    expect(await send({ hook_event_name: 'UserPromptSubmit' })).toEqual({});
+    expect(await send()).toEqual(LET_GO);
+  });
+
+  test('a commit, the work of a subagent and a bad answer are all doings of the turn', async () => {
+    const { workspace, write, commit } = projectRepository(policy(WORK, { type: 'max-length', max: 5 }));
+    const fields = { last_assistant_message: 'Done.' };
+    const send = session(workspace);
+    await send({ hook_event_name: 'SessionStart' });
+    expect(await send({ last_assistant_message: 'Far too long.' })).toEqual(BLOCKED);
+    write({ 'a.txt': '' });
+    commit();
+    expect(await send(fields)).toEqual(BLOCKED);
+    await send({ hook_event_name: 'UserPromptSubmit' });
+    write({ 'b.txt': '' });
+    await send({ background_tasks: [{ type: 'subagent', status: 'running' }] });
+    await send({ hook_event_name: 'UserPromptSubmit' });
+    expect(await send(fields)).toEqual(BLOCKED);
+  });
+
+  test('a changed test goes to a person, once the agent has mended the rest', async () => {
+    const check = (answer: number) => ({ 'check.js': `require('node:assert').equal(require('./calc.js'), ${answer})` });
+    const { workspace, base, write } = projectRepository({
+      ...policy({ type: 'tests-intact' }, { type: 'command', run: 'cat work.txt' }),
+      ...check(1),
+      'calc.js': 'module.exports = 1',
+      'package.json': '{"scripts":{"test":"node check.js"}}',
+    });
+    const stop = session(workspace, ['--base', base]);
+    write({ ...check(2), 'calc.js': 'module.exports = 2' });
+    expect(await stop()).toEqual(BLOCKED);
+    write({ 'work.txt': '' });
+    expect(await stop(AGAIN)).toEqual(notVerified('a person.*check.js'));
   });
 
   test('HEAD is pinned when the session starts, and stays so after a compaction', async () => {

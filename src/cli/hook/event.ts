@@ -2,9 +2,14 @@ import { ConfigError } from '../../core/errors.js';
 import { isRecord } from '../../core/record.js';
 import { readText } from '../../policy/text-file.js';
 
+const EVENTS = ['Stop', 'SessionStart', 'UserPromptSubmit'] as const;
+// These edit files, and wake the agent when they end. A shell or a monitor may never end.
+const WORKERS: readonly unknown[] = ['subagent', 'workflow', 'teammate'];
+const ENDED: readonly unknown[] = ['completed', 'failed', 'killed', 'stopped', 'idle'];
+
 /** What Claude Code and Codex both tell a hook. */
 export interface HookEvent {
-  readonly name: 'Stop' | 'SessionStart';
+  readonly name: (typeof EVENTS)[number];
   readonly session: string;
   readonly cwd: string;
   /** Whether a stop hook has already sent the agent back in this turn. Absent if the event does not say. */
@@ -13,6 +18,8 @@ export interface HookEvent {
   readonly lastMessage?: string;
   /** In plan mode the agent may change nothing. */
   readonly planning: boolean;
+  /** How many subagents are still at work in the background. */
+  readonly workers: number;
   /** A session also "starts" in mid-work, when its history is compacted. */
   readonly compacted: boolean;
   /** Where Claude Code was started. Its `cwd` follows the agent's `cd`; Codex's does not. */
@@ -26,8 +33,10 @@ export async function readEvent(): Promise<HookEvent> {
   const event = process.stdin.isTTY ? undefined : parseRecord(await readText(process.stdin, 'The hook event'));
   if (!event) throw new ConfigError(`Standard input holds no hook event in JSON: ${REMEDY}.`);
   const text = (key: string): string | undefined => (typeof event[key] === 'string' ? event[key] : undefined);
-  const name = text('hook_event_name') ?? 'Stop';
-  if (name !== 'Stop' && name !== 'SessionStart') throw new ConfigError(`The event ${name} is not handled: ${REMEDY}.`);
+  const given = text('hook_event_name') ?? 'Stop';
+  const name = EVENTS.find((known) => known === given);
+  if (!name) throw new ConfigError(`The event ${given} is not handled: ${REMEDY}.`);
+  const tasks = Array.isArray(event.background_tasks) ? event.background_tasks.filter(isRecord) : [];
   const session = text('session_id');
   if (!session) throw new ConfigError(`The hook event has no session_id: ${REMEDY}.`);
   return {
@@ -38,6 +47,7 @@ export async function readEvent(): Promise<HookEvent> {
     transcript: text('transcript_path'),
     lastMessage: text('last_assistant_message'),
     planning: event.permission_mode === 'plan',
+    workers: tasks.filter(({ type, status }) => WORKERS.includes(type) && !ENDED.includes(status)).length,
     compacted: event.source === 'compact',
     // Only Codex sends a turn_id, and it may have inherited the variable from another project's Claude Code.
     project: ('turn_id' in event ? undefined : process.env.CLAUDE_PROJECT_DIR) || undefined,

@@ -10,6 +10,8 @@ export interface Conversation {
   readonly goal?: string;
   /** The agent's last words since the user's last request. */
   readonly lastMessage?: string;
+  /** Whether Codex's latest turn is in Plan mode, which its hook events do not say. */
+  readonly planning?: boolean;
 }
 
 const EARLIER_REQUESTS = 5;
@@ -17,8 +19,16 @@ const EARLIER_LENGTH = 4000;
 // Both agents store their own notes and the hooks' feedback under the user's role.
 const NOTE_TAGS = [
   ...['system-reminder', 'task-notification', 'local-command-\\w+', 'bash-\\w+', 'ide_\\w+'],
-  ...['hook_prompt', 'environment_context', 'user_instructions', 'user_shell_command', 'turn_aborted', 'skill'],
-  'subagent_notification',
+  ...['hook_prompt', 'environment_context', 'user_shell_command', 'turn_aborted', 'skill'],
+  ...[
+    'subagent_notification',
+    'recommended_plugins',
+    'goal_context',
+    'codex_\\w+',
+    'app-context',
+    'collaboration_mode',
+  ],
+  ...['\\w+_instructions', 'permissions instructions', 'heartbeat'],
 ];
 const NOTE = new RegExp(
   `^(?:<(?:${NOTE_TAGS.join('|')})[ >]|Stop hook feedback:|\\[Request interrupted|# AGENTS\\.md instructions)`,
@@ -29,10 +39,14 @@ export async function readTranscript(given: string | undefined): Promise<Convers
   const path = given?.replace(/^~(?=[\\/])/, homedir);
   const requests: string[] = [];
   let lastMessage: string | undefined;
+  let planning: boolean | undefined;
   try {
     if (!path || !(await stat(path)).isFile()) return {};
     for await (const line of createInterface({ input: createReadStream(path) })) {
-      const { role, content } = messageIn(parseRecord(line) ?? {});
+      const entry = parseRecord(line) ?? {};
+      const { type, collaboration_mode_kind: mode } = isRecord(entry.payload) ? entry.payload : {};
+      if (type === 'task_started' || type === 'turn_started') planning = mode === 'plan' || undefined;
+      const { role, content } = messageIn(entry);
       const texts = textsOf(content);
       if (role === 'assistant' && texts.length > 0) lastMessage = texts.join('\n');
       const request = role === 'user' ? texts.filter((text) => !NOTE.test(text)).join('\n') : '';
@@ -44,7 +58,7 @@ export async function readTranscript(given: string | undefined): Promise<Convers
   } catch {
     return {};
   }
-  return { goal: goalOf(requests), lastMessage };
+  return { goal: goalOf(requests), lastMessage, planning };
 }
 
 function messageIn(entry: Record<string, unknown>): { readonly role?: unknown; readonly content?: unknown } {

@@ -1,0 +1,58 @@
+import { lstat, readlink } from 'node:fs/promises';
+import { join } from 'node:path';
+import { fingerprintOf } from '../../core/fingerprint.js';
+import { digestOf } from '../../judges/workspace/digest.js';
+import { requireCommit, requireRepository } from '../../judges/workspace/git.js';
+import { changesSince } from '../../judges/workspace/git-changes.js';
+import type { HookEvent } from './event.js';
+import type { PinnedBase } from './pin.js';
+import { noteFor } from './state.js';
+
+/** What the files were like when the agent's turn began. No call throws. */
+export interface Turn {
+  /** Notes the files as they are, unless the turn before is still to be judged. */
+  begin(): Promise<void>;
+  /** The agent stops unjudged, and will be woken. What it has done so far stays part of this turn. */
+  suspend(): Promise<void>;
+  /** Notes the files as the start of the next turn. */
+  end(): Promise<void>;
+  /** False if that is not known, as outside git. */
+  isUnchanged(): Promise<boolean>;
+}
+
+const LOOKING_MS = 15_000;
+
+/** `gate` tells apart several hooks of one session. */
+export function turnOf({ session }: HookEvent, folder: string, gate: unknown, base?: PinnedBase): Turn {
+  const note = noteFor('turn', session, gate, folder);
+  const now = (): Promise<string | undefined> => stateOf(folder, base?.commit ?? 'HEAD').catch(() => undefined);
+  const end = async (): Promise<void> => void (await note.write({ state: await now() }));
+  async function start(): Promise<unknown> {
+    const noted = await note.read();
+    // With no note, only a base that the agent cannot have moved tells where the work began.
+    return noted ? noted.state : base?.trusted ? fingerprintOf(base.commit, []) : undefined;
+  }
+  return {
+    end,
+    begin: async () => ((await note.read())?.suspended ? undefined : end()),
+    suspend: async () => void (await note.write({ state: await start(), suspended: true })),
+    async isUnchanged() {
+      const began = await start();
+      return began !== undefined && began === (await now());
+    },
+  };
+}
+
+async function stateOf(folder: string, base: string): Promise<string> {
+  const signal = AbortSignal.timeout(LOOKING_MS);
+  const repository = await requireRepository(folder, signal);
+  const commit = await requireCommit(repository, base);
+  const files: unknown[] = [];
+  for (const { path, kind } of await changesSince(repository, commit, { ignoreRules: 'base', beneath: '', signal })) {
+    const file = join(repository.top, path);
+    const stats = await lstat(file).catch(() => undefined);
+    const target = stats?.isSymbolicLink() ? await readlink(file) : undefined;
+    files.push([path, kind, stats?.mode, stats?.isFile() ? await digestOf(file, 'sha256', signal) : target]);
+  }
+  return fingerprintOf(commit, files);
+}
