@@ -49,7 +49,13 @@ function watchScript(file, isReported) {
   };
   process.on('exit', (status) => {
     if (isReported && endedBy === undefined) return;
-    const line = { kind: isReported ? 'exit' : 'script', file, name: 'as a script', outcome: status === 0 ? 'passed' : 'failed', endedBy };
+    const line = {
+      kind: isReported ? 'exit' : 'script',
+      file,
+      name: 'as a script',
+      outcome: status === 0 ? 'passed' : 'failed',
+      endedBy,
+    };
     appendFileSync(join(results, `${process.pid}.lines`), `${JSON.stringify(line)}\n`);
   });
 }
