@@ -1,39 +1,26 @@
+import { AsyncResource } from 'node:async_hooks';
+import type PQueue from 'p-queue';
 import { abortError } from '../core/deadline.js';
 import type { Model } from './model.js';
 import { wrapModel } from './wrap.js';
 
 /** Runs at most `limit` calls at once. The others wait in order, and leave the queue when their signal aborts. */
 export function withConcurrency<M extends Model>(model: M, limit: number): M {
-  const waiting = new Set<() => void>();
-  let running = 0;
+  const queue = import('p-queue').then(({ default: Queue }) => new Queue({ concurrency: limit }));
+  return wrapModel(model, async (call, options) => inQueue(await queue, options.signal, () => call(options)));
+}
 
-  function turn(signal: AbortSignal | undefined): Promise<void> {
-    return new Promise((resolve, reject) => {
-      const start = (): void => {
-        waiting.delete(start);
-        signal?.removeEventListener('abort', leave);
-        resolve();
-      };
-      const leave = (): void => {
-        waiting.delete(start);
-        reject(abortError(signal as AbortSignal));
-      };
-      waiting.add(start);
-      signal?.addEventListener('abort', leave, { once: true });
-    });
-  }
-
-  return wrapModel(model, async (call, options) => {
-    if (options.signal?.aborted) throw abortError(options.signal);
-    if (running < limit) running++;
-    else await turn(options.signal);
-    try {
-      return await call(options);
-    } finally {
-      // The place goes straight to the next in line, so that no newcomer can take it first.
-      const [next] = waiting;
-      if (next) next();
-      else running--;
-    }
+/** Runs `work` in its turn. An abort ends only the wait: work that has begun keeps its place until it has wound up. */
+export async function inQueue<T>(queue: PQueue, signal: AbortSignal | undefined, work: () => Promise<T>): Promise<T> {
+  if (signal?.aborted) throw abortError(signal);
+  if (queue.size === 0 && queue.pending < queue.concurrency) return queue.add(work);
+  const waiting = new AbortController();
+  const leave = (): void => waiting.abort(signal && abortError(signal));
+  signal?.addEventListener('abort', leave, { once: true });
+  // Bound, or it would run in the trace of whichever work made room for it.
+  const start = AsyncResource.bind(() => {
+    signal?.removeEventListener('abort', leave);
+    return work();
   });
+  return queue.add(start, { signal: waiting.signal });
 }

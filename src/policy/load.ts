@@ -5,7 +5,7 @@ import { isRecord } from '../core/record.js';
 import { judgedOnce } from '../loop/once.js';
 import { type Assistant, selfEvaluating } from '../loop/self-evaluating.js';
 import type { LoopOptions } from '../loop/settings.js';
-import { isEmbedded, loadModel } from '../models/load-model.js';
+import { isEmbedded, type LoadModelOptions, loadModel } from '../models/load-model.js';
 import { type Assembled, assemble } from './assemble.js';
 import { callOptions } from './call-options.js';
 import { readCertificate, underCertificate } from './certificate.js';
@@ -48,6 +48,22 @@ export interface Policy {
   loop(callsAtOnce?: CallsAtOnce): Promise<LoopOptions<unknown>>;
   /** @internal */
   readonly service: ServiceSettings;
+  /** @internal */
+  readonly outline: Outline;
+}
+
+/** @internal What is known of a policy before any of its models is loaded. */
+interface Outline {
+  readonly settings: PolicySettings;
+  /** The model that writes, if a model does. */
+  readonly generator?: string;
+  /** The models that judge. */
+  readonly judges: readonly string[];
+  optionsFor(model: string): LoadModelOptions;
+  /** The files that it names, by their absolute paths. */
+  readonly files: ReadonlySet<string>;
+  /** The loop's options, with stand-ins for the models. */
+  readonly rehearsed: Assembled;
 }
 
 type CallsAtOnce = (model: string) => number | undefined;
@@ -83,7 +99,13 @@ async function policyFrom(path: string | undefined, options: PolicyOptions, buil
   const judge = options.judgeModel ?? settings.judge ?? generator;
 
   const keyVariables = Object.values(settings.providers ?? {}).flatMap(({ keyEnv }) => keyEnv ?? []);
-  const files = { file: (relative: string) => origin.locate(path ?? '.', relative), base: origin.base, keyVariables };
+  const paths = new Set<string>();
+  async function file(relative: string): Promise<string> {
+    const absolute = await origin.locate(path ?? '.', relative);
+    paths.add(absolute);
+    return absolute;
+  }
+  const files = { file, base: origin.base, keyVariables };
   const optionsFor = await callOptions(settings, { source, resources: files }, generator);
 
   const costs = new Set<Cost | undefined>();
@@ -138,6 +160,7 @@ async function policyFrom(path: string | undefined, options: PolicyOptions, buil
 
   return {
     service,
+    outline: { settings, generator, judges: rehearsal.names(), optionsFor, files: paths, rehearsed },
     loop,
     async assistant(own = {}) {
       requireKnownOptions('assistant()', own, ['generate']);

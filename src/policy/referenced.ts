@@ -1,4 +1,6 @@
-import { stat } from 'node:fs/promises';
+import { hash } from 'node:crypto';
+import { readFile, realpath, stat } from 'node:fs/promises';
+import { createRequire } from 'node:module';
 import { pathToFileURL } from 'node:url';
 import { ConfigError, messageOf } from '../core/errors.js';
 import { isRecord } from '../core/record.js';
@@ -17,6 +19,19 @@ export async function readSchema(
   return value;
 }
 
+/** The hash of each module when this process first imported it. */
+const firstImported = new Map<string, string>();
+
+/** Node never reads an address twice, so a module that has changed since gets a new one. What it imports does not. */
+async function addressOf(path: string): Promise<string> {
+  const file = await realpath(path);
+  const content = hash('sha256', await readFile(file));
+  if (!firstImported.has(file)) firstImported.set(file, content);
+  if (firstImported.get(file) === content) return pathToFileURL(file).href;
+  delete createRequire(file).cache[file];
+  return `${pathToFileURL(file).href}?${content}`;
+}
+
 /** One export of a user's module. */
 export async function importExport(path: string, name: string, { file }: Pick<Resources, 'file'>): Promise<unknown> {
   const absolute = await file(path);
@@ -25,7 +40,7 @@ export async function importExport(path: string, name: string, { file }: Pick<Re
   }
   let module: Record<string, unknown>;
   try {
-    module = await import(pathToFileURL(absolute).href);
+    module = await import(await addressOf(absolute));
   } catch (thrown) {
     const remedy = /\.[cm]?ts$/.test(path) ? ' Compile it to JavaScript if this Node cannot run TypeScript.' : '';
     throw new ConfigError(`The module ${path} failed to load: ${messageOf(thrown)}${remedy}`, { cause: thrown });

@@ -1,5 +1,6 @@
 import { createReadStream } from 'node:fs';
 import type { Readable } from 'node:stream';
+import { getStreamAsBuffer, MaxBufferError } from 'get-stream';
 import { ConfigError, messageOf } from '../core/errors.js';
 import { decodeText } from '../text/encoding.js';
 
@@ -17,20 +18,15 @@ export function readTextFile(path: string, what: string, maxMiB = MAX_MIB): Prom
 }
 
 export async function readText(stream: Readable, subject: string, maxMiB = MAX_MIB): Promise<string> {
-  const chunks: Buffer[] = [];
-  let size = 0;
-  try {
-    for await (const chunk of stream as AsyncIterable<Buffer>) {
-      chunks.push(chunk);
-      size += chunk.length;
-      if (size > maxMiB * 2 ** 20) break;
-    }
-  } catch (thrown) {
-    const problem = PROBLEMS[(thrown as NodeJS.ErrnoException).code ?? ''] ?? `cannot be read: ${messageOf(thrown)}`;
-    throw new ConfigError(`${subject} ${problem}.`, { cause: thrown });
-  }
-  if (size > maxMiB * 2 ** 20) throw new ConfigError(`${subject} is larger than ${maxMiB} MiB: use a smaller one.`);
-  return textOf(Buffer.concat(chunks), subject);
+  const bytes = await getStreamAsBuffer(stream, { maxBuffer: maxMiB * 2 ** 20 }).catch(
+    (thrown: NodeJS.ErrnoException) => {
+      if (thrown instanceof MaxBufferError)
+        throw new ConfigError(`${subject} is larger than ${maxMiB} MiB: use a smaller one.`);
+      const problem = PROBLEMS[thrown.code ?? ''] ?? `cannot be read: ${messageOf(thrown)}`;
+      throw new ConfigError(`${subject} ${problem}.`, { cause: thrown });
+    },
+  );
+  return textOf(bytes, subject);
 }
 
 export function textOf(bytes: Buffer, subject: string): string {

@@ -1,7 +1,7 @@
 import { isIPv4 } from 'node:net';
 import type { Context, MiddlewareHandler } from 'hono';
 import { requireWholeNumber } from '../core/errors.js';
-import { parseKeys } from './keys.js';
+import { parseKeys, parseLimits } from './keys.js';
 import { rateLimit } from './rate-limit.js';
 import { Refusal, retryAfter } from './refusal.js';
 
@@ -13,10 +13,14 @@ export interface Principal {
   readonly role: Role;
   /** Whose runs these are. A reviewer and a caller of one name are kept apart. */
   readonly owner: string;
+  /** The only policies that the key may use or see. Absent if it is not limited. */
+  readonly policies?: readonly string[];
 }
 
 export interface Access {
   readonly hasKeys: boolean;
+  /** Every policy that some key is limited to. */
+  readonly named: readonly string[];
   /** Who sent this request. Throws a `Refusal`: 401 for no valid key, 429 past its rate, 403 for the wrong role. */
   admit(context: Context, role: Role): Principal;
 }
@@ -32,6 +36,7 @@ export function accessOf(env: NodeJS.ProcessEnv, perMinute?: number): Access {
   const callers = parseKeys(env.VERIDICT_API_KEYS, 'VERIDICT_API_KEYS');
   const reviewers = parseKeys(env.VERIDICT_REVIEWER_KEYS, 'VERIDICT_REVIEWER_KEYS');
   const hasKeys = callers.size + reviewers.size > 0;
+  const limits = parseLimits(env.VERIDICT_KEY_POLICIES, [...callers.names, ...reviewers.names]);
   if (perMinute !== undefined) requireWholeNumber('The rate limit', perMinute, 1);
   const rate = perMinute ?? (hasKeys ? RATE_WITH_KEYS : undefined);
   const secondsToWait = rate === undefined ? () => 0 : rateLimit(rate);
@@ -39,14 +44,19 @@ export function accessOf(env: NodeJS.ProcessEnv, perMinute?: number): Access {
   function holderOf(authorization = ''): Principal {
     const [, key = ''] = /^Bearer +(\S+)$/i.exec(authorization) ?? [];
     const [caller, reviewer] = [callers.holderOf(key), reviewers.holderOf(key)];
-    if (reviewer !== undefined) return { name: reviewer, role: 'reviewer', owner: caller ?? `reviewer:${reviewer}` };
-    if (caller !== undefined) return { name: caller, role: 'caller', owner: caller };
+    // One key can stand in both lists under two names, and then both limits hold.
+    const [one, other] = [limits.get(reviewer ?? ''), limits.get(caller ?? '')];
+    const policies = one && other ? one.filter((name) => other.includes(name)) : (one ?? other);
+    if (reviewer !== undefined)
+      return { name: reviewer, role: 'reviewer', owner: caller ?? `reviewer:${reviewer}`, policies };
+    if (caller !== undefined) return { name: caller, role: 'caller', owner: caller, policies };
     const challenge = { 'www-authenticate': 'Bearer' };
     throw new Refusal(401, 'The key is missing or wrong: send "Authorization: Bearer KEY".', challenge);
   }
 
   return {
     hasKeys,
+    named: [...new Set([...limits.values()].flat())],
     admit(context, role) {
       const principal = hasKeys ? holderOf(context.req.header('authorization')) : ANYONE_HERE;
       const wait = secondsToWait(principal.owner);

@@ -15,13 +15,15 @@ const ORPHAN_PAUSE_MS = 200;
 const STRANDED_PAUSE_MS = 60_000;
 
 /** Works on queued runs, `concurrency` at a time. */
-export function workOnJobs(service: Parts, concurrency: number): void {
+export function workOnJobs(service: Parts, concurrency: number, inHand: Set<Promise<unknown>>): void {
   service.jobs.work(
     async ({ id, policy: name, request, generator }, { signal }) => {
       const policy = policyNamed(service, name);
       // These runs were admitted when they were queued, so the line never refuses them.
       const place = { signal, maxWaiting: Number.POSITIVE_INFINITY };
-      return policy.line.through(place, () => runLoop({ policy, request, generator, signal }, id));
+      const working = policy.line.through(place, () => runLoop({ policy, request, generator, signal }, id));
+      inHand.add(working);
+      return working.finally(() => inHand.delete(working));
     },
     {
       concurrency,
@@ -54,7 +56,7 @@ export async function endInterruptedRuns({ store, observer }: Parts, before: str
  * Ends the runs that lost the store halfway, as soon as it is back. Until then each holds its idempotency key, and the
  * caller's retry waits for it.
  */
-export function endOrphanedRuns({ store, observer }: Parts, orphans: Map<string, number>): Repeating {
+export function endOrphanedRuns({ store, observer, orphans }: Service): Repeating {
   async function end(): Promise<void> {
     for (const [id, createdAt] of orphans) {
       const run = await store.complete(id, interruption(id, createdAt, 'The store failed'));

@@ -2,6 +2,7 @@ import type { Context, Hono } from 'hono';
 import type { z } from 'zod';
 import type { Principal, Role } from './access.js';
 import { readBody } from './body.js';
+import { limitedTo } from './limited.js';
 import type { Service } from './service.js';
 import { validated } from './validated.js';
 
@@ -59,10 +60,14 @@ export function endpoint<Body extends z.ZodType, Query extends z.ZodObject, Head
       app.on(method, path.replace('{id}', ':id'), async (context) => {
         const { req } = context;
         const sent = Object.fromEntries(headerNames.map((name) => [name, req.header(name)]));
+        const principal = role && service.access.admit(context, role);
+        const id = req.param('id');
         const input = {
-          service,
-          principal: role && service.access.admit(context, role),
-          id: req.param('id'),
+          service: principal?.policies
+            ? await limitedTo(service, principal.policies, { id, policy: req.query('policy') })
+            : service,
+          principal,
+          id,
           query: query && validated(query, described(query, req.query()), 'parameter'),
           headers: headers && validated(headers, sent, 'header'),
           body: body && (await readBody(context, body)),

@@ -1,4 +1,5 @@
-import { abortError } from '../core/deadline.js';
+import PQueue from 'p-queue';
+import { inQueue } from '../models/concurrency.js';
 import { Refusal, retryAfter } from './refusal.js';
 
 export interface Place {
@@ -10,60 +11,33 @@ export interface Place {
 
 /** Lets a bounded number of runs work at once. The others wait here, in order, before their deadlines start. */
 export interface Line {
-  readonly concurrency: number;
-  readonly running: number;
-  readonly waiting: number;
+  readonly queue: Pick<PQueue, 'concurrency' | 'pending' | 'size'>;
   through<T>(place: Place, work: () => Promise<T>): Promise<T>;
 }
 
 const LONGEST_RETRY_S = 60;
 
 export function createLine(concurrency: number): Line {
-  const waiting = new Set<() => void>();
-  let running = 0;
+  const queue = new PQueue({ concurrency });
   let typicalMs = 0;
 
-  function turn({ signal, maxWaiting }: Place): Promise<void> {
-    if (waiting.size >= maxWaiting) {
-      const seconds = Math.min(LONGEST_RETRY_S, typicalMs / 1000);
-      throw new Refusal(429, 'The server is busy and its queue is full: try again later.', retryAfter(seconds));
+  async function timed<T>(work: () => Promise<T>): Promise<T> {
+    const started = performance.now();
+    try {
+      return await work();
+    } finally {
+      typicalMs += (performance.now() - started - typicalMs) * (typicalMs === 0 ? 1 : 0.1);
     }
-    return new Promise((resolve, reject) => {
-      const leave = (): void => {
-        waiting.delete(start);
-        reject(abortError(signal));
-      };
-      const start = (): void => {
-        waiting.delete(start);
-        signal.removeEventListener('abort', leave);
-        resolve();
-      };
-      waiting.add(start);
-      signal.addEventListener('abort', leave, { once: true });
-    });
   }
 
   return {
-    concurrency,
-    get running() {
-      return running;
-    },
-    get waiting() {
-      return waiting.size;
-    },
-    async through(place, work) {
-      if (place.signal.aborted) throw abortError(place.signal);
-      if (running < concurrency) running++;
-      else await turn(place);
-      const started = performance.now();
-      try {
-        return await work();
-      } finally {
-        typicalMs += (performance.now() - started - typicalMs) * (typicalMs === 0 ? 1 : 0.1);
-        const [next] = waiting;
-        if (next) next();
-        else running--;
+    queue,
+    async through({ signal, maxWaiting }, work) {
+      if (queue.pending >= queue.concurrency && queue.size >= maxWaiting) {
+        const seconds = Math.min(LONGEST_RETRY_S, typicalMs / 1000);
+        throw new Refusal(429, 'The server is busy and its queue is full: try again later.', retryAfter(seconds));
       }
+      return inQueue(queue, signal, () => timed(work));
     },
   };
 }

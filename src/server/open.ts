@@ -1,4 +1,5 @@
 import { ConfigError, requireWholeNumber } from '../core/errors.js';
+import { requireKnownOptions } from '../core/options.js';
 import type { Policy } from '../policy/load.js';
 import { openStore } from '../store/open.js';
 import type { Access } from './access.js';
@@ -11,10 +12,20 @@ import {
   watchStrandedRuns,
   workOnJobs,
 } from './background.js';
+import type { Line } from './line.js';
 import { createMonitor, type Monitor } from './observe/monitor.js';
 import { preparePolicies } from './policies.js';
 import type { Repeating } from './repeat.js';
-import type { Service } from './service.js';
+import { findPolicy, type Service } from './service.js';
+
+/** What a reload replaces. */
+export type ServicePolicies = Pick<ServiceOptions, 'policy' | 'policies'>;
+
+/** What a reload gives. */
+export interface Reloaded {
+  /** Resolves when no work is left under the policies from before, which can then be closed. */
+  readonly drained: Promise<void>;
+}
 
 export interface ServiceOptions {
   /** One policy, under the name `default`. */
@@ -35,6 +46,8 @@ export interface OpenService extends Service {
   readonly observer: Monitor;
   /** Starts on queued runs, webhooks and retention. */
   start(): void;
+  /** `requests` gives what is still unanswered, and may have chosen a policy without having entered its line. */
+  reload(given: ServicePolicies, requests?: () => Promise<unknown>[]): Promise<Reloaded>;
   /** Lets the work in hand end, and closes the store. */
   close(): Promise<void>;
 }
@@ -47,19 +60,23 @@ export function locationOf({ db, env = process.env }: ServiceOptions): string | 
   return db ?? (env.VERIDICT_DB || undefined);
 }
 
+function byName({ policy, policies }: ServicePolicies): Readonly<Record<string, Policy>> {
+  if (policy && policies) throw new ConfigError('Give "policy" or "policies", not both.');
+  return policy ? { default: policy } : (policies ?? {});
+}
+
 /** Opens the store and loads the policies' models: what a server and a worker have in common. */
 export async function openService(
   options: ServiceOptions & { readonly maxQueued?: number },
   access: Access,
 ): Promise<OpenService> {
-  const { policy, policies: named, env = process.env, maxQueued } = options;
-  if (policy && named) throw new ConfigError('Give "policy" or "policies", not both.');
+  const { env = process.env, maxQueued } = options;
   if (options.log !== undefined && typeof options.log?.write !== 'function') {
     throw new ConfigError('"log" must have a write(line) method, as process.stdout has.');
   }
   if (options.jobs !== undefined) requireWholeNumber('jobs', options.jobs, 0);
   if (maxQueued !== undefined) requireWholeNumber('maxQueued', maxQueued, 1);
-  const loadPolicies = preparePolicies(policy ? { default: policy } : (named ?? {}), env);
+  const loadPolicies = preparePolicies(byName(options), env);
   const observer = createMonitor(env, options.log);
 
   // The store comes first, so that a wrong address does not wait for a download.
@@ -68,34 +85,62 @@ export async function openService(
     if (options.jobs === 0 && store.kind === 'sqlite') {
       throw new ConfigError('With SQLite only this process can work on queued runs: set --jobs above 0.');
     }
-    const policies = await loadPolicies();
+    const lines = new Map<string, Line>();
+    const policies = await loadPolicies(lines);
     const onError = (error: Error): void => observer.failed('The queue of runs met a fault.', error);
     const jobs = await store.openJobs({ maxDepth: maxQueued, onError });
-    const parts = { store, jobs, policies, observer };
     const concurrency =
-      options.jobs ?? Math.min(DEFAULT_JOBS, Math.max(...policies.map(({ line }) => line.concurrency)));
+      options.jobs ?? Math.min(DEFAULT_JOBS, Math.max(...policies.map((policy) => policy.concurrency)));
     const openedAt = new Date().toISOString();
-    const orphans = new Map<string, number>();
+    const jobsInHand = new Set<Promise<unknown>>();
     let outbox: Repeating | undefined;
     let chores: Repeating[] = [];
     let recovering: Promise<void> | undefined;
-    return {
-      ...parts,
+    let reloading: Promise<unknown> = Promise.resolve();
+
+    function warnOfUnservedLimits(): void {
+      const count = access.named.filter((name) => !findPolicy(service, name)).length;
+      // The names are left out, since one of them may be a key that was put there by mistake.
+      if (count > 0)
+        observer.warn(`${count} of the policies in VERIDICT_KEY_POLICIES are not served: check their names.`);
+    }
+
+    const service: OpenService & { policies: Service['policies'] } = {
+      store,
+      jobs,
+      policies,
+      observer,
       access,
-      orphans,
+      orphans: new Map(),
       underWay: new Set(),
       sendWebhooks: () => outbox?.wake(),
       start() {
-        if (concurrency > 0) workOnJobs(parts, concurrency);
-        outbox = emptyOutbox(parts);
-        chores = [pruneRuns(parts), watchAudits(parts), watchStrandedRuns(parts), endOrphanedRuns(parts, orphans)];
-        if (store.kind === 'sqlite') recovering = endInterruptedRuns(parts, openedAt).catch(onError);
+        if (concurrency > 0) workOnJobs(service, concurrency, jobsInHand);
+        outbox = emptyOutbox(service);
+        chores = [pruneRuns, watchAudits, watchStrandedRuns, endOrphanedRuns].map((chore) => chore(service));
+        if (store.kind === 'sqlite') recovering = endInterruptedRuns(service, openedAt).catch(onError);
+        warnOfUnservedLimits();
+      },
+      async reload(given, requests = () => []) {
+        requireKnownOptions('reload()', given, ['policy', 'policies']);
+        const load = preparePolicies(byName(given), env);
+        const loading = reloading.then(() => load(lines));
+        reloading = loading.catch(() => {});
+        service.policies = await loading;
+        const versions = Object.fromEntries(service.policies.map(({ name, version }) => [name, version.version]));
+        observer.noted('reload', { versions });
+        warnOfUnservedLimits();
+        for (const chore of [outbox, ...chores]) chore?.wake();
+        const answered = Promise.allSettled([...requests(), ...jobsInHand]);
+        // A run goes on for a moment after its caller has hung up.
+        return { drained: answered.then(async () => void (await Promise.allSettled(service.underWay))) };
       },
       async close() {
         await Promise.allSettled([jobs.drain(), recovering, outbox?.stop(), ...chores.map((chore) => chore.stop())]);
         await store.close();
       },
     };
+    return service;
   } catch (thrown) {
     await store.close();
     throw thrown;

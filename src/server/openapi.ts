@@ -13,7 +13,9 @@ const RETRY = { 'retry-after': 'Seconds to wait.' };
 const WITH_KEY: Answers = {
   400: refused('The request is not valid.'),
   401: refused('The key is missing or wrong.'),
-  403: refused('The key is not a reviewer\'s, or a server without keys was sent a foreign "Host" or "Origin".'),
+  403: refused(
+    'The key is not a reviewer\'s or may not use this policy, or a server without keys was sent a foreign "Host" or "Origin".',
+  ),
   429: { ...refused("The key's rate limit is reached, or the queue is full."), headers: RETRY },
   503: { ...refused('The store is not available.'), headers: RETRY },
 };

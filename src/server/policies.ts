@@ -1,8 +1,6 @@
 import { ConfigError } from '../core/errors.js';
-import { fingerprintOf } from '../core/fingerprint.js';
 import type { Judge } from '../core/judge.js';
 import type { Gate } from '../loop/gate.js';
-import { type Generator, modelIdOf } from '../loop/generator.js';
 import { judgedOnce } from '../loop/once.js';
 import { type Assistant, selfEvaluating } from '../loop/self-evaluating.js';
 import { type LoopOptions, mandatoryGates } from '../loop/settings.js';
@@ -13,6 +11,7 @@ import type { ServiceSettings } from '../policy/service-settings.js';
 import type { PolicyVersion } from '../store/run.js';
 import { createLine, type Line } from './line.js';
 import { leavingTrail, submittedAnswer } from './trail.js';
+import { versionOf } from './version.js';
 import { type Webhook, webhookOf } from './webhook.js';
 
 /** A policy with its models loaded, ready for requests. */
@@ -29,9 +28,13 @@ export interface ServedPolicy {
   /** The free mandatory rules. */
   readonly rules: readonly Gate[];
   readonly line: Line;
+  readonly concurrency: number;
   readonly maxWaiting: number;
   readonly webhook?: Webhook;
 }
+
+/** By their policies' names. They outlast a reload, so that old and new runs together keep within the limit. */
+type Lines = Map<string, Line>;
 
 const HOSTED = { concurrency: 1024, maxWaiting: 1024 };
 // Ollama answers a few calls at a time, and the rest would wait with their deadlines running.
@@ -43,7 +46,7 @@ const FEWEST_HOSTED_CALLS = 32;
 export function preparePolicies(
   policies: Readonly<Record<string, Policy>>,
   env: NodeJS.ProcessEnv,
-): () => Promise<ServedPolicy[]> {
+): (lines: Lines) => Promise<ServedPolicy[]> {
   const named = Object.entries(policies).map(([name, policy]) => {
     requirePolicyName(name);
     if (typeof policy?.loop !== 'function') throw new ConfigError(`The policy "${name}" must come from loadPolicy().`);
@@ -51,9 +54,7 @@ export function preparePolicies(
   });
   if (named.length === 0) throw new ConfigError('The service needs a policy: give one from loadPolicy().');
 
-  return async () => {
-    // All embedded engines of a process take turns, so their policies share a line.
-    const engines = createLine(EMBEDDED.concurrency);
+  return async (lines) => {
     const served: ServedPolicy[] = [];
     for (const { name, policy, webhook } of named) {
       const loop = leavingTrail(await policy.loop((model) => callsAtOnce(model, policy.service)));
@@ -62,7 +63,11 @@ export function preparePolicies(
       const asked = [judge, ...(loop.preferred ?? [])].flatMap(({ models = [] }) => models);
       const usual = limitsFor([(generate as Model).id ?? '', ...asked]);
       const settings = policy.service;
-      const shares = usual === EMBEDDED && settings.concurrency === undefined;
+      const concurrency = settings.concurrency ?? usual.concurrency;
+      // All embedded engines of a process take turns, so their policies share a line.
+      const lineName = usual === EMBEDDED && settings.concurrency === undefined ? '' : name;
+      const line = lines.get(lineName) ?? createLine(concurrency);
+      lines.set(lineName, line);
       served.push({
         name,
         settings,
@@ -71,24 +76,16 @@ export function preparePolicies(
         webhook,
         assistant: selfEvaluating(loop),
         judging: selfEvaluating({ ...loop, generate: submittedAnswer, maxAttempts: 1 }),
-        version: describe(name, loop, judge),
+        version: await versionOf(name, policy, loop, judge.fingerprint),
         rules: mandatoryGates(checks).filter(({ cost }) => cost === 'free'),
-        line: shares ? engines : createLine(settings.concurrency ?? usual.concurrency),
+        line,
+        concurrency,
         maxWaiting: settings.maxWaiting ?? usual.maxWaiting,
       });
     }
+    for (const { line, concurrency } of served) line.queue.concurrency = concurrency;
     return served;
   };
-}
-
-export function versionOf(...parts: readonly unknown[]): string {
-  return fingerprintOf(...parts).slice(0, 12);
-}
-
-function describe(policy: string, loop: LoopOptions<unknown>, { fingerprint }: Judge): PolicyVersion {
-  const { generate, instructions } = loop;
-  const generator = (generate as Model).id ?? modelIdOf(generate as Generator) ?? 'function';
-  return { policy, version: versionOf(fingerprint, generator, instructions), fingerprint, generator, instructions };
 }
 
 function limitsFor(models: readonly string[]): typeof HOSTED {

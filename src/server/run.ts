@@ -5,16 +5,16 @@ import { abortError } from '../core/deadline.js';
 import { toMilliseconds } from '../core/duration.js';
 import { canonicalJson } from '../core/fingerprint.js';
 import type { Judgment } from '../core/judgment.js';
-import { maskSensitive } from '../judges/rules/sensitive/find.js';
 import type { LoopEvent } from '../loop/events.js';
 import { endedInFault, type Outcome } from '../loop/outcome.js';
 import { selfEvaluating } from '../loop/self-evaluating.js';
 import type { LoopOptions } from '../loop/settings.js';
-import type { Completion, NewRun, PolicyVersion, RunKind, StoredOutcome, StoredRun } from '../store/run.js';
-import { type ServedPolicy, versionOf } from './policies.js';
+import type { Completion, NewRun, RunKind, StoredOutcome, StoredRun } from '../store/run.js';
+import type { ServedPolicy } from './policies.js';
 import { Refusal, retryAfter } from './refusal.js';
 import { inTurn, type Service } from './service.js';
 import { withTrail } from './trail.js';
+import { submittedVersion } from './version.js';
 
 export interface RunOrder {
   /** The principal's `owner`. */
@@ -153,12 +153,6 @@ export async function runLoop(order: Omit<RunOrder, 'owner' | 'kind'>, id?: stri
     fingerprint: policy.judge.fingerprint,
     version: submitted ? submittedVersion(policy.version, order.generator) : policy.version,
   };
-}
-
-/** Each generator that submits answers has figures of its own. Its name outlives its runs, so it is always masked. */
-function submittedVersion({ policy, version, fingerprint }: PolicyVersion, name = 'submitted'): PolicyVersion {
-  const generator = maskSensitive(name);
-  return { policy, version: versionOf(version, generator), policyVersion: version, fingerprint, generator };
 }
 
 /** The judges saw a piece that was both given and retrieved only once. */

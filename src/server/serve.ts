@@ -7,7 +7,14 @@ import { ConfigError, messageOf, requireWholeNumber } from '../core/errors.js';
 import { requireKnownOptions } from '../core/options.js';
 import { accessOf, isLoopback } from './access.js';
 import { createApp } from './app.js';
-import { type OpenService, openService, SERVICE_OPTIONS, type ServiceOptions } from './open.js';
+import {
+  type OpenService,
+  openService,
+  type Reloaded,
+  SERVICE_OPTIONS,
+  type ServiceOptions,
+  type ServicePolicies,
+} from './open.js';
 
 export interface ServeOptions extends ServiceOptions {
   /** Default: 8080. With 0 the system picks one. */
@@ -22,6 +29,11 @@ export interface ServeOptions extends ServiceOptions {
 
 export interface Server {
   readonly url: string;
+  /**
+   * Serves these policies in place of all from before, once their models are loaded. Requests under way end under the
+   * old ones. If it rejects, nothing has changed.
+   */
+  reload(policies: ServicePolicies): Promise<Reloaded>;
   /** Takes no new request, and resolves when those under way are answered and the store is closed. */
   close(): Promise<void>;
 }
@@ -67,6 +79,7 @@ export async function serve(options: ServeOptions): Promise<Server> {
   let closing: Promise<void> | undefined;
   return {
     url: `http://${host.includes(':') ? `[${host}]` : host}:${(server.address() as AddressInfo).port}`,
+    reload: (given) => service.reload(given, () => [...unanswered].map((response) => once(response, 'close'))),
     close: () => (closing ??= drain(server, service, unanswered)),
   };
 }

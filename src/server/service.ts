@@ -23,8 +23,10 @@ export interface Observer {
 export interface Service {
   readonly store: Store;
   readonly jobs: JobQueue;
-  /** The first is the default. */
+  /** The first is the default. A reload replaces them. */
   readonly policies: readonly ServedPolicy[];
+  /** The names of those that are served too, but not to this request's key. */
+  readonly withheld?: readonly string[];
   readonly access: Access;
   readonly observer: Observer;
   /** Requests that are in a line or past it. A drain waits for them. */
@@ -35,15 +37,24 @@ export interface Service {
   sendWebhooks(): void;
 }
 
-export function findPolicy({ policies }: Pick<Service, 'policies'>, name: string): ServedPolicy | undefined {
+type Policies = Pick<Service, 'policies' | 'withheld'>;
+
+/** A policy that the request's key may not use is refused with 403. */
+export function findPolicy({ policies, withheld }: Policies, name: string): ServedPolicy | undefined {
+  if (withheld?.includes(name)) {
+    throw new Refusal(403, `This key may not use the policy "${name}": see GET /v1/policies for those that it may.`);
+  }
   return policies.find((policy) => policy.name === name);
 }
 
 /** The policy that a request names, else the default. An unknown name is refused with 400. */
-export function policyNamed(service: Pick<Service, 'policies'>, name?: string): ServedPolicy {
+export function policyNamed(service: Policies, name?: string): ServedPolicy {
   const named = name === undefined ? undefined : findPolicy(service, name);
   const policy = named ?? ((name ?? 'default') === 'default' ? service.policies[0] : undefined);
   if (policy) return policy;
+  if (service.policies.length === 0) {
+    throw new Refusal(403, "None of this key's policies is served here: see VERIDICT_KEY_POLICIES.");
+  }
   const names = service.policies.map((known) => known.name).join(', ');
   throw new Refusal(400, `There is no policy ${JSON.stringify(name?.slice(0, 64))}: name one of ${names}.`);
 }

@@ -1,9 +1,18 @@
 import { ConfigError, requireWholeNumber } from '../core/errors.js';
 import { requireKnownOptions } from '../core/options.js';
 import { accessOf } from './access.js';
-import { locationOf, openService, SERVICE_OPTIONS, type ServiceOptions } from './open.js';
+import {
+  locationOf,
+  openService,
+  type Reloaded,
+  SERVICE_OPTIONS,
+  type ServiceOptions,
+  type ServicePolicies,
+} from './open.js';
 
 export interface Worker {
+  /** Works under these policies in place of all from before. If it rejects, nothing has changed. */
+  reload(policies: ServicePolicies): Promise<Reloaded>;
   /** Takes no new run, and resolves when those in hand have ended or, after 30 s, gone back to the queue. */
   close(): Promise<void>;
 }
@@ -18,5 +27,5 @@ export async function work(options: ServiceOptions): Promise<Worker> {
   const service = await openService(options, accessOf({}));
   service.start();
   let closing: Promise<void> | undefined;
-  return { close: () => (closing ??= service.close()) };
+  return { reload: (given) => service.reload(given), close: () => (closing ??= service.close()) };
 }

@@ -21,7 +21,7 @@ import { foldTallies } from './sums.js';
 import { getVersion, listVersions, versionKeeper } from './versions.js';
 import { completeRun, endAbandonedRuns, insertRun, newRow, saveRun } from './write-runs.js';
 
-const DEFAULT_STORE = '.veridict/veridict.db';
+export const DEFAULT_STORE = '.veridict/veridict.db';
 
 const FOLD_EVERY = 500;
 
@@ -40,16 +40,20 @@ export async function openStore(location: string = DEFAULT_STORE, { asServer = f
   return storeOn(database);
 }
 
-async function connect(location: string, asServer: boolean): Promise<Database> {
+export function kindOf(location: string): Database['kind'] {
   if (typeof location !== 'string' || location.trim() === '') {
     throw new ConfigError("The store needs a file's path or a postgres:// URL.");
   }
-  if (/^\s*postgres(ql)?:\/\//i.test(location))
-    return (await import('./sql/postgres.js')).openPostgres(location.trim());
+  if (/^\s*postgres(ql)?:\/\//i.test(location)) return 'postgres';
   // A mistyped URL must not become a file that has the password in its name.
   if (/:\/\/|^postgres(ql)?:|\bpassword\s*=|^[^/\\]{2,}:[^\\]*@/i.test(location)) {
     throw new ConfigError("The store is neither a file's path nor a URL that starts with postgres://.");
   }
+  return 'sqlite';
+}
+
+async function connect(location: string, asServer: boolean): Promise<Database> {
+  if (kindOf(location) === 'postgres') return (await import('./sql/postgres.js')).openPostgres(location.trim());
   const database = await (await import('./sql/sqlite.js')).openSqlite(location);
   return asServer ? (await import('./sql/sole-server.js')).asSoleServer(database) : database;
 }
@@ -92,7 +96,7 @@ function storeOn(database: Database): Store {
     getRun: (id, scope) => getRun(sql, id, scope),
     listRuns: (query = {}) => listRuns(database, query),
     reviewQueue: (query = {}) => reviewQueue(sql, query),
-    waiting: (query) => countWaiting(sql, query?.policy),
+    waiting: (query) => countWaiting(sql, query),
     getReviewItem: (id) => getReviewItem(sql, id),
     claimReview: (id, claimant, options) => claimReview(sql, id, claimant, options),
     releaseReview: (id, claimant) => releaseReview(sql, id, claimant),

@@ -6,7 +6,7 @@ import { reviewOf, runOf } from './read-runs.js';
 import type { Claim, Claimant, ReviewItem, Waiting } from './review.js';
 import type { Page, StoredDraft, StoredRun } from './run.js';
 import type { Sql } from './sql/database.js';
-import { fromColumn, type ReviewRow, toColumn, toTime } from './sql/tables.js';
+import { fromColumn, ofPolicies, type PolicyScope, type ReviewRow, toColumn, toTime } from './sql/tables.js';
 import type { QueueQuery } from './store.js';
 
 export interface Subject {
@@ -17,8 +17,8 @@ export interface Subject {
   readonly masks: boolean;
 }
 
-export async function reviewQueue(sql: Sql, { policy, only, ...page }: QueueQuery): Promise<Page<ReviewItem>> {
-  const { limit, after } = readPageQuery(page, 2);
+export async function reviewQueue(sql: Sql, { only, ...filter }: QueueQuery): Promise<Page<ReviewItem>> {
+  const { limit, after } = readPageQuery(filter, 2);
   if (only !== undefined) requireChoice('only', only, ['held', 'drawn']);
   const [afterHeld = 1, afterSeq = 0] = after;
   const rows: ReviewRow[] = [];
@@ -26,7 +26,7 @@ export async function reviewQueue(sql: Sql, { policy, only, ...page }: QueueQuer
     if (held > afterHeld || rows.length > limit || only === (held ? 'drawn' : 'held')) continue;
     let query = sql.selectFrom('veridict_reviews').selectAll().where('label', 'is', null).where('held', '=', held);
     if (held === afterHeld) query = query.where('seq', '>', afterSeq);
-    if (policy !== undefined) query = query.where('policy', '=', toColumn(policy));
+    query = query.where(ofPolicies(filter));
     rows.push(
       ...(await query
         .orderBy('seq')
@@ -38,12 +38,12 @@ export async function reviewQueue(sql: Sql, { policy, only, ...page }: QueueQuer
   return { items: (await subjectsOf(sql, items)).map(itemOf), ...rest };
 }
 
-export async function countWaiting(sql: Sql, policy?: string): Promise<Waiting> {
-  let query = sql
+export async function countWaiting(sql: Sql, scope: PolicyScope = {}): Promise<Waiting> {
+  const query = sql
     .selectFrom('veridict_reviews')
     .select(({ fn }) => ['held', fn.countAll<number>().as('count')])
-    .where('label', 'is', null);
-  if (policy !== undefined) query = query.where('policy', '=', toColumn(policy));
+    .where('label', 'is', null)
+    .where(ofPolicies(scope));
   const rows = await query.groupBy('held').execute();
   return { held: rows.find(({ held }) => held)?.count ?? 0, drawn: rows.find(({ held }) => !held)?.count ?? 0 };
 }

@@ -24,8 +24,7 @@ import type { NewLabel, RunLabel } from './run-labels.js';
 import type { PolicyScope } from './sql/tables.js';
 import type { VersionFigures } from './versions.js';
 
-export interface QueueQuery extends PageQuery {
-  readonly policy?: string;
+export interface QueueQuery extends PageQuery, PolicyScope {
   /** Only held runs, or only the draws that are not held. */
   readonly only?: 'held' | 'drawn';
 }
@@ -64,7 +63,7 @@ export interface Store {
 
   /** What waits for a person: held runs before draws, and the oldest first. */
   reviewQueue(query?: QueueQuery): Promise<Page<ReviewItem>>;
-  waiting(query?: { readonly policy?: string }): Promise<Waiting>;
+  waiting(query?: PolicyScope): Promise<Waiting>;
   /** An item, decided or not. */
   getReviewItem(id: string): Promise<ReviewItem | undefined>;
   /**

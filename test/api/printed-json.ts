@@ -40,6 +40,8 @@ export async function printedJson(): Promise<Record<string, unknown[]>> {
       await run('eval data.jsonl --baseline before.json --max-false-accept 1%'),
     ],
     calibrate: [await run('calibrate data.jsonl --max-false-accept 30% --max-false-reject 30%')],
+    validate: [await run('validate')],
+    backup: [await run('backup copy.db')],
   };
 }
 

@@ -145,9 +145,9 @@ test('policies that ask an embedded model share one line, of one run at a time',
     loop: async () => ({ generate: () => 'Hi', mandatory: [defineJudge('any', () => true, { models: [model] })] }),
   });
   const policies = { a: await asking('local'), b: await asking('local:checker'), c: await asking('openai:x') };
-  const [a, b, c] = await preparePolicies(policies, {})();
+  const [a, b, c] = await preparePolicies(policies, {})(new Map());
   expect(a?.line).toBe(b?.line);
-  expect([a?.line.concurrency, c?.line.concurrency]).toEqual([1, 1024]);
+  expect([a?.line.queue.concurrency, c?.line.queue.concurrency]).toEqual([1, 1024]);
 });
 
 test('a drain answers and stores the runs under way and in line, and is not held by a stalled client', async () => {

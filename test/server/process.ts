@@ -13,5 +13,5 @@ export async function started(command: 'serve' | 'worker', flags: string[], opti
     cli.child.kill(signal);
     return (await cli.finished).status;
   }
-  return { ...clientOf(url), policies, seen: cli.seen, stop };
+  return { ...clientOf(url), policies, seen: cli.seen, stop, signal: (name: NodeJS.Signals) => cli.child.kill(name) };
 }

@@ -24,4 +24,19 @@ export function addServiceCommands(program: Command, finish: Finish): void {
   withServiceFlags(program.command('worker'))
     .description('work on the runs that servers queue in PostgreSQL')
     .action(async (flags) => finish(await (await import('../worker.js')).worker(flags)));
+
+  program
+    .command('validate')
+    .description('check policies, and call no model')
+    .argument('[policy...]', 'the files (default: ./veridict.yaml)')
+    .option('--json', 'print the result as JSON')
+    .action(async (files, flags) => finish(await (await import('../validate.js')).validate(files, flags)));
+
+  program
+    .command('backup')
+    .description('copy a SQLite store, even while it is in use')
+    .argument('<file>', 'where the copy goes; it must not exist yet')
+    .option('--db <path>', 'the store (default: VERIDICT_DB, else .veridict/veridict.db)')
+    .option('--json', 'print the result as JSON')
+    .action(async (file, flags) => finish(await (await import('../backup.js')).backup(file, flags)));
 }

@@ -1,8 +1,9 @@
 type Cleanup = (cause: string) => void;
 
 // Detached children miss the terminal's own signals, so these are all that would otherwise have reached them.
-const SIGNALS: readonly NodeJS.Signals[] =
-  process.platform === 'win32' ? ['SIGINT', 'SIGTERM'] : ['SIGINT', 'SIGTERM', 'SIGHUP', 'SIGQUIT'];
+const SIGNALS = new Set<NodeJS.Signals>(
+  process.platform === 'win32' ? ['SIGINT', 'SIGTERM'] : ['SIGINT', 'SIGTERM', 'SIGHUP', 'SIGQUIT'],
+);
 
 const cleanups = new Set<Cleanup>();
 
@@ -20,6 +21,12 @@ export function onInterrupt(cleanup: Cleanup): () => void {
   return () => {
     if (cleanups.delete(cleanup) && cleanups.size === 0) stopListening();
   };
+}
+
+/** Lets this process and its commands outlive SIGHUP, for a server that takes it as a call to reload. Call it first. */
+export function surviveHangUps(): void {
+  SIGNALS.delete('SIGHUP');
+  process.on('SIGHUP', () => {});
 }
 
 function handleSignal(signal: NodeJS.Signals): void {

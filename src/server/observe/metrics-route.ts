@@ -1,6 +1,7 @@
 import { collectDefaultMetrics, Registry } from 'prom-client';
 import { z } from 'zod';
 import { type Endpoint, endpoint } from '../endpoint.js';
+import { Refusal } from '../refusal.js';
 import type { Monitor } from './monitor.js';
 
 let ofProcess: Registry | undefined;
@@ -16,10 +17,11 @@ export function metricsEndpoint({ metrics }: Monitor): Endpoint {
       role: 'caller',
       answers: { 200: { description: 'The text format of Prometheus.', schema: z.string(), type: 'text/plain' } },
     },
-    async (context, { service }) => {
+    async (context, { service, principal }) => {
+      if (principal.policies) throw new Refusal(403, 'The metrics cover every policy: send a key that is not limited.');
       for (const { name, line } of service.policies) {
-        metrics.runsInFlight.set({ policy: name }, line.running);
-        metrics.runsWaiting.set({ policy: name }, line.waiting);
+        metrics.runsInFlight.set({ policy: name }, line.queue.pending);
+        metrics.runsWaiting.set({ policy: name }, line.queue.size);
       }
       const texts = await Promise.all([metrics.registry.metrics(), processMetrics().metrics()]);
       return context.body(texts.join('\n'), 200, { 'content-type': metrics.registry.contentType });

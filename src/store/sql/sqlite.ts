@@ -87,9 +87,13 @@ export async function openSqlite(given: string): Promise<Database> {
   };
 }
 
-function prepareFile(given: string): string {
+export function fileOf(given: string): string {
   const isFolder = /[\\/]$/.test(given) || statSync(given, { throwIfNoEntry: false })?.isDirectory();
-  const path = isFolder ? resolve(given, 'veridict.db') : resolve(given);
+  return isFolder ? resolve(given, 'veridict.db') : resolve(given);
+}
+
+function prepareFile(given: string): string {
+  const path = fileOf(given);
   const folder = dirname(path);
   const made = mkdirSync(folder, { recursive: true, mode: 0o700 });
   // Customers' text is for this user alone, and must not be committed by accident.

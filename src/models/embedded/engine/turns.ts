@@ -1,16 +1,12 @@
+import PQueue from 'p-queue';
 import { withDeadline } from '../../../core/deadline.js';
 
 /** Each engine uses every core, and two at once are much slower than one after the other. So all share one queue. */
-let lastTurn: Promise<unknown> = Promise.resolve();
+const engines = new PQueue({ concurrency: 1 });
 
 /** Runs `work` once all work that was queued before it has ended. */
 export function inTurn<T>(work: () => Promise<T>): Promise<T> {
-  const turn = lastTurn.then(work);
-  lastTurn = turn.then(
-    () => {},
-    () => {},
-  );
-  return turn;
+  return engines.add(work);
 }
 
 /**

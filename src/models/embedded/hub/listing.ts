@@ -1,3 +1,4 @@
+import { getStreamAsBuffer, MaxBufferError } from 'get-stream';
 import { z } from 'zod';
 import { ModelError } from '../../model.js';
 import type { HubClient } from './client.js';
@@ -62,15 +63,10 @@ export async function listRepository(client: HubClient, repo: string, revision: 
 export function fetchSmall(client: HubClient, url: URL): Promise<{ body: Buffer; link: string }> {
   return client.retrying(async () => {
     const response = await client.get(url);
-    const chunks: Buffer[] = [];
-    let size = 0;
-    for await (const chunk of response.body as AsyncIterable<Buffer>) {
-      chunks.push(chunk);
-      size += chunk.length;
-      if (size > MAX_REPLY_BYTES) {
-        throw new ModelError('hub_reply', `${url.host} sent too much for ${url.pathname}: check HF_ENDPOINT.`);
-      }
-    }
-    return { body: Buffer.concat(chunks), link: String(response.headers.link ?? '') };
+    const body = await getStreamAsBuffer(response.body, { maxBuffer: MAX_REPLY_BYTES }).catch((thrown: unknown) => {
+      if (!(thrown instanceof MaxBufferError)) throw thrown;
+      throw new ModelError('hub_reply', `${url.host} sent too much for ${url.pathname}: check HF_ENDPOINT.`);
+    });
+    return { body, link: String(response.headers.link ?? '') };
   });
 }
