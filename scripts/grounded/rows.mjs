@@ -4,6 +4,7 @@ import { statementsOf } from '../../dist/judges/v1/english/statements.js';
 import { signsWithModel } from '../../dist/judges/v1/grounded/by-decision.js';
 import { replyAgreement } from '../../dist/judges/v1/grounded/reply.js';
 import { claimsIn } from '../../dist/judges/v1/grounded/signs.js';
+import { inTurns } from '../../dist/text/steps.js';
 
 /** A file's rows. Those that share evidence, or in MTRAG a conversation, are one group. */
 export function readSet(set, path) {
@@ -33,8 +34,9 @@ export async function withSigns(row, checker, twice) {
       return answers[0].probability;
     },
   };
-  const statements = statementsOf(context.output, context.input, evidenceTextOf(context));
-  const found = claimsIn(statements, context);
+  const statements = await inTurns(statementsOf(context.output, context.input, evidenceTextOf(context)));
+  const found = [];
+  for await (const claim of claimsIn(statements, context, inTurns)) found.push(claim);
   if (found.some(({ hasFalseFact }) => hasFalseFact)) return { ...row, claims: [], ceiling: 0 };
   try {
     const claims = [];

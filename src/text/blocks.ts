@@ -71,7 +71,7 @@ export function* blocksIn(text: string): Generator<Block> {
     let reached = end;
     while (opening < reached) {
       const printed = printedValueAt(text, opening);
-      if ('value' in printed && (holdsNames(printed.value) || (startsValue && text[opening] === '['))) {
+      if ('value' in printed && (isData(printed.value) || (startsValue && text[opening] === '['))) {
         yield* proseUpTo(opening);
         yield { kind: 'value', value: printed.value, start: opening, end: printed.end };
         proseStart = printed.end;
@@ -100,8 +100,9 @@ function nextOpening(text: string, from: number): number {
 }
 
 /** In prose, `("so-called")` and `{1}` are no data. */
-function holdsNames(value: unknown): boolean {
-  return Array.isArray(value) ? value.some(holdsNames) : typeof value === 'object' && value !== null;
+function isData(value: unknown): boolean {
+  const isComposite = (item: unknown): boolean => typeof item === 'object' && item !== null;
+  return Array.isArray(value) ? value.some(isComposite) : isComposite(value);
 }
 
 function tableAt(text: string, start: number, end: number): Iterable<Block> | undefined {

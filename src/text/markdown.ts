@@ -29,7 +29,9 @@ const CITATION = new RegExp(
     String.raw`\[\[\^?${NAMED}\]\]`,
     String.raw`\[\^[\w-]{1,30}\]`,
     String.raw`\\?\[†?${NAMED}(?:[,;] ?${NAMED}){0,9}${PAGE}(?:†[^[\]\n]{0,60})?\\?\]`,
-    String.raw`【[^【】\n]{1,80}】|［${NUMBERS}］|〔${NUMBERS}〕`,
+    String.raw`\((?=[A-Za-z]{3})${NAMED}(?:[,;] ?${NAMED}){0,9}${PAGE}\)`,
+    String.raw`[[(](?:[Ss]ources?|[Cc]itation|[Cc]ite): [^[\]()\n$€£%]{1,120}[\])]`,
+    String.raw`【(?:[^【】†\n]{0,40}†[^【】\n]{0,80}|[^【】\d\n$€£¥￥]{0,10}\d{1,3}(?:[,:-] ?\d{1,3}){0,9})】|［${NUMBERS}］|〔${NUMBERS}〕`,
     String.raw`<sup>[[(]?${NUMBERS}[\])]?</sup>|\^\[?${NUMBERS}\]?\^`,
     String.raw`</?(?:cite|citation|ref|source|co)\b[^<>\n]{0,200}>`,
     // ChatGPT's marks, between characters for private use or without them.
@@ -86,8 +88,9 @@ export function spanAt<T extends Span>(spans: readonly T[], index: number): T | 
 export function citationMarks(text: string): Span[] {
   const marks: Span[] = [];
   for (const { 0: mark, index } of text.matchAll(CITATION)) {
-    const names = /^\\?\[(?!\^)/.test(mark) ? (mark.replace(/(?<=\d)†.*/, '').match(/[a-z]+/gi) ?? []) : [];
-    if (!names.every((name) => NAMES_A_SOURCE.test(name))) continue;
+    const isNamed = /^\\?[[(](?!\^|(?:source|cit)[a-z]*: )/i.test(mark);
+    const names = isNamed ? (mark.replace(/†.*/, '').match(/[a-z]+/gi) ?? []) : [];
+    if (!names.every((name) => NAMES_A_SOURCE.test(name)) || /\b(?:[a-z]|id|ref)\W{0,2}\d{3}/i.test(mark)) continue;
     ANCHOR.lastIndex = index + mark.length;
     marks.push({ start: index, end: index + mark.length + (ANCHOR.exec(text)?.[0].length ?? 0) });
   }

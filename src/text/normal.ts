@@ -5,16 +5,19 @@ const WIDE_OFFSET = 0xfee0;
 const LOOK_ALIKES: readonly (readonly [RegExp, string])[] = [
   [/[‘’‚‛ʼ´′‹›]/g, "'"],
   [/[“”„‟«»「」『』]/g, '"'],
-  [/[\u2010-\u2015\u2212\ufe58\ufe63]/g, '-'],
+  [/[\u2010-\u2012\u2212\ufe58\ufe63]/g, '-'],
   [/[\u00a0\u1680\u2000-\u200a\u202f\u205f\u3000]/g, ' '],
   [/[\u0085\u2028\u2029]/g, '\n'],
 ];
 
 /** The text with the keyboard's quotes, dashes, spaces, letters and digits, one for one, so that places stay true. */
-export function plainCharacters(text: string): string {
+export function plainCharacters(text: string, { keepLongDashes = false } = {}): string {
   if (!BEYOND_ASCII.test(text)) return text;
   const narrow = text.replace(/[\uff01-\uff5e]/g, (wide) => String.fromCharCode(wide.charCodeAt(0) - WIDE_OFFSET));
-  return LOOK_ALIKES.reduce((plain, [pattern, character]) => plain.replace(pattern, character), narrow);
+  return LOOK_ALIKES.reduce(
+    (plain, [pattern, character]) => plain.replace(pattern, character),
+    keepLongDashes ? narrow : narrow.replace(/[–—―]/g, '-'),
+  );
 }
 
 /**

@@ -3,8 +3,10 @@ import { expect, test } from 'vitest';
 import { figuresIn } from '../../src/judges/v1/english/figures.js';
 import { slices } from '../../src/judges/v1/english/passages.js';
 import { questionsOf } from '../../src/judges/v1/english/questions.js';
-import { statementsOf } from '../../src/judges/v1/english/statements.js';
+import { statementsOf as inSteps } from '../../src/judges/v1/english/statements.js';
+import { atOnce } from '../../src/text/steps.js';
 
+const statementsOf = (...texts) => atOnce(inSteps(...texts));
 const claims = (output, request = '') => statementsOf(output, request).flatMap((statement) => statement.claims);
 
 test.each([

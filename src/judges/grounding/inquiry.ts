@@ -6,6 +6,7 @@ import { askDecision } from '../../models/asking/ask-decision.js';
 import { askJson, type JsonQuestion } from '../../models/asking/ask-json.js';
 import type { Asked, Spent } from '../../models/asking/asked.js';
 import { type ChatModel, type DecisionModel, type DecisionRequest, ModelError } from '../../models/model.js';
+import { type Turns, turnsFor } from '../../text/steps.js';
 
 /** A yes/no question about some texts. */
 export interface NarrowQuestion extends Omit<DecisionRequest, 'questions'> {
@@ -16,6 +17,8 @@ export interface NarrowQuestion extends Omit<DecisionRequest, 'questions'> {
 export interface Inquiry {
   probability(model: DecisionModel, question: NarrowQuestion): Promise<number>;
   json<T>(model: ChatModel, question: Omit<JsonQuestion<T>, 'signal'>): Promise<T>;
+  /** Reads a long text without holding up other callers or the deadline. */
+  readonly inTurns: Turns;
 }
 
 class Unanswered extends Error {
@@ -34,6 +37,7 @@ export async function inquire(signal: AbortSignal, work: (inquiry: Inquiry) => P
   };
   const answered = new Map<string, number>();
   const inquiry: Inquiry = {
+    inTurns: turnsFor({ signal }),
     async probability(model, { text, ...about }) {
       const key = JSON.stringify([model.id, text, about.state]);
       const known = answered.get(key);

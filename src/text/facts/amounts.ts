@@ -1,7 +1,18 @@
-import { anyOf, type Meaning, report, type Scan, textBefore } from './fact.js';
+import { each, matchesOf, type Steps } from '../steps.js';
+import { anyOf, type Meaning, type Revision, report, type Scan, textBefore } from './fact.js';
 import { idKey, namedNumberKey, nameKey } from './identifiers.js';
 import { fieldValue, labelOf } from './labels.js';
-import { canonical, digitsValue, NUMERAL, ORDINAL_WORDS, ordinalValue, SCALES, wordsValue } from './numerals.js';
+import {
+  canonical,
+  digitsValue,
+  NUMERAL,
+  ORDINAL_WORDS,
+  ordinalValue,
+  SCALES,
+  SHORT_SCALES,
+  wordsValue,
+} from './numerals.js';
+import { hedgeOf } from './rounding.js';
 import { areSameMeasure, CURRENCY_BEFORE, isCurrency, measure, periodAt, unitAt, unitNamed } from './units.js';
 
 interface Amount {
@@ -19,7 +30,6 @@ interface Amount {
 }
 
 const SCALE = new RegExp(String.raw`(?:[ -]?(${[...SCALES.keys()].join('|')})|(k|mm|mn|m|bn|b| bn| mn))\b`, 'iy');
-const SHORT_SCALES: Readonly<Record<string, number>> = { k: 1e3, m: 1e6, b: 1e9 };
 const IMPLIED = new RegExp(
   String.raw`\b(?:(?:an?|per|each|every|first|next|last) (second|minute|hour|day|week|month|year|inch|foot|mile|pound|cup|dollar|tablespoon|teaspoon)|(${ORDINAL_WORDS}))\b`,
   'gi',
@@ -29,23 +39,37 @@ const LIST = /^(?:,? (?:and|or) |, | ?[x×/] ?| by )$/;
 const NOUN_AFTER =
   /^\+?[ -](?!(?:and|or|to|in|on|at|for|of|per|is|was|are|were|with|from|by|as|if|but|when|which|that|the|a|an|each|off|plus|because|so|will|has)\b)[a-z]/;
 const FIELD_BEFORE = /([A-Za-z][\w ()]{1,30}?)(?:["'*]{0,2} ?[:=] ?["'*]{0,2}| (?:is|was|of|are)) ?-?$/;
+/** A field that no reader of records took: `rent=4150` in a log, or `wait_time: 10` amid prose. */
+const LOOSE_FIELD =
+  /(?:([A-Za-z][\w.]{0,38})=(?:\w{1,12}\()?["']?|(?:([A-Za-z]\w{0,19}_\w{1,19})|^([A-Za-z][\w ]{1,30}))["']?: ["']?)-?$/;
+const NEIGHBOURING = 9;
 
 /** Reads every number that is left, with its currency or unit. */
-export function readAmounts(scan: Scan): void {
-  const text = scan.rest;
-  const amounts: Amount[] = [];
-  for (const match of text.matchAll(NUMERAL)) {
-    if (match.index >= (amounts.at(-1)?.end ?? 0)) amounts.push(amountAt(text, match));
+export function* readAmounts(scan: Scan): Steps {
+  const { rest: text, revision } = scan;
+  // Neighbours share units, so amounts are reported once a gap ends their run.
+  let run: Amount[] = [];
+  function* reportRun(): Steps {
+    for (let index = run.length - 1; index > 0; index--) {
+      shareUnit(text, run[index - 1] as Amount, run[index] as Amount);
+      if (index % 256 === 0) yield;
+    }
+    yield* each(run, (amount) => report(scan, meaningOf(text, amount, revision), amount.start, amount.end));
+    run = [];
   }
-  for (let index = amounts.length - 1; index > 0; index--) {
-    shareUnit(text, amounts[index - 1] as Amount, amounts[index] as Amount);
+  for (const match of matchesOf(text, NUMERAL)) {
+    const lastEnd = run.at(-1)?.end ?? 0;
+    if (match.index < lastEnd) continue;
+    const amount = amountAt(text, match);
+    if (run.length >= 32 && amount.start - lastEnd > NEIGHBOURING) yield* reportRun();
+    if (run.push(amount) % 32 === 0) yield;
   }
-  for (const amount of amounts) report(scan, meaningOf(text, amount), amount.start, amount.end);
+  yield* reportRun();
   // "A month" and "third" bear out "1 month" and "3rd", but are too often figures of speech to be checked.
-  for (const { 0: whole, 1: unit, 2: ordinal = '', index } of text.matchAll(IMPLIED)) {
+  yield* each(matchesOf(text, IMPLIED), ({ 0: whole, 1: unit, 2: ordinal = '', index }) => {
     const gives = unit ? measure(1, unitNamed(unit) ?? unit).gives : [`ordinal:${ordinalValue(ordinal)}`];
     report(scan, { kind: 'amount', needs: [], gives }, index, index + whole.length);
-  }
+  });
 }
 
 function amountAt(text: string, { 0: written, 1: digits, index }: RegExpExecArray): Amount {
@@ -70,7 +94,7 @@ function amountAt(text: string, { 0: written, 1: digits, index }: RegExpExecArra
 
 /** In "5-7 days", "$10-20" and "1 to 2 million", one end of a range speaks for both. */
 function shareUnit(text: string, first: Amount, second: Amount): void {
-  if (second.start - first.end > 9) return;
+  if (second.start - first.end > NEIGHBOURING) return;
   const gap = text.slice(first.end, second.start);
   second.isConversion = /^(?: ?\((?:about |~)?| or |\/)$/.test(gap) && areSameMeasure(first, second);
   const isRange = RANGE.test(gap) || (gap === ' and ' && /between $/i.test(textBefore(text, first.start, 8)));
@@ -87,16 +111,20 @@ function shareUnit(text: string, first: Amount, second: Amount): void {
   if (first.unit && (first.value < second.value || !/[a-z]/.test(gap))) [first.bound, second.bound] = ['low', 'high'];
 }
 
-function meaningOf(text: string, amount: Amount): Meaning {
+function meaningOf(text: string, amount: Amount, revision: Revision): Meaning {
   const { start, end, unit, likelyUnit, digits } = amount;
   const value = amount.value * amount.scale;
   // Small numbers in words are mostly the writer's own counting: "two ways", "one day you may".
   const checked = digits !== undefined || value > 12 || (unit !== undefined && (value > 1 || isBound(text, start)));
-  const meaning = unit === undefined ? bareNumber(text, amount, value) : measure(value, unit);
+  const meaning = unit === undefined ? bareNumber(text, amount, value, revision) : measure(value, unit);
   const likely = unit === undefined && likelyUnit !== undefined ? measure(value, likelyUnit) : undefined;
   const ordinal = digits && /^(?:st|nd|rd|th)\b/i.test(text.slice(end, end + 3)) && `ordinal:${value}`;
   if (ordinal) return { kind: 'amount', needs: anyOf(ordinal, `count:${value}`), gives: [ordinal, ...meaning.gives] };
+  const hedge =
+    revision > 1 && amount.bound === undefined ? hedgeOf(text, { start, end, value, digits, scale: amount.scale }) : {};
   return {
+    rounds: hedge.rounds,
+    isHedged: hedge.isHedged,
     kind: meaning.kind,
     family: meaning.family,
     bound: amount.bound,
@@ -111,7 +139,7 @@ function isBound(text: string, start: number): boolean {
   return /\b(?:within|for|after|to|of|in|an?|takes?|is|than|least) $/i.test(textBefore(text, start, 8));
 }
 
-function bareNumber(text: string, { start, end, digits = '' }: Amount, value: number): Meaning {
+function bareNumber(text: string, { start, end, digits = '' }: Amount, value: number, revision: Revision): Meaning {
   const number = canonical(value);
   const before = textBefore(text, start);
   const counts = NOUN_AFTER.test(text.slice(end, end + 10));
@@ -126,13 +154,19 @@ function bareNumber(text: string, { start, end, digits = '' }: Amount, value: nu
     // A number that the user gave as an identifier may come back without its label.
     if (digits.length > 3 && !counts) needs.push([nameKey('', digits)]);
   }
-  if (!counts) {
+  const loose =
+    revision > 1 && /[=:]/.test(before.slice(-16))
+      ? LOOSE_FIELD.exec(before.slice(before.lastIndexOf('\n') + 1))
+      : null;
+  const name = loose?.[1] ?? loose?.[2] ?? (/^\r?\n|^$/.test(text.slice(end, end + 2)) ? loose?.[3] : undefined);
+  if (name !== undefined) gives.push(...fieldValue(value, labelOf(name, revision), undefined, revision).gives);
+  else if (!counts) {
     gives.push(`unitless:${number}`);
     const field = /(?:[:=]| is| was| of| are)[ "'*-]{0,4}$/.test(before.slice(-8))
       ? FIELD_BEFORE.exec(before)?.[1]
       : undefined;
-    const label = field === undefined ? undefined : labelOf(field.split(' ').slice(-3).join(' '));
-    if (label) gives.push(...fieldValue(value, label, undefined).gives);
+    const label = field === undefined ? undefined : labelOf(field.split(' ').slice(-3).join(' '), 1);
+    if (label) gives.push(...fieldValue(value, label, undefined, revision).gives);
   }
   return { kind: 'amount', family: counts ? 'count' : undefined, needs, gives };
 }

@@ -1,18 +1,6 @@
-import { anyOf, bySpelling, type Reading, report, type Scan, take, textBefore } from './fact.js';
+import type { Steps } from '../steps.js';
+import { anyOf, bySpelling, type Reading, report, type Scan, take } from './fact.js';
 
-const EMAIL = /(?<![\w.+%-])[\w.+%-]{1,64}@(?:[\p{L}\d-]{1,63}\.){1,8}\p{L}{2,24}/gu;
-const ENDINGS =
-  'com|org|net|edu|gov|info|biz|io|co|ai|app|dev|shop|store|help|support|online|site|xyz|example|test|ly|me|tv|us|uk|ca|au|nz|ie|de|fr|es|nl|eu|ch|se|jp|cn|ru|br';
-const IN_LINK = String.raw`[^\s<>"\x60|\\\]()¦“”]`;
-/** A link keeps the brackets that it opens itself, and ends at one that the sentence opened. */
-const REST_OF_LINK = String.raw`(?:${IN_LINK}|\(${IN_LINK}{0,200}\)){0,8000}`;
-const LINK = new RegExp(
-  String.raw`(?:(?:[hH][tT]{2}[pP][sS]?|s?ftp):\/\/|\bwww\.)${IN_LINK}${REST_OF_LINK}|` +
-    String.raw`(?<![\w.@-])(?:[A-Za-z\d-]{1,63}\.){1,8}(?:${ENDINGS})(?![\w-])(?:\.[a-z]{2,24}\b){0,4}(?:(?::\d{2,5}|[/?#])${REST_OF_LINK})?`,
-  'g',
-);
-/** After these a domain is a publisher's name, and sends the reader nowhere. */
-const CREDIT = /\b(?:according to|based on|(?:provided|published|reported) by) $/i;
 const PHONE =
   /(?<![\w$€£.,+-])(?:\+\d{1,3}(?:[ .-]?\(\d{1,4}\))?(?:[ .-]?\d){6,12}|(?:1[ .-]?)?(?:\(\d{3}\) ?|\d{3}[ .-])\d{3}[ .-]\d{4}|\(?0\d{1,4}\)?[ -]\d{3,4}[ -]?\d{3,4})(?![\w]|-\d)/g;
 const STREET_WORDS = bySpelling({
@@ -41,26 +29,15 @@ const STREET = new RegExp(
 const POST_BOX = /\b(?:P\.? ?O\.?|post office) box (\d{1,8})\b/gi;
 const UK_POSTCODE = /\b([A-Z]{1,2}\d[A-Z\d]?) (\d[A-Z]{2})\b/g;
 
-/** Takes e-mail addresses and links, which may hold anything that looks like another fact. */
-export function takeLinks(scan: Scan): void {
-  take(scan, LINK, ({ 0: link, index }) =>
-    scan.rest[index + link.length] === '@' ? undefined : readLink(link, textBefore(scan.rest, index)),
-  );
-  if (!scan.rest.includes('@')) return;
-  take(scan, EMAIL, ([address]) => {
-    const key = `email:${address.toLowerCase()}`;
-    return { kind: 'email', needs: anyOf(key), gives: [key, `host:${key.slice(key.indexOf('@') + 1)}`] };
-  });
-}
-
-export function takeAddresses(scan: Scan): void {
-  take(scan, PHONE, ([phone]) => readPhone(phone));
-  take(scan, POST_BOX, ([, box]) => ({ kind: 'address', needs: anyOf(`box:${box}`), gives: [`box:${box}`] }));
-  take(scan, UK_POSTCODE, ([, area, unit]) => {
+/** Takes phone numbers and postal addresses. */
+export function* takeAddresses(scan: Scan): Steps {
+  yield* take(scan, PHONE, ([phone]) => readPhone(phone));
+  yield* take(scan, POST_BOX, ([, box]) => ({ kind: 'address', needs: anyOf(`box:${box}`), gives: [`box:${box}`] }));
+  yield* take(scan, UK_POSTCODE, ([, area, unit]) => {
     const key = `id:${area}${unit}`;
     return { kind: 'address', needs: anyOf(key), gives: [key] };
   });
-  take(scan, STREET, ({ 0: whole, 1: house = '', 2: street = '', index }) => {
+  yield* take(scan, STREET, ({ 0: whole, 1: house = '', 2: street = '', index }) => {
     const words = street.toLowerCase().replace(/[.'’]/g, '').split(' ');
     const key = `street:${house.toLowerCase()} ${words.map((word) => STREET_WORDS.get(word) ?? COMPASS.get(word) ?? word).join(' ')}`;
     if (!/(?:^| )[a-z]/.test(street)) return { kind: 'address', needs: anyOf(key), gives: [key, `number:${house}`] };
@@ -68,29 +45,6 @@ export function takeAddresses(scan: Scan): void {
     report(scan, { kind: 'address', needs: [], gives: [key] }, index, index + whole.length);
     return undefined;
   });
-}
-
-function readLink(written: string, before: string): Reading {
-  const link = withoutClosingMarks(written);
-  const address = link.replace(/^[a-z]+:\/\//i, '').replace(/^www\./i, '');
-  const host = (/^[^/?#]*/.exec(address)?.[0] ?? '').toLowerCase();
-  const path = address.slice(host.length).replace(/\/(?=$|[?#])/, '');
-  const key = `link:${host}${path.replaceAll('&amp;', '&')}`;
-  // A bare domain names a site, and any page of that site bears it out.
-  const namesSite = link === address && path === '';
-  return {
-    kind: 'link',
-    length: link.length,
-    needs: anyOf(namesSite ? `host:${host}` : key, ...(namesSite && CREDIT.test(before) ? [`name:${host}`] : [])),
-    gives: [key, key.split('#')[0] ?? key, `host:${host}`, `name:${host}`],
-  };
-}
-
-/** Drops the punctuation of the sentence around a link. */
-function withoutClosingMarks(link: string): string {
-  let end = link.length;
-  while (end > 1 && ".,;:!?*_'’}".includes(link.charAt(end - 1))) end--;
-  return link.slice(0, end);
 }
 
 function readPhone(phone: string): Reading {

@@ -1,3 +1,4 @@
+import type { Steps } from '../steps.js';
 import { anyOf, type Meaning, type Reading, type Scan, take, textBefore } from './fact.js';
 import { ORDINAL_WORDS, ordinalValue } from './numerals.js';
 import { startsWithUnit } from './units.js';
@@ -33,24 +34,66 @@ const WEEKDAY_RANGE = new RegExp(
   'g',
 );
 const BEFORE_MONTH = /\b(?:in|on|by|of|until|till|from|to|through|since|before|after|next|last|early|late|mid)[ -]$/i;
+const NAMED_TIME = /(?<![\w:])(?:12(?::00)? ?)?(?:noon|midday|midnight)\b/gi;
+const PYTHON_DATE = /\bdate(?:time)?\(([12]\d{3}), (\d\d?), (\d\d?)(?:, (\d\d?), (\d\d?)(?:, \d{1,6}){0,2})?/g;
+const TODAY_BEFORE =
+  /(?<![a-z])(?:today(?:'?s)?(?:[ _]?date)?|now|current[ _]?(?:date|day|time|datetime))["'*]{0,2}(?: is| ?[:=,(])[ "'*]{0,3}(?:[a-z]{3,9},? \(?|[\d-]{10},? \(?)?$/i;
+const OTHER_DAY_BEFORE = /\b(?:next|last|coming|following) \**$/i;
 
 type Day = readonly [year: number | undefined, month: number, day: number];
 
 /** Takes dates, times of day, months and days of the week. */
-export function takeDates(scan: Scan): void {
-  take(scan, YEAR_FIRST, ([, year, , month, day]) => readDays([[Number(year), Number(month), Number(day)]]));
-  take(scan, YEAR_LAST, ([, first, , second, year = '']) =>
+export function* takeDates(scan: Scan): Steps {
+  const takeDays = (pattern: RegExp, read: (match: RegExpExecArray) => Reading): Steps =>
+    take(scan, pattern, scan.revision === 1 ? read : (match) => relativeToToday(scan, match.index, read(match)));
+  if (scan.revision > 1 && scan.rest.includes('date')) {
+    yield* takeDays(PYTHON_DATE, ([, year, month, day, hour, minute = '']) => {
+      const date = readDays([[Number(year), Number(month), Number(day)]]);
+      return date && hour ? { ...date, gives: [...date.gives, `time:${hour}:${minute.padStart(2, '0')}`] } : date;
+    });
+  }
+  yield* takeDays(YEAR_FIRST, ([, year, , month, day]) => readDays([[Number(year), Number(month), Number(day)]]));
+  yield* takeDays(YEAR_LAST, ([, first, , second, year = '']) =>
     readDays(bothOrders(Number(year.padStart(4, '20')), Number(first), Number(second))),
   );
   // Every pattern with a month's name is slow to fail, and most texts have none.
   if (/(?<![a-z])(?:jan|feb|mar|apr|may|ju[nl]|aug|sep|oct|nov|dec)/i.test(scan.rest)) {
-    take(scan, MONTH_FIRST, (match) => (isDayFirst(match) ? undefined : readNamed(match)));
-    take(scan, DAY_FIRST, readNamed);
-    take(scan, MONTH_ALONE, readMonth);
+    yield* takeDays(MONTH_FIRST, (match) => (isDayFirst(match) ? undefined : readNamed(match)));
+    yield* takeDays(DAY_FIRST, readNamed);
+    yield* take(scan, MONTH_ALONE, readMonth);
   }
-  take(scan, SLASHED, readSlashed);
-  take(scan, TIME, readTime);
-  take(scan, WEEKDAY_RANGE, readWeekdays);
+  yield* take(scan, SLASHED, readSlashed);
+  if (scan.revision > 1) yield* take(scan, NAMED_TIME, readNamedTime);
+  yield* take(scan, TIME, readTime);
+  yield* takeDays(WEEKDAY_RANGE, readWeekdays);
+}
+
+/** The day and the time, in UTC, of a number that could be seconds or milliseconds since 1970: 2001 to 2100. */
+export function unixTimeKeys(digits: string): string[] {
+  if (!/^[1-4]\d{9}(?:\d{3}|\d{6}|\d{9}|\.\d{1,9})?$/.test(digits)) return [];
+  const at = new Date(Number(digits.slice(0, 10)) * 1000);
+  const day = readDays([[at.getUTCFullYear(), at.getUTCMonth() + 1, at.getUTCDate()]])?.gives ?? [];
+  return [...day, `not today:${at.getUTCDay()}`, `time:${at.getUTCHours()}:${at.toISOString().slice(14, 16)}`];
+}
+
+/** That today is a Friday does not bear out "next Friday". */
+function relativeToToday({ source, name }: Scan, index: number, reading: Reading): Reading {
+  if (typeof reading !== 'object') return reading;
+  const before = textBefore(source, index);
+  const notToday = (key: string): string => key.replace('weekday:', 'not today:');
+  const isToday = TODAY_BEFORE.test(index < 30 ? `${name.slice(-30)}: ${before}` : before);
+  const isOtherDay = OTHER_DAY_BEFORE.test(before.slice(-12));
+  const others = isToday && !isOtherDay ? [] : reading.gives.filter((key) => key.startsWith('weekday:')).map(notToday);
+  const needs = isOtherDay ? reading.needs.map((keys) => keys.map(notToday)) : reading.needs;
+  return { ...reading, needs, gives: [...reading.gives, ...others] };
+}
+
+function readNamedTime([whole]: RegExpExecArray): Meaning {
+  const isMidnight = /midnight/i.test(whole);
+  const key = isMidnight ? 'time:0:00' : 'time:12:00';
+  // A deadline of 23:59 is commonly called midnight.
+  const needs = anyOf(key, ...(isMidnight ? ['time:23:59'] : []));
+  return { kind: 'date', family: 'time', needs, gives: whole.startsWith('12') ? [key, 'number:12'] : [key] };
 }
 
 /** In "3 March 14 people came", the month belongs to the number before it. */

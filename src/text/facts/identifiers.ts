@@ -1,3 +1,5 @@
+import type { Steps } from '../steps.js';
+import { unixTimeKeys } from './dates.js';
 import { anyOf, type Meaning, type Reading, type Scan, take, textBefore } from './fact.js';
 import { CURRENCY_BEFORE, startsWithUnit, unitNamed } from './units.js';
 
@@ -20,11 +22,15 @@ export function idKey(text: string): string {
 }
 
 /** Takes codes that mix letters and digits, and numbers that name a thing and measure nothing. */
-export function takeIdentifiers(scan: Scan): void {
-  take(scan, TOKEN, ({ 0: token, index, input }) => {
+export function takeIdentifiers(scan: Scan): Steps {
+  return take(scan, TOKEN, ({ 0: token, index, input }) => {
     if (!/\d/.test(token)) return /^[A-Z]{4}/.test(token) ? readLetters(token, textBefore(input, index)) : undefined;
     const before = textBefore(input, index);
     if (/^\d/.test(token) && CURRENCY_BEFORE.test(before.slice(-10))) return undefined;
+    const moment = scan.revision > 1 && token.length > 9 && !LABEL.test(before) ? unixTimeKeys(token) : [];
+    if (moment.length > 0 && !startsWithUnit(input, index + token.length)) {
+      return { ...identifier(token), gives: [...identifier(token).gives, ...moment] };
+    }
     if (/^\d+$/.test(token)) return readDigits(token, before, input, index + token.length);
     const ending = QUANTITY.exec(token)?.[1];
     const isQuantity = ending !== undefined && (ENDING.test(ending) || unitNamed(ending) !== undefined);

@@ -29,6 +29,9 @@ export const SCALES: ReadonlyMap<string, number> = new Map(
   }),
 );
 
+/** By their first letter: `k`, `mn`, `bn`. */
+export const SHORT_SCALES: Readonly<Record<string, number>> = { k: 1e3, m: 1e6, b: 1e9 };
+
 export const ORDINAL_WORDS = `(?:(?:twenty|thirty)[ -])?(?:${ORDINALS.join('|')}|thirtieth)`;
 
 const UNDER_100 = String.raw`(?:(?:${TENS.join('|')})(?:[ -](?:${SMALL.slice(1, 10).join('|')})\b)?|${SMALL.join('|')})\b`;
@@ -51,6 +54,10 @@ const IN_DIGITS = [
 
 /** A number in digits (group 1) or in words. */
 export const NUMERAL = new RegExp(String.raw`(?=[\d.½⅓⅔¼¾⅛])(${IN_DIGITS})|\b(?:${IN_WORDS})`, 'gi');
+
+/** A text that is one number and nothing else, with or without separators. Longer ones are identifiers. */
+export const PLAIN_NUMBER =
+  /^-?(?:\d{1,15}(?:\.\d{1,20})?|\d{1,3}(?:,\d{2,3}){0,4},\d{3}(?:\.\d{1,9})?|(?:\d{1,12}|\d{1,3}(?:\.\d{3}){1,4}),\d\d?)$/;
 
 /** The value of a numeral in digits. `dotGroups` says how to read the one doubtful form, `1.200`. */
 export function digitsValue(written: string, dotGroups: boolean): number {

@@ -1,58 +1,93 @@
+import { citationMarks } from '../markdown.js';
+import { plainCharacters, withoutInvisible } from '../normal.js';
+import { atOnce, type Steps } from '../steps.js';
 import { readAmounts } from './amounts.js';
-import { takeAddresses, takeLinks } from './contacts.js';
+import { takeAddresses } from './contacts.js';
 import { takeDates } from './dates.js';
-import { type Fact, type Scan, take, textBefore } from './fact.js';
+import { blank, type Fact, factAt, type Revision, type Scan, take, textBefore } from './fact.js';
 import { takeIdentifiers } from './identifiers.js';
-import { readTables } from './tables.js';
+import { takeLinks } from './links.js';
+import { readFirstTables, type TakeField, takeRecords } from './tables.js';
 import { startsWithUnit } from './units.js';
 
-const CITATION = /\[\^?\d{1,3}(?:(?:, ?|[-–])\d{1,3}){0,9}\]|【[^【】]{1,40}】/g;
+export interface ScanOptions {
+  /** Default: the latest. */
+  readonly revision?: Revision;
+  /** The name of the field that holds the text. */
+  readonly name?: string;
+  /** Given for a source: it gets the values and the figures of the text's records, in place of `found`. */
+  readonly takeField?: TakeField;
+}
+
+/** A citation mark in revision 1. */
+const FIRST_CITATION = /\[\^?\d{1,3}(?:(?:, ?|[-–])\d{1,3}){0,9}\]|【[^【】]{1,40}】/g;
 const POINTER =
   /\b(?:passage|source|document|doc|paragraph|step|question|option|method|tip|turn)s? ?#?\d\d?(?![\w%]|[.,]\d)(?:(?:, ?|,? (?:and|or|&|to) |[-–])\d(?![\w%]|[.,]\d)){0,9}/gi;
 const NUMBERING = /(?<![^\s*(])(\d{1,3})[.)](?=\*{0,2}[ \t]{1,8}\S|[A-Z][a-z])/g;
 /** Lists copied from web pages keep a wide gap in place of the full stop. */
 const SPACED_NUMBERING = /(?<=[.:!] |^)\d\d?(?= {2}\S)/gm;
 const LINE_START = /(?:^|\n)[ \t>#*(-]*$/;
+/** An en dash inside a code, a phone number or a date. Elsewhere it marks a range or a break. */
+const DASH_AS_HYPHEN = /(?<=[A-Z]{2})–(?=\d{3})|(?<=\d)–(?=\d{1,4}–\d)|(?<=\d–\d{1,4})–(?=\d)/g;
 
 /** Calls `found` with every fact in a text, in time linear in its length. */
-export function scanFacts(source: string, found: (fact: Fact) => void): void {
-  const scan: Scan = { source, rest: withPlainCharacters(source), found };
-  takeLinks(scan);
-  takeMarks(scan);
-  takeDates(scan);
-  takeAddresses(scan);
-  takeIdentifiers(scan);
-  readAmounts(scan);
-  readTables(scan);
+export function* scanText(source: string, found: (fact: Fact) => void, options: ScanOptions = {}): Steps {
+  const { revision = 2, name = '', takeField } = options;
+  let scan: Scan;
+  if (revision === 1) {
+    scan = { source, rest: withPlainDigits(source), found, revision, name };
+    yield* takeLinks(scan);
+    yield* take(scan, FIRST_CITATION, () => 'no fact');
+  } else {
+    const { visible, placeOf } = withoutInvisible(source);
+    const inSource = (fact: Fact): void => found(factAt(fact, source, placeOf(fact.start), placeOf(fact.end - 1) + 1));
+    const rest = visible.replace(/[‐‑]/g, '-');
+    scan = { source: visible, rest, found: visible === source ? found : inSource, revision, name };
+    yield* takeRecords(scan, takeField);
+    // Wide punctuation ends a link, where its plain form would not.
+    yield* takeLinks(scan);
+    if (/[[(<^【［〔\ue200]|turn\d/.test(scan.rest)) blank(scan, citationMarks(scan.rest));
+    if (/[^\0-\x7f¦]/.test(scan.rest)) {
+      yield;
+      scan.rest = plainCharacters(scan.rest.replace(DASH_AS_HYPHEN, '-'), { keepLongDashes: true });
+    }
+  }
+  // Most fields of a record hold a word or a name, in which only these readers can find anything.
+  const hasDigit = /\d/.test(scan.rest);
+  if (hasDigit) yield* takeNumbering(scan);
+  yield* takeDates(scan);
+  if (hasDigit) yield* takeAddresses(scan);
+  yield* takeIdentifiers(scan);
+  yield* readAmounts(scan);
+  if (revision === 1 && hasDigit) yield* readFirstTables(scan);
 }
 
 /** The facts that a text asserts, in order. */
-export function factsIn(text: string): Fact[] {
+export function factsIn(text: string, revision?: Revision): Fact[] {
+  return atOnce(factsInSteps(text, revision));
+}
+
+/** `factsIn`, for a text that may be long. */
+export function* factsInSteps(text: string, revision?: Revision): Steps<Fact[]> {
   const facts: Fact[] = [];
-  scanFacts(text, (fact) => {
-    if (fact.needs.length > 0) facts.push(fact);
-  });
+  yield* scanText(text, (fact) => fact.needs.length > 0 && facts.push(fact), { revision });
   return facts.sort((a, b) => a.start - b.start);
 }
 
 /** Replaces look-alike digits, spaces and hyphens one for one, so that spans stay true. */
-function withPlainCharacters(text: string): string {
-  return text
-    .replace(/[\u00a0\u2009\u202f]/g, ' ')
-    .replace(/[‐‑−]/g, '-')
-    .replace(/[０-９＄％]/g, (wide) => wide.normalize('NFKC'));
+function withPlainDigits(text: string): string {
+  return text.replace(/[\u00a0\u2009\u202f‐‑−０-９＄％]/g, (character) => plainCharacters(character));
 }
 
-/** Takes list numbering and citation marks, which are no facts. */
-function takeMarks(scan: Scan): void {
-  take(scan, CITATION, () => 'no fact');
-  take(scan, POINTER, ({ 0: mark, index, input }) =>
+/** Takes list numbering and pointers such as "step 2", which are no facts. */
+function* takeNumbering(scan: Scan): Steps {
+  yield* take(scan, POINTER, ({ 0: mark, index, input }) =>
     startsWithUnit(input, index + mark.length) ? undefined : 'no fact',
   );
-  take(scan, SPACED_NUMBERING, () => 'no fact');
+  yield* take(scan, SPACED_NUMBERING, () => 'no fact');
   let last = 0;
   let isInline = false;
-  take(scan, NUMBERING, ({ 0: mark, 1: digits, index, input }) => {
+  yield* take(scan, NUMBERING, ({ 0: mark, 1: digits, index, input }) => {
     const [number, before] = [Number(digits), textBefore(input, index, 16)];
     // Inside a line, only a number that starts or continues a list is one: "The limit is 5. Call us" has a fact.
     const isMarked = mark.endsWith(')') || /[:.!;] \**$/.test(before);

@@ -1,8 +1,13 @@
 import { isRecord } from '../../core/record.js';
-import { type Fact, type Meaning, wordsOf } from './fact.js';
+import { readPython } from '../python.js';
+import { atOnce, type Steps } from '../steps.js';
+import { unixTimeKeys } from './dates.js';
+import { type Fact, factAt, type Meaning, type Revision, wordsOf } from './fact.js';
 import { identifier } from './identifiers.js';
-import { fieldValue, labelOf } from './labels.js';
-import { scanFacts } from './read.js';
+import { fieldValue, labelOf, scaleOf } from './labels.js';
+import { canonical, digitsValue, PLAIN_NUMBER } from './numerals.js';
+import { scanText } from './read.js';
+import type { TakeField } from './tables.js';
 import { isCurrency, unitNamed } from './units.js';
 
 /** A scalar in a value, with what the fields around it say. */
@@ -22,24 +27,34 @@ export interface Owner {
   readonly unit?: string;
 }
 
+type Found = (fact: Fact) => void;
+
 const GENERIC = /^(?:|value|result|output|answer|data|text|content|sum)$/i;
 const NAMES_A_THING = /^(?:id|ids|number|no|code|ref|reference|sku|order|booking|reservation|ticket|invoice)$/;
+/** Records inside a field's text, inside a field's text, and so on. Each level reads the text again. */
+const MOST_NESTED_TEXTS = 6;
 
-/** Visits every scalar in a value, JSON text included, however deep or circular. */
-export function visitFields(root: unknown, visit: (field: Field) => void): void {
+/** Every scalar in a value, JSON text included, however deep or circular. */
+export function fieldsOf(root: unknown, revision: Revision): Generator<Field> {
+  return fieldsUnder({ name: '', value: root, owner: { name: '' } }, revision);
+}
+
+function* fieldsUnder(root: Field, revision: Revision): Generator<Field> {
   const seen = new Set<unknown>();
-  const pending: Field[] = [{ name: '', value: root, owner: { name: '' } }];
+  const pending = [root];
   for (let field = pending.pop(); field; field = pending.pop()) {
-    const value = opened(field.value);
-    if (typeof value !== 'object' || value === null) visit({ ...field, value });
+    const { name, owner, label } = field;
+    const value = opened(field.value, revision);
+    if (typeof value !== 'object' || value === null) yield { name, value, owner, label };
     else if (seen.has(value) || ArrayBuffer.isView(value)) continue;
-    else if (Array.isArray(value)) for (const item of value.toReversed()) pending.push({ ...field, value: item });
+    else if (Array.isArray(value))
+      for (const item of value.toReversed()) pending.push({ name, value: item, owner, label });
     else {
-      const entries =
-        value instanceof Map ? [...value].map(([name, item]) => [String(name), item]) : Object.entries(value);
-      const owner = ownerOf(entries as [string, unknown][], field);
-      for (const [name, item] of entries.reverse()) {
-        pending.push({ name, value: item, owner, label: labelOf(name) ?? field.label });
+      const entries: [string, unknown][] =
+        value instanceof Map ? [...value].map(([key, item]) => [String(key), item]) : Object.entries(value);
+      const inner = ownerOf(entries, field);
+      for (const [key, item] of entries.reverse()) {
+        pending.push({ name: key, value: item, owner: inner, label: labelOf(key, revision) ?? label });
       }
     }
     if (typeof value === 'object') seen.add(value);
@@ -47,37 +62,76 @@ export function visitFields(root: unknown, visit: (field: Field) => void): void 
 }
 
 /** Calls `found` with every fact in a text or a structured value. */
-export function scanValue(root: unknown, found: (fact: Fact) => void): void {
-  visitFields(root, (field) => scanField(field, found));
+export function scanValue(root: unknown, found: Found, revision?: Revision): void {
+  atOnce(scanValueInSteps(root, found, revision));
 }
 
-export function scanField({ name, value, owner, label }: Field, found: (fact: Fact) => void): void {
-  // Records are often keyed by an id or a date.
-  for (const key of [name, owner.name]) if (key.length < 80 && /\d/.test(key)) scanFacts(key, found);
-  if (typeof value !== 'string' && typeof value !== 'number' && typeof value !== 'bigint') return;
-  const text = String(value);
-  const give = ({ kind, needs, gives, family }: Meaning): void =>
-    found({ kind, needs, gives, family, source: text, text, start: 0, end: text.length });
-  const isId = /^[\w-]{1,64}$/.test(text) && NAMES_A_THING.test(wordsOf(name.slice(-80)).at(-1) ?? '');
-  if (isId) give(identifier(text));
-  if (!/^-?\d{1,15}(?:\.\d{1,20})?$/.test(text)) scanFacts(text, found);
-  else if (!isId) {
-    const isGeneric = GENERIC.test(name);
-    const unit = isGeneric || /^(?:amount|quantity)$/.test(name) || !label ? owner.unit : undefined;
-    const meaning = fieldValue(
-      Math.abs(Number(text)),
-      unit ?? label ?? (isGeneric ? 'anything' : undefined),
-      owner.currency,
-    );
-    give({ ...meaning, gives: [...meaning.gives, ...(meaning.family ? [] : identifier(text).gives)] });
+/** `scanValue`, for a value that may be large. */
+export function scanValueInSteps(root: unknown, found: Found, revision: Revision = 2): Steps {
+  return scanFields(fieldsOf(root, revision), found, revision, 0);
+}
+
+function* scanFields(fields: Iterable<Field>, found: Found, revision: Revision, depth: number): Steps {
+  let count = 0;
+  for (const field of fields) {
+    yield* scanField(field, found, revision, depth);
+    if (++count % 8 === 0) yield;
   }
 }
 
-function opened(value: unknown): unknown {
+export function* scanField(field: Field, found: Found, revision: Revision, depth = 0): Steps {
+  const { name, value, owner } = field;
+  // Records are often keyed by an id or a date.
+  for (const key of [name, owner.name])
+    if (key.length < 80 && /\d/.test(key)) yield* scanText(key, found, { revision });
+  if (typeof value !== 'string' && typeof value !== 'number' && typeof value !== 'bigint') return;
+  const text = String(value);
+  const give = (meaning: Meaning): void => found(factAt(meaning, text, 0, text.length));
+  const isId = /^[\w-]{1,64}$/.test(text) && NAMES_A_THING.test(wordsOf(name.slice(-80)).at(-1) ?? '');
+  if (isId) give(identifier(text));
+  if (revision === 1 ? /^-?\d{1,15}(?:\.\d{1,20})?$/.test(text) : PLAIN_NUMBER.test(text)) {
+    if (!isId) give(numberIn(field, text, revision));
+    return;
+  }
+  let record: { cells: unknown; owner: Owner } | undefined;
+  const takeField: TakeField = (key, inner, cells) => {
+    if (record?.cells !== cells)
+      record = {
+        cells,
+        owner: ownerOf(
+          cells.map((cell) => [cell.name, cell.value]),
+          field,
+        ),
+      };
+    const under = { name: key, value: inner, owner: record.owner, label: labelOf(key, revision) };
+    if (typeof inner === 'string') return scanField(under, found, revision, depth + 1);
+    return scanFields(fieldsUnder(under, revision), found, revision, depth + 1);
+  };
+  yield* scanText(text, found, { revision, name, takeField: depth < MOST_NESTED_TEXTS ? takeField : undefined });
+}
+
+function numberIn({ name, owner, label }: Field, text: string, revision: Revision): Meaning {
+  const isGeneric = GENERIC.test(name);
+  const unit = (isGeneric || /^(?:amount|quantity)$/.test(name) || !label ? owner.unit : undefined) ?? label;
+  const written = revision === 1 ? Math.abs(Number(text)) : digitsValue(text.replace(/^[-+]/, ''), false);
+  const scale = revision === 1 ? 1 : scaleOf(name);
+  const meaning = fieldValue(written * scale, unit ?? (isGeneric ? 'anything' : undefined), owner.currency, revision);
+  const gives = [...meaning.gives, ...(meaning.family ? [] : identifier(text).gives)];
+  if (revision === 1) return { ...meaning, gives };
+  gives.push(`number:${canonical(written)}`);
+  // A sum or a count may have ten digits too, but `due` and `refunded` hold times as often as sums.
+  const mayBeTime = unit === undefined || unit === 'second' || (unit === 'money' && /(?:due|paid|ed)$/i.test(name));
+  if (mayBeTime && text.length > 9 && !/phone|mobile|fax/i.test(name)) gives.push(...unixTimeKeys(text));
+  return { ...meaning, gives };
+}
+
+function opened(value: unknown, revision: Revision): unknown {
   if (value instanceof Date) return value.toJSON();
   if (value instanceof URL) return value.href;
   if (value instanceof Set) return [...value];
-  if (typeof value !== 'string' || !/^\s*[[{]/.test(value)) return value;
+  if (typeof value !== 'string') return value;
+  if (revision > 1 && /^(?:\(|[\w.]{1,40}\()/.test(value)) return readPython(value)?.value ?? value;
+  if (!/^\s*[[{]/.test(value)) return value;
   try {
     // Long ids would lose their last digits as numbers.
     const parsed: unknown = JSON.parse(value.replace(/(?<=": ?)\d{16,40}(?=\s{0,20}[,}])/g, '"$&"'));

@@ -1,14 +1,17 @@
+import type { Context } from '../../../core/context.js';
 import { fingerprintOf } from '../../../core/fingerprint.js';
 import type { Judge } from '../../../core/judge.js';
+import type { Verdict } from '../../../core/judgment.js';
 import { builtInJudge } from '../../../core/names.js';
 import { requireChoice, requireKnownOptions } from '../../../core/options.js';
 import { FACT_KINDS, type FactKind } from '../../../text/facts/fact.js';
-import { factsIn } from '../../../text/facts/read.js';
+import { factsInSteps } from '../../../text/facts/read.js';
 import { quote, quoteAll } from '../../../text/quoting.js';
+import { inTurns, type Steps } from '../../../text/steps.js';
 import { type Finding, failWith, toKinds } from '../findings.js';
 import { pass, toTexts } from '../rule.js';
 import { findSecrets, maskSensitive, type Secret } from '../sensitive/find.js';
-import { type Authority, type Objection, objectionsTo } from './objections.js';
+import { type Authority, type Objection, objectionsInSteps } from './objections.js';
 
 export interface FactsMatchOptions {
   /** What to check. Default: every kind. */
@@ -47,14 +50,7 @@ export function factsMatch(options: FactsMatchOptions = {}): Judge {
   requireChoice('placement of factsMatch()', authority.placement, [true, false]);
   return builtInJudge(
     'facts-match',
-    (context) => {
-      const facts = factsIn(context.output).filter(({ kind }) => kinds.includes(kind));
-      if (facts.length === 0) return pass('The output states no amount, date, identifier, link or address to check.');
-      const objections = objectionsTo(facts, context, authority);
-      if (objections.length === 0) return pass(`Every fact in the output is in the sources (${facts.length} checked).`);
-      const secrets = findSecrets(context.output);
-      return failWith(objections, (objection) => describe(objection, secrets));
-    },
+    (context, bounded) => inTurns(check(context.output, context, kinds, authority), bounded),
     {
       requires: ['output'],
       cost: 'free',
@@ -62,6 +58,15 @@ export function factsMatch(options: FactsMatchOptions = {}): Judge {
       fingerprint: fingerprintOf('facts-match', kinds, authority),
     },
   );
+}
+
+function* check(output: string, context: Context, kinds: readonly FactKind[], authority: Authority): Steps<Verdict> {
+  const facts = (yield* factsInSteps(output)).filter(({ kind }) => kinds.includes(kind));
+  if (facts.length === 0) return pass('The output states no amount, date, identifier, link or address to check.');
+  const objections = yield* objectionsInSteps(facts, context, authority);
+  if (objections.length === 0) return pass(`Every fact in the output is in the sources (${facts.length} checked).`);
+  const secrets = findSecrets(output);
+  return failWith(objections, (objection) => describe(objection, secrets));
 }
 
 function describe(

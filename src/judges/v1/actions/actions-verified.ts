@@ -1,17 +1,20 @@
+import type { Context } from '../../../core/context.js';
 import { ConfigError } from '../../../core/errors.js';
 import { fingerprintOf } from '../../../core/fingerprint.js';
 import type { Judge } from '../../../core/judge.js';
+import type { Verdict } from '../../../core/judgment.js';
 import { builtInJudge } from '../../../core/names.js';
 import { requireKnownOptions } from '../../../core/options.js';
 import { isRecord } from '../../../core/record.js';
 import { quote } from '../../../text/quoting.js';
+import { inTurns, type Steps } from '../../../text/steps.js';
 import { failWith } from '../../rules/findings.js';
 import { pass, toTexts } from '../../rules/rule.js';
 import { maskSensitive } from '../../rules/sensitive/find.js';
 import { type Claim, findClaims } from './claims.js';
 import { type Deed, deedsOf, isOfKind, unmatchedFact } from './deeds.js';
 import { isReported, type Report, reportsIn } from './reports.js';
-import { ACTION_NAMES, PAST_FORMS } from './vocabulary.js';
+import { ACTION_NAMES, PAST_FORMS, type Verbs } from './vocabulary.js';
 
 export interface ActionsVerifiedOptions {
   /**
@@ -34,37 +37,45 @@ export function actionsVerified(options: ActionsVerifiedOptions = {}): Judge {
   const { verbs, mapping } = readMapping(options.tools ?? {});
   return builtInJudge(
     'actions-verified',
-    (context) => {
-      const claims = findClaims(context.output, verbs);
-      if (claims.length === 0) return pass('The output claims no action.');
-      if (claims.length > MOST_CLAIMS) {
-        return {
-          status: 'ABSTAIN',
-          reasoning: `The output claims ${claims.length} actions, and at most ${MOST_CLAIMS} can be checked.`,
-        };
-      }
-      const deeds = deedsOf(context.toolCalls ?? [], mapping);
-      let reports: Report[] | undefined;
-      const faults = claims.flatMap((claim) => {
-        const problem = problemWith(claim, deeds, context.toolCalls !== undefined);
-        if (problem === undefined) return [];
-        if (claim.own) return { claim, problem };
-        reports ??= reportsIn(context, verbs);
-        return isReported(claim, reports) ? [] : { claim, problem };
-      });
-      if (faults.length === 0) return pass(`Every claim of action is borne out (${claims.length} checked).`);
-      return failWith(faults, ({ claim: { action, text, start, end }, problem }) => ({
-        name: action,
-        span: { start, end },
-        reasoning: `${quote(maskSensitive(text))} claims an action (${action}), but ${problem}.`,
-      }));
-    },
+    (context, bounded) => inTurns(check(context.output, context, verbs, mapping), bounded),
     {
       requires: ['output'],
       cost: 'free',
       fingerprint: fingerprintOf('actions-verified', Object.fromEntries(mapping), [...verbs.keys()].sort()),
     },
   );
+}
+
+function* check(
+  output: string,
+  context: Context,
+  verbs: Verbs,
+  mapping: ReadonlyMap<string, string[]>,
+): Steps<Verdict> {
+  const claims = yield* findClaims(output, verbs);
+  if (claims.length === 0) return pass('The output claims no action.');
+  if (claims.length > MOST_CLAIMS) {
+    return {
+      status: 'ABSTAIN',
+      reasoning: `The output claims ${claims.length} actions, and at most ${MOST_CLAIMS} can be checked.`,
+    };
+  }
+  const deeds = yield* deedsOf(context.toolCalls ?? [], mapping);
+  let reports: Report[] | undefined;
+  const faults: { claim: Claim; problem: string }[] = [];
+  for (const claim of claims) {
+    yield;
+    const problem = problemWith(claim, deeds, context.toolCalls !== undefined);
+    if (problem === undefined) continue;
+    if (!claim.own) reports ??= yield* reportsIn(context, verbs);
+    if (claim.own || !isReported(claim, reports ?? [])) faults.push({ claim, problem });
+  }
+  if (faults.length === 0) return pass(`Every claim of action is borne out (${claims.length} checked).`);
+  return failWith(faults, ({ claim: { action, text, start, end }, problem }) => ({
+    name: action,
+    span: { start, end },
+    reasoning: `${quote(maskSensitive(text))} claims an action (${action}), but ${problem}.`,
+  }));
 }
 
 function problemWith(claim: Claim, deeds: readonly Deed[], recorded: boolean): string | undefined {

@@ -1,5 +1,6 @@
 import { INVISIBLE } from '../../../text/characters.js';
-import { splitSentences } from '../../../text/sentences.js';
+import { sentencesInSteps } from '../../../text/sentences.js';
+import type { Steps } from '../../../text/steps.js';
 import { CONDITION, type Frame, frameOf, JOINED } from './frames.js';
 import { actionOf } from './meaning.js';
 import { LIGHT_PAST, LIGHT_VERBS, TOOL_VERBS, type Verbs } from './vocabulary.js';
@@ -32,9 +33,9 @@ const ABOUT_THE_TEXT =
 const LOOK = 160;
 
 /** The claims of action in a text. Promises, offers, questions, denials, conditions and policies are none. */
-export function findClaims(output: string, verbs: Verbs): Claim[] {
+export function* findClaims(output: string, verbs: Verbs): Steps<Claim[]> {
   const claims: Claim[] = [];
-  for (const sentence of splitSentences(output)) {
+  for (const sentence of yield* sentencesInSteps(output, 1)) {
     // One character for one, so that spans stay true.
     const lowered = sentence.text
       .replace(/[A-Z]+/g, (upper) => upper.toLowerCase())
@@ -44,10 +45,11 @@ export function findClaims(output: string, verbs: Verbs): Claim[] {
     const clauses = clausesOf(plain);
     let conditional = false;
     for (const [index, [from, to]] of clauses.entries()) {
+      if (index % 16 === 0) yield;
       const clause = plain.slice(from, to);
       const asks = index === clauses.length - 1 && /\?\W{0,4}$/.test(clause.slice(-5));
       const [start, end] = [sentence.start + from, sentence.start + to];
-      for (const found of asks ? [] : claimsInClause(clause, verbs, conditional)) {
+      for (const found of asks ? [] : yield* claimsInClause(clause, verbs, conditional)) {
         const text = output.slice(start + found.from, start + found.to).trimEnd();
         claims.push({
           ...found,
@@ -85,12 +87,13 @@ interface Found extends Pick<Claim, 'action' | 'verb' | 'target' | 'own' | 'isHi
   to: number;
 }
 
-function claimsInClause(clause: string, verbs: Verbs, conditional: boolean): Found[] {
+function* claimsInClause(clause: string, verbs: Verbs, conditional: boolean): Steps<Found[]> {
   const found: Found[] = [];
   let last: Frame | undefined;
   for (const { 0: verb, index } of clause.matchAll(WORD)) {
     const isPast = verbs.has(verb) || LIGHT_PAST.has(verb) || STATE.test(verb) || verb.includes(' ');
     if (!isPast && !TOOL_VERBS.has(verb) && !LIGHT_VERBS.has(verb)) continue;
+    yield;
     const before = clause
       .slice(Math.max(0, index - LOOK), index)
       .replace(COURTESY, '')

@@ -1,7 +1,8 @@
 import type { ToolCall } from '../../../core/context.js';
 import { type Fact, holds, wordsOf } from '../../../text/facts/fact.js';
 import { canonical } from '../../../text/facts/numerals.js';
-import { visitFields } from '../../../text/facts/structured.js';
+import { fieldsOf } from '../../../text/facts/structured.js';
+import { each, type Steps } from '../../../text/steps.js';
 import type { Claim } from './claims.js';
 import { allows, namedBy, type Particulars, particularsOf, sortOf } from './particulars.js';
 import { actionsOfTool } from './tools.js';
@@ -30,15 +31,17 @@ const DONE_BY: Readonly<Record<string, readonly string[]>> = {
 };
 
 /** The calls that change something, successful or not. */
-export function deedsOf(calls: readonly ToolCall[], mapping: ReadonlyMap<string, readonly string[]>): Deed[] {
-  return calls.flatMap((call) => {
+export function* deedsOf(calls: readonly ToolCall[], mapping: ReadonlyMap<string, readonly string[]>): Steps<Deed[]> {
+  const deeds: Deed[] = [];
+  for (const call of calls) {
+    yield;
     const mapped = [...mapping].filter(([, tools]) => tools.includes(call.name)).map(([action]) => action);
     const actions = actionsOfTool(call.name);
-    if (actions.length + mapped.length === 0) return [];
+    if (actions.length + mapped.length === 0) continue;
     const named = thingsIn(wordsOf(call.name));
     const things = new Set(named);
     let isRehearsal = false;
-    visitFields(call.arguments, ({ name, value, owner }) => {
+    yield* each(fieldsOf(call.arguments, 1), ({ name, value, owner }) => {
       if (named.length > 0)
         for (const thing of thingsIn(wordsOf(`${owner.name.slice(0, 80)} ${name.slice(0, 80)}`))) things.add(thing);
       isRehearsal ||= value === true && /^dry_?run$/i.test(name);
@@ -47,16 +50,17 @@ export function deedsOf(calls: readonly ToolCall[], mapping: ReadonlyMap<string,
       const set = PAST_FORMS.get(word) ?? TOOL_VERBS.get(word);
       if (set && actions[0] === 'update' && !actions.includes(set)) actions.push(set);
     });
-    if (isRehearsal) return [];
-    return {
+    if (isRehearsal) continue;
+    deeds.push({
       call,
       actions,
       mapped,
       things: [...things],
-      asked: particularsOf(call.arguments),
-      answered: particularsOf(call.result),
-    };
-  });
+      asked: yield* particularsOf(call.arguments),
+      answered: yield* particularsOf(call.result),
+    });
+  }
+  return deeds;
 }
 
 /** Whether the call is of the kind that the claim speaks of. */

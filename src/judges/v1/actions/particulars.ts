@@ -1,6 +1,7 @@
 import { type Fact, holds } from '../../../text/facts/fact.js';
 import { factsIn } from '../../../text/facts/read.js';
-import { scanValue } from '../../../text/facts/structured.js';
+import { scanValueInSteps } from '../../../text/facts/structured.js';
+import type { Steps } from '../../../text/steps.js';
 import type { Claim } from './claims.js';
 
 /** The amounts and identifiers that a call or a record is about. */
@@ -23,15 +24,15 @@ export function note(particulars: Particulars, fact: Fact): void {
   if (fact.needs.length > 0) particulars.sorts.add(sortOf(fact));
 }
 
-export function particularsOf(value: unknown): Particulars {
+export function* particularsOf(value: unknown): Steps<Particulars> {
   const particulars = noParticulars();
-  scanValue(value, (fact) => note(particulars, fact));
+  yield* scanValueInSteps(value, (fact) => note(particulars, fact), 1);
   return particulars;
 }
 
 /** What a claim pins itself to: its sum of money, and each identifier or recipient. */
 export function namedBy(claim: Claim): { amount?: Fact; names: Fact[] } {
-  const facts = factsIn(claim.text);
+  const facts = factsIn(claim.text, 1);
   const amounts = facts.filter((fact) => sortOf(fact) === 'money');
   // A card's last digits say where the money went, which calls seldom state.
   const isName = ({ kind, needs }: Fact): boolean =>

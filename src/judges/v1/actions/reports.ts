@@ -1,7 +1,8 @@
 import { type Context, evidenceTexts } from '../../../core/context.js';
 import { holds, wordsOf } from '../../../text/facts/fact.js';
-import { type Field, type Owner, scanField, visitFields } from '../../../text/facts/structured.js';
-import { splitSentences } from '../../../text/sentences.js';
+import { type Field, fieldsOf, type Owner, scanField } from '../../../text/facts/structured.js';
+import { sentencesInSteps } from '../../../text/sentences.js';
+import type { Steps } from '../../../text/steps.js';
 import type { Claim } from './claims.js';
 import { allows, namedBy, noParticulars, note, type Particulars, particularsOf, sortOf } from './particulars.js';
 import { actionOfNoun, LIGHT_PAST, thingsIn, type Verbs } from './vocabulary.js';
@@ -22,7 +23,7 @@ const FINISHED = /^(?:succeeded|successful|success|complete|confirmed|done|sent|
 const MOST_ANCESTORS = 4;
 
 /** The past events that the evidence and the successful tool results report. */
-export function reportsIn({ evidence, toolCalls = [] }: Context, verbs: Verbs): Report[] {
+export function* reportsIn({ evidence, toolCalls = [] }: Context, verbs: Verbs): Steps<Report[]> {
   const reports: Report[] = [];
   const sources = [
     ...evidenceTexts(evidence).map((value) => ({ name: '', value })),
@@ -32,21 +33,23 @@ export function reportsIn({ evidence, toolCalls = [] }: Context, verbs: Verbs): 
     const records = new Map<Owner, Particulars>();
     const recordOf = (owner: Owner): Particulars =>
       records.get(owner) ?? (records.set(owner, noParticulars()).get(owner) as Particulars);
-    visitFields(source.value, (field) => {
-      scanField(field, (fact) => note(recordOf(field.owner), fact));
+    for (const field of fieldsOf(source.value, 1)) {
+      yield* scanField(field, (fact) => note(recordOf(field.owner), fact), 1);
+      yield;
       const around = (): Particulars[] => lineOf(field.owner).map(recordOf);
       if (typeof field.value === 'string' && /\s/.test(field.value)) {
-        for (const { text } of splitSentences(field.value)) {
+        for (const { text } of yield* sentencesInSteps(field.value, 1)) {
+          yield;
           const words = wordsOf(text);
           const actions = isEvent(text) ? actionsIn(words, verbs) : [];
           if (actions.length > 0)
-            reports.push({ actions, things: thingsIn(words), about: [particularsOf(text), ...around()] });
+            reports.push({ actions, things: thingsIn(words), about: [yield* particularsOf(text), ...around()] });
         }
       }
       const actions = actionsIn(wordsOfField(field, source.name), verbs);
       if (actions.length > 0)
         reports.push({ actions, things: [], about: around(), isOrigin: /^created/i.test(field.name) });
-    });
+    }
   }
   return reports;
 }

@@ -1,4 +1,5 @@
-import { splitSentences } from '../../../text/sentences.js';
+import { sentencesInSteps } from '../../../text/sentences.js';
+import { gathered, type Steps } from '../../../text/steps.js';
 import { figuresIn } from './figures.js';
 import { contentWords, lacking } from './words.js';
 
@@ -16,17 +17,17 @@ export interface Known {
 
 const ASKS = /\?\W*$|^(?:what|which|when|where|who|how|is|are|do|does|can|could|will|would|should|please)\b/i;
 
-export function knownFrom(request: string, evidence: string): Known {
-  const words = contentWords(request);
-  const questions = splitSentences(request).filter(({ text }) => ASKS.test(text));
-  const asked = contentWords(questions.map(({ text }) => text).join(' '));
+export function* knownFrom(request: string, evidence: string): Steps<Known> {
+  const words = yield* gathered(request, contentWords);
+  const questions = (yield* sentencesInSteps(request, 1)).filter(({ text }) => ASKS.test(text));
+  const asked = yield* gathered(questions.map(({ text }) => text).join(' '), contentWords);
   return {
     words,
     asked,
     told: new Set(lacking(words, asked)),
-    familiar: new Set([...words, ...contentWords(evidence)]),
-    requestFigures: figuresIn(request),
-    evidenceFigures: figuresIn(evidence),
+    familiar: yield* gathered(`${request}\n${evidence}`, contentWords),
+    requestFigures: yield* gathered(request, figuresIn),
+    evidenceFigures: yield* gathered(evidence, figuresIn),
   };
 }
 

@@ -1,6 +1,7 @@
 import type { Context, ToolCall } from '../../../core/context.js';
 import { withoutAbsent } from '../../../core/record.js';
-import { splitSentences } from '../../../text/sentences.js';
+import { sentencesInSteps } from '../../../text/sentences.js';
+import { each, type Steps } from '../../../text/steps.js';
 import { contentWords } from './words.js';
 
 /** A piece of evidence, or part of one. */
@@ -41,13 +42,16 @@ function resultText({ name, result }: ToolCall): string {
   return `${name} succeeded${text ? `: ${text}` : '.'}`;
 }
 
-export function passagesOf(sources: readonly Source[]): Passage[] {
-  const parts = sources.flatMap(({ id, text }) =>
-    splitSentences(withoutJson(text)).flatMap((sentence) =>
-      slices(sentence.text, LONGEST_PASSAGE).map((part) => ({ id, part })),
-    ),
-  );
-  return parts.map(({ id, part }, position) => ({ id, text: part, words: contentWords(part), position }));
+export function* passagesOf(sources: readonly Source[]): Steps<Passage[]> {
+  const passages: Passage[] = [];
+  for (const { id, text } of sources) {
+    for (const sentence of yield* sentencesInSteps(withoutJson(text), 1)) {
+      for (const part of slices(sentence.text, LONGEST_PASSAGE)) {
+        if (passages.push({ id, text: part, words: contentWords(part), position: passages.length }) % 8 === 0) yield;
+      }
+    }
+  }
+  return passages;
 }
 
 /** JSON as `name: value` pairs, a line for each item of a list. A small model cannot read braces. */
@@ -92,14 +96,38 @@ export function packed<T extends Source>(items: readonly T[], size: number): T[]
 
 /** Every passage, the likeliest to bear on the `own` words first. Rare words count most, and those of the `hint` a little. */
 export function closestFirst(passages: readonly Passage[], own: ReadonlySet<string>, hint = ''): Passage[] {
-  const weights = [...new Set([...own, ...contentWords(hint)])].map((word) => {
-    const holders = passages.reduce((count, { words }) => count + Number(words.has(word)), 0);
-    return { word, weight: Math.log(1 + passages.length / (holders + 0.5)) * (own.has(word) ? 1 : 0.25) };
+  const places = [...passages.keys()];
+  const holdersOf = (word: string): number[] => places.filter((at) => passages[at]?.words.has(word));
+  return rankedBy(passages, holdersOf, own, contentWords(hint));
+}
+
+/** `closestFirst` for many claims: the time for one does not grow with words that no passage holds. */
+export function* rankerOf(passages: readonly Passage[]): Steps<Ranker> {
+  const holders = new Map<string, number[]>();
+  yield* each(passages, ({ words }, at) => {
+    for (const word of words) holders.get(word)?.push(at) ?? holders.set(word, [at]);
   });
-  const scored = passages.map((passage) => ({
-    passage,
-    score: weights.reduce((sum, { word, weight }) => sum + (passage.words.has(word) ? weight : 0), 0),
-  }));
+  return { holders, rank: (own, hint) => rankedBy(passages, (word) => holders.get(word) ?? [], own, hint) };
+}
+
+export interface Ranker {
+  /** Each word of the passages, with the places of those that hold it. */
+  readonly holders: ReadonlyMap<string, readonly number[]>;
+  rank(own: ReadonlySet<string>, hint: Iterable<string>): Passage[];
+}
+
+function rankedBy(
+  passages: readonly Passage[],
+  holdersOf: (word: string) => readonly number[],
+  own: ReadonlySet<string>,
+  hint: Iterable<string>,
+): Passage[] {
+  const scored = passages.map((passage) => ({ passage, score: 0 }));
+  for (const word of new Set([...own, ...hint])) {
+    const holders = holdersOf(word);
+    const weight = Math.log(1 + passages.length / (holders.length + 0.5)) * (own.has(word) ? 1 : 0.25);
+    for (const at of holders) (scored[at] as { score: number }).score += weight;
+  }
   return scored.sort((a, b) => b.score - a.score).map(({ passage }) => passage);
 }
 

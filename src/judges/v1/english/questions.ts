@@ -31,7 +31,7 @@ const OPENS_QUESTION = new RegExp(`(?:^|[,:] )(?:${WH}|${AUXILIARY}|whether|if (
 
 /** The things that an English request asks, in order. Any request that is not blank has at least one. */
 export function questionsOf(request: string): Question[] {
-  const sentences = splitSentences(request).map(({ text }) =>
+  const sentences = splitSentences(request, 1).map(({ text }) =>
     text.replace(/\s+/g, ' ').replace(/’/g, "'").replace(NO_APOSTROPHE, "$1's"),
   );
   const asked: { text: string; kind: Question['kind'] }[] = [];

@@ -1,4 +1,5 @@
-import { type Sentence, splitSentences } from '../../../text/sentences.js';
+import { type Sentence, sentencesInSteps } from '../../../text/sentences.js';
+import type { Steps } from '../../../text/steps.js';
 import { gapIn } from './admission.js';
 import { isPlainQuestion, RHETORICAL } from './asking.js';
 import { isLeadIn, withoutAttribution } from './attribution.js';
@@ -35,17 +36,19 @@ const INABILITY =
  * Reads an English answer sentence by sentence. Whatever is not plainly a courtesy, a question or an admission that
  * something is unknown is a claim, so that a wording which these rules do not know gets checked.
  */
-export function statementsOf(output: string, request = '', evidence = ''): Statement[] {
-  const known = knownFrom(request, evidence);
+export function* statementsOf(output: string, request = '', evidence = ''): Steps<Statement[]> {
+  const known = yield* knownFrom(request, evidence);
   // In "Steps: 1. Wash 2. Rinse", each number ends the sentence before its item.
   const hasInlineList = /: 1\. .* 2\. /.test(output.slice(0, LONGEST_LOOK));
-  const statements = splitSentences(output).map((sentence): Statement => {
+  const statements: Statement[] = [];
+  for (const sentence of yield* sentencesInSteps(output, 1)) {
     const whole = withoutAttribution(tidied(sentence.text));
     const text = hasInlineList ? whole.replace(/(?:^| )1?\d\.$/, '') : whole;
     const opening = REPLY.exec(text);
     const reply = opening ? opening[1] !== undefined : undefined;
     const statement = { ...sentence, claims: [] as string[], admissions: [] as string[], reply, asksBack: false };
     for (const clause of clausesIn(text.slice(opening?.[0].length))) {
+      yield;
       if (isCourtesy(clause, known.words) || isLeadIn(clause, known.words) || isPleasantry(clause, known)) continue;
       // After a greeting or a word of sympathy, the yes or no is still the reply.
       const late = statement.claims.length === 0 ? REPLY.exec(clause) : null;
@@ -58,8 +61,9 @@ export function statementsOf(output: string, request = '', evidence = ''): State
       else if (isPlainQuestion(plain(clause), text.endsWith('?'), known)) statement.asksBack = true;
       else if (!assertsNothing(clause, known)) statement.claims.push(clause.replace(RHETORICAL, ''));
     }
-    return statement;
-  });
+    statements.push(statement);
+    yield;
+  }
   const saysMore = statements.some(
     ({ claims, admissions, asksBack }) => asksBack || claims.length + admissions.length > 0,
   );

@@ -2,6 +2,7 @@ import { isRecord } from '../../../core/record.js';
 import { strictObject } from '../../../models/asking/ask-json.js';
 import type { ChatModel } from '../../../models/model.js';
 import { renderSections } from '../../../models/sections.js';
+import { gathered } from '../../../text/steps.js';
 import type { Inquiry } from '../../grounding/inquiry.js';
 import { figuresAllowedBy, figuresIn } from '../english/figures.js';
 import { chunksOf, type Source } from '../english/passages.js';
@@ -46,7 +47,9 @@ export async function findingsByChat(inquiry: Inquiry, model: ChatModel, materia
   const { request, statements, sources, chunkSize } = material;
   const found = new Map<Statement, Finding>();
   const chunks = chunksOf(sources, chunkSize);
-  const allowed = figuresAllowedBy([request, ...sources.map(({ text }) => text)].join('\n'));
+  const allowed = await inquiry.inTurns(
+    gathered([request, ...sources.map(({ text }) => text)].join('\n'), figuresAllowedBy),
+  );
   for (const chunk of chunks.length > 0 ? chunks : [[]]) {
     for (let from = 0; from < statements.length; from += SENTENCES_A_CALL) {
       const batch = statements.slice(from, from + SENTENCES_A_CALL);

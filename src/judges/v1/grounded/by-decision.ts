@@ -42,7 +42,7 @@ export async function findingsByDecision(
   const keepIfWeaker = (sentence: number, finding: Finding): void => {
     if ((finding.probability ?? 0) < (findings[sentence]?.probability ?? 2)) findings[sentence] = finding;
   };
-  for (const claim of claimsIn(statements, context)) {
+  for await (const claim of claimsIn(statements, context, inquiry.inTurns)) {
     const { probability, passage } = await (model.embedded ? bySmallModel : byCapableModel)(inquiry, settings, claim);
     const conflicts = passage && shareIn(contentWords(claim.text), passage.words) >= SAME_SUBJECT;
     const result = probability >= threshold ? 'supported' : conflicts ? 'contradicted' : 'unsupported';

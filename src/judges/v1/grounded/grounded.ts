@@ -55,7 +55,7 @@ export async function sentenceChecks(
   context: Context,
   { chunkSize = defaultChunkSize(method.model), weights = GROUNDED_WEIGHTS }: { chunkSize?: number; weights?: Signs },
 ): Promise<Verdict[]> {
-  const statements = statementsOf(context.output ?? '', context.input, evidenceTextOf(context));
+  const statements = await inquiry.inTurns(statementsOf(context.output ?? '', context.input, evidenceTextOf(context)));
   requireAtMost(MAX_SENTENCES, statements, 'sentences in the output');
   const material = { request: context.input, statements, sources: sourcesOf(context), chunkSize };
   const findings =

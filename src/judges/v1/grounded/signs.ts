@@ -1,7 +1,8 @@
 import type { Context } from '../../../core/context.js';
-import { factsIn } from '../../../text/facts/read.js';
-import { objectionsTo } from '../../rules/facts/objections.js';
-import { closestFirst, evidenceTextOf, type Passage, passagesOf, sourcesOf } from '../english/passages.js';
+import { factsInSteps } from '../../../text/facts/read.js';
+import { gathered, mapped, type Steps, type Turns } from '../../../text/steps.js';
+import { objectionsInSteps } from '../../rules/facts/objections.js';
+import { evidenceTextOf, type Passage, passagesOf, rankerOf, sourcesOf } from '../english/passages.js';
 import type { Statement } from '../english/statements.js';
 import { contentWords, lacking, plain, shareIn } from '../english/words.js';
 import { GLUE } from './glue.js';
@@ -32,36 +33,32 @@ export interface Claim {
   readonly signs: Signs;
 }
 
-export function claimsIn(statements: readonly Statement[], context: Context): Claim[] {
-  const { input: request = '', output = '' } = context;
-  const evidence = evidenceTextOf(context);
-  const passages = passagesOf(sourcesOf(context));
-  const given = new Set(passages.flatMap(({ words }) => [...words]));
-  const asked = contentWords(request);
-  const pairs = wordPairs(evidence);
-  // An answer may repeat the customer's own amount or date. Whether it asserts it is for the model to say.
-  const falseFacts = objectionsTo(factsIn(output), context, AUTHORITY).filter(({ cause }) => cause !== 'from the user');
+interface Clause {
+  readonly text: string;
+  readonly words: ReadonlySet<string>;
+  /** How many of its words are neither in the evidence nor in the request. */
+  readonly novel: number;
+}
 
-  const clauses = statements.flatMap((statement, sentence) =>
-    clausesOf(statement, statements, request).map((text) => {
-      const words = new Set(lacking(contentWords(text), GLUE));
-      return { text, sentence, statement, words, novel: lacking(words, given, asked).length };
-    }),
-  );
-  const total = (of: (clause: (typeof clauses)[number]) => number): number =>
-    clauses.reduce((sum, clause) => sum + of(clause), 0);
-  const length = total(({ words }) => words.size);
-  const ofAnswer = {
-    answerNewWords: Math.log1p(total(({ novel }) => novel)),
-    answerCopied: shareIn(wordPairs(output), pairs),
-    answerLength: Math.log1p(Math.min(length, LONGEST)),
-    evidenceLength: Math.log1p(Math.min(given.size, LONGEST)),
-  };
+/** The claims in order. Each is made when it is asked for, since each ranks all of the evidence. */
+export async function* claimsIn(
+  statements: readonly Statement[],
+  context: Context,
+  inTurns: Turns,
+): AsyncGenerator<Claim> {
+  const { input: request = '' } = context;
+  const { ranker, given, asked, falseFacts, clauses, ofAnswer } = await inTurns(readAnswer(statements, context));
 
-  return clauses.map(({ text, sentence, statement, words, novel }) => {
-    const hint = [request.slice(-LONGEST_HINT), statements[sentence - 1]?.text, statement.text].join(' ');
-    const ranked = closestFirst(passages, contentWords(text), hint);
+  function* claimOf(
+    { text, words, novel }: Clause,
+    sentence: number,
+    hint: readonly string[],
+    isFalse: (text: string) => boolean,
+  ): Steps<Claim> {
+    const ranked = ranker.rank(yield* gathered(text, contentWords), hint);
+    yield;
     const premise = premiseFor(text, ranked);
+    yield;
     const signs = {
       ...ofAnswer,
       length: Math.log1p(Math.max(words.size, SHORTEST)),
@@ -73,11 +70,56 @@ export function claimsIn(statements: readonly Statement[], context: Context): Cl
       dropsNot: Number(dropsNot(text, premise)),
       firstPerson: Number(/\b(?:i|my|me)\b(?!\.e)/.test(plain(text))),
     };
-    const hasFalseFact = falseFacts.some(
-      ({ fact }) => fact.start < statement.end && fact.end > statement.start && plain(text).includes(plain(fact.text)),
-    );
-    return { text, sentence, ranked, premise, hasFalseFact, signs };
-  });
+    return { text, sentence, ranked, premise, hasFalseFact: isFalse(plain(text)), signs };
+  }
+
+  for (const [sentence, { text, start, end }] of statements.entries()) {
+    const around = [request.slice(-LONGEST_HINT), statements[sentence - 1]?.text, text].join(' ');
+    const hint = [...(await inTurns(gathered(around, contentWords)))].filter((word) => given.has(word));
+    const own = falseFacts.filter(({ fact }) => fact.start < end && fact.end > start);
+    const isFalse = finderOf(new Set(await inTurns(mapped(own, ({ fact }) => plain(fact.text)))));
+    for (const clause of clauses[sentence] ?? []) yield await inTurns(claimOf(clause, sentence, hint, isFalse));
+  }
+}
+
+/** What the claims of one answer have in common. */
+function* readAnswer(statements: readonly Statement[], context: Context) {
+  const { input: request = '', output = '' } = context;
+  const ranker = yield* rankerOf(yield* passagesOf(sourcesOf(context)));
+  const given = new Set(ranker.holders.keys());
+  const asked = yield* gathered(request, contentWords);
+  const objections = yield* objectionsInSteps(yield* factsInSteps(output, 1), context, AUTHORITY, 1);
+  // An answer may repeat the customer's own amount or date. Whether it asserts it is for the model to say.
+  const falseFacts = objections.filter(({ cause }) => cause !== 'from the user');
+
+  const clauses: Clause[][] = statements.map(() => []);
+  let [length, newWords] = [0, 0];
+  for (const [sentence, statement] of statements.entries()) {
+    for (const text of clausesOf(statement, statements, request)) {
+      const words = new Set(lacking(yield* gathered(text, contentWords), GLUE));
+      const novel = lacking(words, given, asked).length;
+      clauses[sentence]?.push({ text, words, novel });
+      length += words.size;
+      newWords += novel;
+    }
+  }
+  const ofAnswer = {
+    answerNewWords: Math.log1p(newWords),
+    answerCopied: shareIn(yield* wordPairs(output), yield* wordPairs(evidenceTextOf(context))),
+    answerLength: Math.log1p(Math.min(length, LONGEST)),
+    evidenceLength: Math.log1p(Math.min(given.size, LONGEST)),
+  };
+  return { ranker, given, asked, falseFacts, clauses, ofAnswer };
+}
+
+/** Whether a text holds any of these parts. It looks once for each of their lengths, and not once for each part. */
+function finderOf(parts: ReadonlySet<string>): (text: string) => boolean {
+  const lengths = [...new Set(Array.from(parts, ({ length }) => length))];
+  return (text) =>
+    lengths.some((length) => {
+      for (let at = 0; at + length <= text.length; at++) if (parts.has(text.slice(at, at + length))) return true;
+      return false;
+    });
 }
 
 /** A yes or a no that nothing explains is itself the claim. */

@@ -1,3 +1,4 @@
+import { piecesOf, type Steps } from '../../../text/steps.js';
 import { figuresIn } from '../english/figures.js';
 import type { Passage } from '../english/passages.js';
 import { contentWords, lacking, plain, shareIn, stem } from '../english/words.js';
@@ -7,9 +8,17 @@ const NEGATION = /\b(?:no|not|cannot|never|without|unable|nor|neither)\b|n't\b/;
 export const SAME_SUBJECT = 0.5;
 
 /** Each word with the one after it, so that copied phrases can be told from scattered words. */
-export function wordPairs(text: string): Set<string> {
-  const words = (plain(text).match(/[\p{L}\p{N}]+/gu) ?? []).map(stem);
-  return new Set(words.slice(1).map((word, at) => `${words[at]} ${word}`));
+export function* wordPairs(text: string): Steps<Set<string>> {
+  const pairs = new Set<string>();
+  let last: string | undefined;
+  for (const piece of piecesOf(text)) {
+    for (const word of (plain(piece).match(/[\p{L}\p{N}]+/gu) ?? []).map(stem)) {
+      if (last !== undefined) pairs.add(`${last} ${word}`);
+      last = word;
+    }
+    yield;
+  }
+  return pairs;
 }
 
 /** The capitalised words that open no sentence, quotation or list item. */

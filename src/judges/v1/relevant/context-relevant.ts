@@ -59,7 +59,7 @@ async function byDecision(
   sources: Source[],
   threshold: number,
 ): Promise<Verdict[]> {
-  const passages = passagesOf(sources);
+  const passages = await inquiry.inTurns(passagesOf(sources));
   const limits = { chunkSize: defaultChunkSize(model), enough: threshold };
   const checks: Verdict[] = [];
   for (const [at, question] of questionsToJudge(request).entries()) {

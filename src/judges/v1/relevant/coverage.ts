@@ -39,8 +39,10 @@ export async function coverageOf(
     admissions.map((gap) => new Set(lacking(contentWords(gap), VAGUE))),
   );
   const named = new Map(gaps.flatMap((gap) => namedBy(gap, questions).map((question) => [question, gap] as const)));
-  const said = passagesOf(
-    statements.flatMap(({ claims, reply, text }) => (claims.length > 0 || reply !== undefined ? [{ text }] : [])),
+  const said = await inquiry.inTurns(
+    passagesOf(
+      statements.flatMap(({ claims, reply, text }) => (claims.length > 0 || reply !== undefined ? [{ text }] : [])),
+    ),
   );
   const scores: number[] = [];
   for (const question of questions) {

@@ -46,8 +46,8 @@ export function relevant(model: ModelLike, options: NarrowJudgeOptions = {}): Ju
           checks = await questionChecksByChat(inquiry, method.model, TASK, sections, questions);
         } else {
           const limits = { chunkSize: defaultChunkSize(method.model), enough: method.threshold };
-          const statements = statementsOf(output, input, evidenceTextOf(context));
-          const evidence = method.model.embedded ? passagesOf(sourcesOf(context)) : [];
+          const statements = await inquiry.inTurns(statementsOf(output, input, evidenceTextOf(context)));
+          const evidence = method.model.embedded ? await inquiry.inTurns(passagesOf(sourcesOf(context))) : [];
           const coverage = await coverageOf(inquiry, method.model, questions, statements, limits, evidence);
           checks = coverage.map(({ question: { text }, probability }, at) =>
             scoredCheck(`question ${at + 1}`, probability, method.threshold, {

@@ -32,10 +32,10 @@ export async function judgeQuestions(
   const { input = '', output = '' } = context;
   if (isSmallTalk(input)) return { filed: [], advice: async () => [] };
   const chunkSize = defaultChunkSize(checker);
-  const passages = passagesOf(sourcesOf(context));
+  const passages = await inquiry.inTurns(passagesOf(sourcesOf(context)));
   const lookUp = (question: Question): Promise<Answering> =>
     bestAnswer(inquiry, checker, question, passages, { chunkSize, enough: 1 });
-  const statements = statementsOf(output, input, evidenceTextOf(context));
+  const statements = await inquiry.inTurns(statementsOf(output, input, evidenceTextOf(context)));
   const limits = { chunkSize, enough: 0.5 };
   const coverage = await coverageOf(inquiry, checker, questions, statements, limits, passages);
 

@@ -59,3 +59,29 @@ test('spans are in order, give back the text, and leave out no word', () => {
 test.each(['.', 'a. ', ' ', 'a', '\n', '1. '])('copes with 300,000 repeats of %j', (unit) => {
   expect(texts(`${unit.repeat(300_000)}\nThe end`).at(-1)).toBe('The end');
 });
+
+const OTHER_SCRIPTS = [
+  ['वापसी मुफ़्त है।', 'डिलीवरी तेज़ है॥', 'ফেরত বিনামূল্যে।'],
+  ['هل الإرجاع مجاني؟', 'واپسی مفت ہے۔', 'نعم'],
+  ['Վերադարձն անվճար է։', 'መመለስ ነጻ ነው።', 'အခမဲ့ဖြစ်သည်။', 'ឥតគិតថ្លៃ។', 'Ναι'],
+  ['It is free.[1][2]', 'Ask us.【3†faq】', 'Thanks'],
+];
+
+test.each(OTHER_SCRIPTS)('%s ends a sentence', (...sentences) => {
+  expect(texts(sentences.join(' '))).toEqual(sentences);
+});
+
+test('scripts without spaces keep their closing quotes, and may use plain stops', () => {
+  expect(texts('「無料です。」「はい。」と言った｡你好!价格是3.5元')).toEqual([
+    '「無料です。」',
+    '「はい。」と言った｡',
+    '你好!',
+    '价格是3.5元',
+  ]);
+});
+
+test('revision 1 cuts as the first release did', () => {
+  const cut = (source) => splitSentences(source, 1).map(({ text }) => text);
+  for (const sentences of OTHER_SCRIPTS) expect(cut(sentences.join(' '))).toEqual([sentences.join(' ')]);
+  expect(cut('「はい。」と言った。你好!再见')).toEqual(['「はい。', '」と言った。', '你好!再见']);
+});
