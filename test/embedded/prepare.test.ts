@@ -162,6 +162,7 @@ describe('a model on disk', () => {
 
   test.each([
     ['other bytes', 'a text', /not a usable GGUF/],
+    ['a damaged count', Buffer.from(tinyGguf()).fill(0xff, 8, 14), /header is damaged/],
     ['a cut header', tinyGguf().subarray(0, 30), /not a usable GGUF/],
     ['T5', tinyGguf('Flan', 't5'), /T5 model.*original repository/],
   ])('is refused if it is a GGUF of %s', async (_, content, message) => {

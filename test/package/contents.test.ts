@@ -15,7 +15,6 @@ test('beside code, types and the web page, the file holds the licences, the READ
   expect(paths.filter((path) => !/^dist\/(.*\.(js|d\.ts)|web\/assets\/.*\.(css|svg))$/.test(path)).sort()).toEqual([
     'LICENSE',
     'README.md',
-    'dist/vendor/LICENSES.md',
     'dist/web/LICENSES.md',
     'dist/web/index.html',
     'package.json',
@@ -29,7 +28,7 @@ test('beside code, types and the web page, the file holds the licences, the READ
 
 test('the code imports no package that users lack', () => {
   const imported = paths
-    .filter((path) => /^dist\/(?!vendor|web).*\.js$/.test(path))
+    .filter((path) => /^dist\/(?!web).*\.js$/.test(path))
     .flatMap((path) => [
       ...read(path).matchAll(/(?:^(?:import|export) .*from |import\(|meta\.url\)\()['"]([@\w][^'"]*)['"]/gm),
     ])

@@ -7,6 +7,7 @@ const PART = /-(\d{5})-of-(\d{5})(\.gguf)$/i;
 /** Nearly lossless and as fast as any on a CPU, then ever smaller. */
 const PREFERRED = ['Q8_0', 'Q6_K', 'Q5_K_M', 'Q4_K_M', 'Q4_0'];
 const MAX_LISTED = 12;
+const MAX_ENTRIES = 50_000;
 
 /** The GGUF models among `paths`: a split model counts once, and a vision projector is no model. */
 export function ggufChoices(paths: readonly string[]): string[] {
@@ -40,20 +41,23 @@ export async function inspectGguf(path: string, shownAs: string): Promise<{ engl
   const refuse = (reason: string): ConfigError =>
     new ConfigError(`${shownAs} is not a usable GGUF file (${reason}): name a GGUF file, or a model's whole folder.`);
   const file = await open(path);
-  const { buffer } = await file.read(Buffer.alloc(4), 0, 4, 0).finally(() => file.close());
-  if (buffer.toString() !== 'GGUF') throw refuse('it starts with other bytes');
-  const { gguf } = await import('@huggingface/gguf');
-  const header = await gguf(path, { allowLocalFile: true }).catch((error: unknown) => {
+  const { buffer } = await file.read(Buffer.alloc(24), 0, 24, 0).finally(() => file.close());
+  if (buffer.toString('latin1', 0, 4) !== 'GGUF') throw refuse('it starts with other bytes');
+  // The counts of tensors and of settings. The parser would take them on trust, and run out of memory.
+  if ([8, 16].some((at) => buffer.readBigUInt64LE(at) > MAX_ENTRIES)) throw refuse('its header is damaged');
+  const { readGgufFileInfo } = await import('node-llama-cpp');
+  const reading = { sourceType: 'filesystem', spliceSplitFiles: false, logWarnings: false } as const;
+  const header = await readGgufFileInfo(path, reading).catch((error: unknown) => {
     throw refuse(messageOf(error));
   });
   // The parser reads zeros past the end of a file.
-  const lastOffset = header.tensorInfos.reduce((last, { offset }) => Math.max(last, Number(offset)), 0);
-  if (Number(header.tensorDataOffset) + lastOffset > (await stat(path)).size) throw refuse('it is cut short');
-  const metadata = header.metadata as Record<string, unknown>;
-  if (/^t5/.test(String(metadata['general.architecture']))) {
+  const offsets = (header.tensorInfo ?? []).map(({ fileOffset }) => Number(fileOffset));
+  if (Math.max(header.metadataSize, ...offsets) > (await stat(path)).size) throw refuse('it is cut short');
+  const { architecture, name, basename: family } = header.metadata.general ?? {};
+  if (/^t5/.test(String(architecture))) {
     throw new ConfigError(
       `${shownAs} is a T5 model, which cannot run as GGUF: name its original repository or folder.`,
     );
   }
-  return { englishOnly: isEnglishOnly(basename(path), metadata['general.name'], metadata['general.basename']) };
+  return { englishOnly: isEnglishOnly(basename(path), name, family) };
 }

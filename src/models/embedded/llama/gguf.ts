@@ -1,23 +1,21 @@
-import { GGMLQuantizationType, type GGUFTypedMetadata, GGUFValueType, serializeGgufMetadata } from '@huggingface/gguf';
 import { Q8_BLOCK, Q8_BLOCK_BYTES } from './quantize.js';
 
 const ALIGNMENT = 32;
+const VALUE_TYPE = { uint32: 4, int32: 5, float32: 6, bool: 7, string: 8, array: 9 } as const;
+const TENSOR_TYPE = { f32: 0, q8: 8 } as const;
 
-export interface Field {
-  readonly type: GGUFValueType;
-  readonly subType?: GGUFValueType;
-  readonly value: unknown;
-}
+/** A value as GGUF stores it, after the number of its type. */
+export type Field = Uint8Array;
 export type Metadata = Record<string, Field>;
 
 /** Makers of GGUF's typed values. */
 export const field = {
-  text: (value: string): Field => ({ type: GGUFValueType.STRING, value }),
-  count: (value: number): Field => ({ type: GGUFValueType.UINT32, value }),
-  real: (value: number): Field => ({ type: GGUFValueType.FLOAT32, value }),
-  flag: (value: boolean): Field => ({ type: GGUFValueType.BOOL, value }),
-  texts: (value: string[]): Field => ({ type: GGUFValueType.ARRAY, subType: GGUFValueType.STRING, value }),
-  integers: (value: number[]): Field => ({ type: GGUFValueType.ARRAY, subType: GGUFValueType.INT32, value }),
+  text: (value: string): Field => typed(VALUE_TYPE.string, [text(value)]),
+  count: (value: number): Field => typed(VALUE_TYPE.uint32, [uint32(value)]),
+  real: (value: number): Field => typed(VALUE_TYPE.float32, [new Uint8Array(Float32Array.of(value).buffer)]),
+  flag: (value: boolean): Field => typed(VALUE_TYPE.bool, [Uint8Array.of(Number(value))]),
+  texts: (values: string[]): Field => list(VALUE_TYPE.string, values.map(text)),
+  integers: (values: number[]): Field => list(VALUE_TYPE.int32, values.map(uint32)),
 };
 
 export interface TensorLayout {
@@ -43,19 +41,30 @@ export function padding(bytes: number): Uint8Array {
 
 /** All of a GGUF file that comes before the weights of its first tensor. */
 export function ggufHeader(metadata: Metadata, tensors: readonly TensorLayout[]): Uint8Array {
-  const typed = { version: { value: 3 }, tensor_count: { value: BigInt(tensors.length) }, ...metadata };
-  // The library writes no table of tensors, so it must not pad before ours.
-  const parts = [serializeGgufMetadata(typed as unknown as GGUFTypedMetadata, { alignment: 1 })];
+  const fields = Object.entries(metadata);
+  const parts = [Buffer.from('GGUF'), uint32(3), uint64(tensors.length), uint64(fields.length)];
+  for (const [key, value] of fields) parts.push(text(key), value);
   let offset = 0;
   for (const tensor of tensors) {
-    const name = Buffer.from(tensor.name);
-    const type = isQuantized(tensor) ? GGMLQuantizationType.Q8_0 : GGMLQuantizationType.F32;
-    parts.push(uint64(name.length), name, uint32(tensor.shape.length), ...tensor.shape.toReversed().map(uint64));
+    const type = isQuantized(tensor) ? TENSOR_TYPE.q8 : TENSOR_TYPE.f32;
+    parts.push(text(tensor.name), uint32(tensor.shape.length), ...tensor.shape.toReversed().map(uint64));
     parts.push(uint32(type), uint64(offset));
     offset += storedBytes(tensor) + padding(storedBytes(tensor)).length;
   }
   const header = Buffer.concat(parts);
   return Buffer.concat([header, padding(header.length)]);
+}
+
+function typed(type: number, parts: readonly Uint8Array[]): Field {
+  return Buffer.concat([uint32(type), ...parts]);
+}
+
+function list(type: number, items: readonly Uint8Array[]): Field {
+  return typed(VALUE_TYPE.array, [uint32(type), uint64(items.length), ...items]);
+}
+
+function text(value: string): Uint8Array {
+  return Buffer.concat([uint64(Buffer.byteLength(value)), Buffer.from(value)]);
 }
 
 function uint32(value: number): Uint8Array {

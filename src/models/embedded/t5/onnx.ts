@@ -1,6 +1,8 @@
-import protobuf from 'protobufjs';
+import { PbfWriter } from 'pbf';
+import { compile } from 'pbf/compile';
+import schema from 'protocol-buffers-schema';
 
-/** The few messages of the ONNX format that the graph uses, by their field numbers. */
+/** The few messages of the ONNX format that the graph uses, by their field numbers. Only a `oneof` has its zero written. */
 const SCHEMA = `syntax = "proto2";
 message Model { optional int64 irVersion = 1; optional Graph graph = 7; repeated Opset opsets = 8; }
 message Opset { optional string domain = 1; optional int64 version = 2; }
@@ -13,7 +15,7 @@ message Node {
   repeated Attribute attributes = 5; optional string domain = 7;
 }
 message Attribute {
-  optional string name = 1; optional float f = 2; optional int64 i = 3; repeated int64 ints = 8; optional int32 type = 20;
+  optional string name = 1; oneof value { float f = 2; int64 i = 3; } repeated int64 ints = 8; optional int32 type = 20;
 }
 message Tensor {
   repeated int64 dims = 1; optional int32 type = 2; optional string name = 8; optional bytes raw = 9;
@@ -87,7 +89,9 @@ export function onnxGraph(): OnnxGraph {
         { domain: '', version: 23 },
         { domain: 'com.microsoft', version: 1 },
       ];
-      return protobuf.parse(SCHEMA).root.lookupType('Model').encode({ irVersion: 11, opsets, graph }).finish();
+      const writer = new PbfWriter();
+      compile(schema.parse(SCHEMA)).writeModel({ irVersion: 11, opsets, graph }, writer);
+      return writer.finish();
     },
   };
 }
