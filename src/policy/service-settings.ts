@@ -1,11 +1,12 @@
 import { z } from 'zod';
+import { toMilliseconds } from '../core/duration.js';
 import { messageOf } from '../core/errors.js';
 import { compilePattern } from '../text/pattern.js';
-import { fraction, text } from './fields.js';
+import { duration, fraction, text } from './fields.js';
 import type { Source } from './source.js';
 import { readFields } from './validate.js';
 
-export const WEBHOOK_EVENTS = ['run.reviewed', 'run.completed'] as const;
+export const WEBHOOK_EVENTS = ['run.reviewed', 'run.completed', 'action.reviewed', 'action.expired'] as const;
 
 const AUDIT_FIELDS = {
   share: fraction.optional().describe("Each draft's chance of being drawn for labelling. Default: 0."),
@@ -50,6 +51,7 @@ export const SERVICE_FIELDS = {
     .min(0)
     .optional()
     .describe('Requests that may wait for a turn. Default: 1024; Ollama or embedded 100.'),
+  approvalTimeout: duration.optional().describe('A held tool call must be approved and run within this. Default: 72h.'),
   audit: z.strictObject(AUDIT_FIELDS).optional().describe('The random draw for labelling.'),
   webhook: z.strictObject(WEBHOOK_FIELDS).optional().describe('Tells the application of reviews and queued runs.'),
   proxy: z.strictObject(PROXY_FIELDS).optional().describe("The routes for OpenAI's and Anthropic's clients."),
@@ -67,6 +69,11 @@ export function readServiceSettings(value: unknown, source: Source): ServiceSett
   const { audit, webhook } = settings;
   if (audit?.limit !== undefined && !audit.share) {
     throw source.error(['service', 'audit', 'limit'], 'With no draw this limit could never warn: set "share" too.');
+  }
+  try {
+    if (settings.approvalTimeout !== undefined) toMilliseconds(settings.approvalTimeout, '"approvalTimeout"');
+  } catch (thrown) {
+    throw source.error(['service', 'approvalTimeout'], messageOf(thrown));
   }
   if (webhook && !isPlainHttp(webhook.url)) {
     throw source.error(['service', 'webhook', 'url'], '"url" must be an http or https address with no password in it.');

@@ -6,6 +6,7 @@ import { observeRequests } from './observe/requests.js';
 import type { OpenService } from './open.js';
 import { PROXY_ENDPOINTS, proxyRoutes } from './proxy/routes.js';
 import { refusalOf } from './refusal.js';
+import { ACTION_ENDPOINTS } from './routes/actions.js';
 import { HISTORY_ENDPOINTS } from './routes/history.js';
 import { JUDGMENT_ENDPOINT } from './routes/judgments.js';
 import { LABEL_ENDPOINTS } from './routes/labels.js';
@@ -18,6 +19,7 @@ import { webRoutes } from './web.js';
 const ENDPOINTS = [
   ...RUN_ENDPOINTS,
   JUDGMENT_ENDPOINT,
+  ...ACTION_ENDPOINTS,
   ...REVIEW_ENDPOINTS,
   ...LABEL_ENDPOINTS,
   ...HISTORY_ENDPOINTS,

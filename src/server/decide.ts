@@ -1,5 +1,7 @@
 import { toContext } from '../core/context.js';
 import type { Ruling } from '../loop/ruling.js';
+import type { StoredAction } from '../store/actions.js';
+import { EXPIRED_CALL, UNEDITABLE_CALL } from '../store/decide.js';
 import type { Claimant, NewReview, ReviewItem } from '../store/review.js';
 import type { StoredRun } from '../store/run.js';
 import type { ServedPolicy } from './policies.js';
@@ -17,17 +19,20 @@ export async function reviewItem({ store }: Service, id: string): Promise<Review
 
 async function undecidedItem(service: Service, id: string): Promise<ReviewItem> {
   const item = await reviewItem(service, id);
+  if (item.action?.state === 'expired') throw new Refusal(409, EXPIRED_CALL);
   if (!item.review) return item;
   const { reviewer, decision } = item.review;
   throw new Refusal(409, `${reviewer} has already decided to ${decision} this, and the first decision stands.`);
 }
 
-export async function claim(service: Service, id: string, claimant: Claimant, force?: boolean): Promise<ReviewItem> {
-  await undecidedItem(service, id);
+export async function claim(
+  service: Service,
+  id: string,
+  claimant: Claimant,
+  force?: boolean,
+): Promise<ReviewItem & { yours: boolean }> {
   const claimed = await service.store.claimReview(id, claimant, { lease: CLAIM_LEASE, force });
-  if (claimed) return claimed;
-  const { claim: theirs } = await undecidedItem(service, id);
-  throw new Refusal(409, `${theirs?.reviewer ?? 'A colleague'} has this open: take another, or send "force": true.`);
+  return { ...(claimed ?? (await reviewItem(service, id))), yours: claimed !== undefined };
 }
 
 /** The exact text that an approval would serve. It throws the refusal that the approval would meet. */
@@ -52,8 +57,9 @@ async function decideFirst(service: Service, id: string, review: NewReview): Pro
   const policy = findPolicy(service, item.policy);
   if (review.decision === 'approve') await checkApproval(service, item, review.response);
   const notify = (run: StoredRun): unknown => policy?.webhook?.event('run.reviewed', run);
-  const run = await service.store.decide(id, review, { notify });
-  service.observer.reviewed(run, id);
+  const notifyAction = (action: StoredAction): unknown => policy?.webhook?.actionEvent('action.reviewed', action);
+  const run = await service.store.decide(id, review, { notify, notifyAction });
+  service.observer.reviewed(run, id, review.decision);
   service.sendWebhooks();
   return run;
 }
@@ -70,6 +76,9 @@ async function checkApproval(service: Service, item: ReviewItem, response = item
   if (!policy) {
     throw new Refusal(409, `The policy "${item.policy}" is not served here: serve it, or reject the answer.`);
   }
+  if (item.action && edited) throw new Refusal(400, UNEDITABLE_CALL);
+  if (item.action) return response;
+  if (response === '') throw new Refusal(400, 'There is no draft to approve: give a response, or reject it.');
   const served = edited ? await service.store.previewEdit(item.runId, response) : response;
   const ofDraft = await rulingsOn(item.draft, item, policy);
   // Masking can hide a fault of what was written, or make one in what is served.

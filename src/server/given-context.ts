@@ -26,6 +26,12 @@ export function submissionFrom(body: GivenContext): Context {
   return log.messages ? { ...log, messages: log.messages.map(({ role, content }) => ({ role, content })) } : log;
 }
 
+/** The same for what led up to a tool call. It needs no question either. */
+export function leadUpFrom(body: GivenContext): Context {
+  const request = refusing(() => readRequest(body));
+  return { ...request, messages: request.messages?.map(({ role, content }) => ({ role, content })) };
+}
+
 function refusing(read: () => Context): Context {
   try {
     return read();

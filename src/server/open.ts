@@ -3,6 +3,7 @@ import { requireKnownOptions } from '../core/options.js';
 import type { Policy } from '../policy/load.js';
 import { openStore } from '../store/open.js';
 import type { Access } from './access.js';
+import { expireActions } from './actions.js';
 import {
   emptyOutbox,
   endInterruptedRuns,
@@ -117,7 +118,9 @@ export async function openService(
       start() {
         if (concurrency > 0) workOnJobs(service, concurrency, jobsInHand);
         outbox = emptyOutbox(service);
-        chores = [pruneRuns, watchAudits, watchStrandedRuns, endOrphanedRuns].map((chore) => chore(service));
+        chores = [pruneRuns, watchAudits, watchStrandedRuns, endOrphanedRuns, expireActions].map((chore) =>
+          chore(service),
+        );
         if (store.kind === 'sqlite') recovering = endInterruptedRuns(service, openedAt).catch(onError);
         warnOfUnservedLimits();
       },

@@ -10,7 +10,7 @@ export interface Observer {
   /** A run has ended and is stored. */
   ran(run: StoredRun): void;
   /** A person's decision on the item `id` is stored. */
-  reviewed(run: StoredRun, id: string): void;
+  reviewed(run: StoredRun, id: string, decision: 'approve' | 'reject'): void;
   /** Something was changed, such as a label or the policies. The fields hold no customer's text. */
   noted(what: string, fields: object): void;
   /** Something that an operator should know, such as a lost store or an abandoned webhook. */

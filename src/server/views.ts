@@ -1,5 +1,7 @@
 import { endedInFault } from '../loop/outcome.js';
+import type { StoredAction } from '../store/actions.js';
 import type { StoredDraft, StoredOutcome, StoredRun, RunSummary as Summary } from '../store/run.js';
+import type { Action } from './schemas/actions.js';
 import type { Reply } from './schemas/parts.js';
 import type { Outcome, Run, RunSummary } from './schemas/runs.js';
 
@@ -12,6 +14,12 @@ export function runView(run: StoredRun): Reply<typeof Run> {
 
 export function outcomeView({ id, policy }: StoredRun, outcome: StoredOutcome): Reply<typeof Outcome> {
   return { ...outcome, id, policy };
+}
+
+/** All of a checked call that its caller may see: no judgment, and nothing of who decided. */
+export function actionView(stored: StoredAction): Reply<typeof Action> {
+  const { owner: _owner, judgments: _judgments, heldFor: _heldFor, ...shown } = stored;
+  return shown;
 }
 
 /** The first release did not mark preferred judges. One that objected to a draft which passed can be no other. */

@@ -1,9 +1,10 @@
 import { createHmac } from 'node:crypto';
 import { ConfigError, messageOf } from '../core/errors.js';
 import { type ServiceSettings, WEBHOOK_EVENTS } from '../policy/service-settings.js';
+import type { StoredAction } from '../store/actions.js';
 import type { Delivery, DeliveryResult } from '../store/outbox.js';
 import type { StoredRun } from '../store/run.js';
-import { runView } from './views.js';
+import { actionView, runView } from './views.js';
 
 type EventType = (typeof WEBHOOK_EVENTS)[number];
 
@@ -11,6 +12,8 @@ type EventType = (typeof WEBHOOK_EVENTS)[number];
 export interface Webhook {
   /** The body to send about a run, or `undefined` if the policy does not ask for this event. */
   event(type: EventType, run: StoredRun): object | undefined;
+  /** The same about a tool call. */
+  actionEvent(type: EventType, action: StoredAction): object | undefined;
   /** Tries once. It never rejects. */
   send(delivery: Delivery): Promise<DeliveryResult>;
 }
@@ -30,11 +33,11 @@ export function webhookOf(settings: NonNullable<ServiceSettings['webhook']>, env
       `The webhook needs a secret of at least ${MIN_SECRET_BYTES} bytes in base64: set ${secretEnv}="whsec_$(openssl rand -base64 32)".`,
     );
   }
+  const bodyOf = (type: EventType, data: object): object | undefined =>
+    events.includes(type) ? { type, timestamp: new Date().toISOString(), data } : undefined;
   return {
-    event: (type, run) =>
-      events.includes(type)
-        ? { type, timestamp: new Date().toISOString(), data: { ...runView(run), owner: run.owner } }
-        : undefined,
+    event: (type, run) => bodyOf(type, { ...runView(run), owner: run.owner }),
+    actionEvent: (type, action) => bodyOf(type, { ...actionView(action), owner: action.owner }),
     async send(delivery) {
       const { id, body } = delivery;
       const timestamp = String(Math.floor(Date.now() / 1000));

@@ -4,6 +4,7 @@ import type { Judgment } from '../core/judgment.js';
 import { NO_USAGE } from '../core/usage.js';
 import type { HistoryEntry } from '../loop/history.js';
 import type { Outcome } from '../loop/outcome.js';
+import { actionRowsOf, type NewActionRow } from './actions.js';
 import { type Counts, countsOf } from './counts.js';
 import { drawAttempt } from './draw.js';
 import { maskIf } from './mask.js';
@@ -17,6 +18,7 @@ const RANDOM_STEPS = 2 ** 47;
 export interface Finished {
   readonly columns: Partial<Omit<RunRow, 'seq'>>;
   readonly items: Omit<ReviewRow, 'seq' | 'decided_at' | 'label' | 'decision' | `claim${string}`>[];
+  readonly actions: readonly NewActionRow[];
   readonly counts: Counts;
 }
 
@@ -29,20 +31,20 @@ export function finishedOf(row: Omit<RunRow, 'seq'>, completion: Completion): Fi
   const final = finalAttempt(outcome);
   const attempts = history.map(({ attempt }) => attempt);
   const drawn = drawAttempt(attempts, final, row.draw_share, randomInt(RANDOM_STEPS) / RANDOM_STEPS);
-  const held = status === 'HUMAN_REVIEW' && row.kind !== 'shadow';
+  const actions = actionRowsOf(row, completion.actions ?? []);
+  const heldCalls = actions.filter(({ state }) => state === 'held');
+  const held = status === 'HUMAN_REVIEW' && row.kind !== 'shadow' && heldCalls.length === 0;
+  const ofRun = { run_id: row.id, policy: row.policy, fingerprint, version, created_at: now };
+  const calls = heldCalls.map(({ id }) => ({ ...ofRun, id, attempt: final, held: 1, drawn: 0, served: 0 }) as const);
   const items = [...new Set([held ? final : undefined, drawn])]
     .filter((attempt) => attempt !== undefined)
     .map((attempt, index) => ({
+      ...ofRun,
       id: index === 0 ? row.id : `${row.id}.${attempt}`,
-      run_id: row.id,
-      policy: row.policy,
-      fingerprint,
-      version,
       attempt,
       held: toFlag(held && attempt === final),
       drawn: toFlag(attempt === drawn),
       served: toFlag(status === 'ACCEPTED' && attempt === final),
-      created_at: now,
     }));
 
   const given = {
@@ -53,7 +55,8 @@ export function finishedOf(row: Omit<RunRow, 'seq'>, completion: Completion): Fi
   const request = completion.request && maskIf(row.mask === 1, toContext(completion.request));
   const judges = history.flatMap(({ judgments }) => judgments.flatMap(modelsOf));
   return {
-    items,
+    items: [...calls, ...items],
+    actions,
     counts: countsOf(outcome, drafts, final),
     columns: {
       status,

@@ -52,7 +52,7 @@ export async function* exportLabels(
   for await (const rows of batches((after) => labels.where('seq', '>', after).orderBy('seq').limit(BATCH).execute())) {
     for (const row of rows) {
       const run = await getRun(sql, row.run_id);
-      if (run) yield* labelledRunOf(run, labelOf(row));
+      if (run && run.kind !== 'action') yield* labelledRunOf(run, labelOf(row));
     }
   }
 }
@@ -103,7 +103,7 @@ function labelledRunOf(run: StoredRun, { attempt, label, by, role, note, created
 
 function labelledDraftOf({ row, run, draft, masks }: Subject): LabelledDraft[] {
   const review = reviewOf(row);
-  if (!review || !draft) return [];
+  if (!review || !draft || review.call) return [];
   const { input, evidence, messages, toolCalls } = run.request;
   const { reviewer, decidedAt, note, response, attempt, label, corrected } = review;
   // An edit is stored as the customer is to get it, and a data set travels further than that.

@@ -1,7 +1,8 @@
 import { toMilliseconds } from '../core/duration.js';
 import { ConfigError } from '../core/errors.js';
+import { actionsOf, findActions, getAction, spendAction } from './actions.js';
 import { readDashboard } from './dashboard.js';
-import { decide, isRepeat, previewEdit } from './decide.js';
+import { decide, expireActions, isRepeat, previewEdit } from './decide.js';
 import { deleteRun, listDeletions } from './deletions.js';
 import { writeCheck } from './health.js';
 import { earlierRun } from './idempotency.js';
@@ -100,8 +101,13 @@ function storeOn(database: Database): Store {
     getReviewItem: (id) => getReviewItem(sql, id),
     claimReview: (id, claimant, options) => claimReview(sql, id, claimant, options),
     releaseReview: (id, claimant) => releaseReview(sql, id, claimant),
-    decide: (id, review, options) =>
-      sql.transaction().execute((transaction) => decide(transaction, id, review, options?.notify)),
+    decide: (id, review, hooks = {}) =>
+      sql.transaction().execute((transaction) => decide(transaction, id, review, hooks)),
+    getAction: (id, scope) => getAction(sql, id, scope?.owner),
+    actionsOf: (runId) => actionsOf(sql, runId),
+    findActions: (query) => findActions(sql, query),
+    spendAction: (id, action, scope) => spendAction(sql, id, action, scope?.owner),
+    expireActions: (options) => expireActions(sql, options?.notify),
     isRepeat: (id, review) => isRepeat(sql, id, review),
     previewEdit: (runId, edit) => previewEdit(sql, runId, edit),
     label: (id, label, scope) => sql.transaction().execute((transaction) => addLabel(transaction, id, label, scope)),

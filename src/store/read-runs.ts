@@ -79,6 +79,8 @@ export function runOf(row: Omit<RunRow, 'seq'>, reviewRows: readonly ReviewRow[]
   run.models = JSON.parse(row.models ?? '[]');
   run.reviews = reviewRows
     .flatMap((review) => reviewOf(review) ?? [])
+    // A decision on one of a run's calls says nothing of its answer.
+    .filter(({ call }) => !call || row.kind === 'action')
     .sort((a, b) => a.decidedAt.localeCompare(b.decidedAt));
   run.tries = row.tries;
   if (row.instructions !== null) run.instructions = fromColumn(row.instructions);
@@ -99,7 +101,7 @@ function servedOf(
   const [first] = drafts;
   if (kind === 'shadow')
     return first && reason !== 'cancelled' ? { text: first.draft, attempt: first.attempt, by: 'shadow' } : undefined;
-  if (response === null || acceptedBy === undefined) return undefined;
+  if (kind === 'action' || response === null || acceptedBy === undefined) return undefined;
   const review = reviews.find(({ held }) => held);
   if (review?.response !== undefined) return { text: response, by: acceptedBy };
   const { attempt } =

@@ -41,8 +41,6 @@ async function deleteSettled(sql: Sql, among: readonly number[], policy: string 
     .select(({ exists, selectFrom }) => [
       'seq',
       'policy',
-      'status',
-      'kind',
       'finished_at',
       exists(
         selectFrom('veridict_deliveries')
@@ -50,15 +48,25 @@ async function deleteSettled(sql: Sql, among: readonly number[], policy: string 
           .whereRef('run_id', '=', 'veridict_runs.id')
           .where('state', '=', 'pending'),
       ).as('owed'),
+      exists(
+        selectFrom('veridict_reviews')
+          .select('run_id')
+          .whereRef('run_id', '=', 'veridict_runs.id')
+          .where('held', '=', 1)
+          .where('label', 'is', null),
+      ).as('held'),
+      exists(
+        selectFrom('veridict_actions')
+          .select('run_id')
+          .whereRef('run_id', '=', 'veridict_runs.id')
+          .where('state', '=', 'approved'),
+      ).as('approved'),
     ])
     .where('seq', 'in', among)
     .execute();
   const settled = rows
     .filter((row) => policy === undefined || row.policy === toColumn(policy))
-    .filter(
-      ({ finished_at, status, kind, owed }) =>
-        finished_at !== null && !owed && (status !== 'HUMAN_REVIEW' || kind === 'shadow'),
-    )
+    .filter(({ finished_at, owed, held, approved }) => finished_at !== null && !owed && !held && !approved)
     .map(({ seq }) => seq);
   if (settled.length === 0) return 0;
   return (await sql.deleteFrom('veridict_runs').where('seq', 'in', settled).returning('seq').execute()).length;

@@ -1,6 +1,7 @@
 import { type Duration, toMilliseconds } from '../core/duration.js';
 import { fingerprintOf } from '../core/fingerprint.js';
 import { requireChoice } from '../core/options.js';
+import { actionOf, describeCall, type StoredAction } from './actions.js';
 import { pageOf, readPageQuery } from './paging.js';
 import { reviewOf, runOf } from './read-runs.js';
 import type { Claim, Claimant, ReviewItem, Waiting } from './review.js';
@@ -13,6 +14,7 @@ export interface Subject {
   readonly row: ReviewRow;
   readonly run: StoredRun;
   readonly draft?: StoredDraft;
+  readonly action?: StoredAction;
   /** The run is stored under masking. */
   readonly masks: boolean;
 }
@@ -101,14 +103,26 @@ export async function subjectsOf(sql: Sql, rows: readonly ReviewRow[]): Promise<
   if (rows.length === 0) return [];
   const ids = rows.map(({ run_id }) => run_id);
   const found = await sql.selectFrom('veridict_runs').selectAll().where('id', 'in', ids).execute();
-  const runs = new Map(found.map((run) => [run.id, { run: runOf(run), masks: run.mask === 1 }]));
+  const runs = new Map(found.map((stored) => [stored.id, stored]));
+  const calls = await sql
+    .selectFrom('veridict_actions')
+    .selectAll()
+    .where(
+      'id',
+      'in',
+      rows.map(({ id }) => id),
+    )
+    .execute();
   return rows.flatMap((row) => {
-    const own = runs.get(row.run_id);
-    return own ? [{ ...own, row, draft: own.run.drafts.find(({ attempt }) => attempt === row.attempt) }] : [];
+    const stored = runs.get(row.run_id);
+    if (!stored) return [];
+    const [run, call] = [runOf(stored), calls.find(({ id }) => id === row.id)];
+    const draft = run.drafts.find(({ attempt }) => attempt === row.attempt);
+    return [{ row, run, draft, masks: stored.mask === 1, action: call && actionOf(call, stored) }];
   });
 }
 
-function itemOf({ row, run, draft }: Subject): ReviewItem {
+function itemOf({ row, run, draft, action }: Subject): ReviewItem {
   const [review, claim] = [reviewOf(row), claimOf(row)];
   return {
     id: row.id,
@@ -124,6 +138,7 @@ function itemOf({ row, run, draft }: Subject): ReviewItem {
     draft: draft?.draft ?? '',
     masked: draft?.masked ?? false,
     judgments: draft?.judgments ?? [],
+    ...(action && { action, draft: describeCall(action.action), masked: action.masked, judgments: action.judgments }),
     ...(claim && { claim }),
     ...(review && { review }),
   };

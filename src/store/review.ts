@@ -1,6 +1,7 @@
 import type { Context } from '../core/context.js';
 import type { Judgment } from '../core/judgment.js';
 import type { Reason } from '../loop/outcome.js';
+import type { StoredAction } from './actions.js';
 
 /**
  * One draft that waits for a person: it was held, or drawn at random, or both.
@@ -31,6 +32,8 @@ export interface ReviewItem {
   /** Masking changed `draft`. Approving it approves the masked text, the only one that is left. */
   readonly masked: boolean;
   readonly judgments: readonly Judgment[];
+  /** A held tool call, which `draft` then spells out. It can be approved or rejected, but not edited. */
+  readonly action?: StoredAction;
   /** Who has it open. */
   readonly claim?: Claim;
   /** The decision, once there is one. */
@@ -71,6 +74,10 @@ export interface Review extends Omit<NewReview, 'idempotencyKey'> {
   /** A reviewer has since labelled the run, and `label` is that one. */
   readonly corrected?: true;
   readonly responseMasked?: true;
+  /** It is about a held tool call. */
+  readonly call?: true;
+  /** Nobody decided on the call in time, which counts as a rejection. */
+  readonly expired?: true;
   readonly decidedAt: string;
 }
 

@@ -4,6 +4,7 @@ import type { Judgment } from '../core/judgment.js';
 import type { Usage } from '../core/usage.js';
 import type { EvaluationFields } from '../loop/evaluation.js';
 import type { Outcome, OutcomeStatus, PublicOutcome, Reason } from '../loop/outcome.js';
+import type { NewAction } from './actions.js';
 import type { Review } from './review.js';
 
 export const RUN_STATUSES = ['QUEUED', 'RUNNING', 'ACCEPTED', 'REJECTED', 'HUMAN_REVIEW', 'FAILED'] as const;
@@ -11,7 +12,7 @@ export const RUN_STATUSES = ['QUEUED', 'RUNNING', 'ACCEPTED', 'REJECTED', 'HUMAN
 export type RunStatus = OutcomeStatus | 'QUEUED' | 'RUNNING';
 
 /** How the run was asked for. A `shadow` run's draft was served whatever its verdict, so it is never held. */
-export type RunKind = 'run' | 'support' | 'proxy' | 'shadow' | 'submitted';
+export type RunKind = 'run' | 'support' | 'proxy' | 'shadow' | 'submitted' | 'action';
 
 export interface NewRun {
   /** Up to 64 letters, digits, `-` and `_`. Default: the outcome's id in `save`, else a new UUID. */
@@ -99,6 +100,8 @@ export interface Completion {
   readonly request?: Context;
   /** Forgets the idempotency key, so that the caller's retry runs afresh: for an outage or a caller that hung up. */
   readonly freeKey?: boolean;
+  /** The tool calls that were checked. Those that are held go before a person, in place of the run's draft. */
+  readonly actions?: readonly NewAction[];
   readonly notify?: Notify;
 }
 

@@ -1,5 +1,7 @@
 import type { Duration } from '../core/duration.js';
+import type { ActionQuery, NotifyAction, ProposedCall, StoredAction } from './actions.js';
 import type { Dashboard, DashboardQuery } from './dashboard.js';
+import type { DecisionHooks } from './decide.js';
 import type { Deletion, DeletionQuery } from './deletions.js';
 import type { JobOptions, JobQueue } from './jobs/queue.js';
 import type { ClaimOptions, Delivery, DeliveryResult } from './outbox.js';
@@ -10,7 +12,6 @@ import type {
   Begun,
   Completion,
   NewRun,
-  Notify,
   Page,
   PageQuery,
   PendingRun,
@@ -82,7 +83,7 @@ export interface Store {
    * becomes `ACCEPTED` or `REJECTED`, and `notify`'s webhook enters the outbox. A mere draw changes no outcome and
    * notifies nobody.
    */
-  decide(id: string, review: NewReview, options?: { readonly notify?: Notify }): Promise<StoredRun>;
+  decide(id: string, review: NewReview, hooks?: DecisionHooks): Promise<StoredRun>;
   /** Whether this very decision, with its idempotency key, is the one that the item has. */
   isRepeat(id: string, review: NewReview): Promise<boolean>;
   /** The exact text that approving this edit of a run's draft would serve. */
@@ -98,6 +99,17 @@ export interface Store {
   getVersion(policy: string, version: string): Promise<PolicyVersion | undefined>;
   /** The 50 that ran last, in that order. */
   listVersions(scope?: PolicyScope): Promise<VersionFigures[]>;
+
+  /** A checked tool call as it stands now. With `owner`, another's is `undefined` too. */
+  getAction(id: string, scope?: { readonly owner?: string }): Promise<StoredAction | undefined>;
+  /** A run's checked calls, in order. */
+  actionsOf(runId: string): Promise<StoredAction[]>;
+  /** The calls that were stored with this key, the oldest first. */
+  findActions(query: ActionQuery): Promise<StoredAction[]>;
+  /** Uses up an approval. Exactly one caller gets the decision `ALLOW`, and only for the very call that was checked. */
+  spendAction(id: string, action: ProposedCall, scope?: { readonly owner?: string }): Promise<StoredAction | undefined>;
+  /** Ends a batch of the calls whose time is up, and gives their number. */
+  expireActions(options?: { readonly notify?: NotifyAction }): Promise<number>;
 
   /** Takes webhooks that are due. No other process gets them until `lease` (default: 1m) passes unsettled. */
   claimDeliveries(options?: ClaimOptions): Promise<Delivery[]>;

@@ -125,10 +125,11 @@ export async function completeRun(
 async function addConsequences(
   transaction: Sql,
   row: NewRow,
-  { items, counts }: Finished,
+  { items, actions, counts }: Finished,
   { notify }: Completion,
 ): Promise<StoredRun> {
   if (items.length > 0) await transaction.insertInto('veridict_reviews').values(items).execute();
+  if (actions.length > 0) await transaction.insertInto('veridict_actions').values(actions).execute();
   await addTally(transaction, row.policy, row.finished_at ?? row.created_at, counts, row.version);
   const run = runOf(row);
   await indexRun(transaction, run);

@@ -4,8 +4,8 @@
  */
 export const NEWEST_ROWS: readonly string[] = [
   "update veridict_reviews set claimed_by = 'ann', claim_holder = 'ann-tab', claimed_until = 1772366400000 where id = 'held'",
-  `insert into veridict_actions (id, run_id, state, key_hash, digest, expires_at, spent_at, action, feedback, judgments)
-    values ('rescued.a1', 'rescued', 'spent', 'key', 'digest', 1772366400000, 1772362800000,
+  `insert into veridict_actions (id, run_id, state, reason, key_hash, digest, expires_at, spent_at, action, feedback, judgments)
+    values ('rescued.a1', 'rescued', 'spent', 'review_required', 'key', 'digest', 1772366400000, 1772362800000,
     '{"name":"refund","arguments":{"to":"[IBAN]"}}', 'Above the limit.', '[]')`,
   "insert into veridict_probes (filler) values ('0')",
   "update veridict_runs set version = 'v1', generator = 'bot-2', instructions = 'Be brief.' where id = 'edited'",

@@ -90,27 +90,33 @@ test('a decision that is sent again under its key is saved once, and no other pa
 describe('a claim', () => {
   test('keeps out colleagues and other tabs until it is released, taken over or runs out', async () => {
     const { id, send, get, call } = await held();
-    const claimed = async (as: string, body = {}) => (await send('/claim', body, as)).status;
+    const claimed = async (as: string, body = {}) => (await send('/claim', body, as)).body.yours;
     expect([await claimed('ann'), await claimed('ann'), await claimed('ann', { session: 'b' })]).toEqual([
-      200, 200, 409,
+      true,
+      true,
+      false,
     ]);
-    expect((await send('/claim', {}, 'bo')).body.message).toMatch(/^ann has this open/);
+    expect((await send('/claim', {}, 'bo')).body).toMatchObject({ yours: false, claim: { reviewer: 'ann' } });
     await call('DELETE', `/v1/reviews/${id}/claim`, undefined, { as: 'bo' });
     expect((await get('/v1/reviews', { as: 'bo' })).body.items).toMatchObject([{ claim: { reviewer: 'ann' } }]);
     await call('DELETE', `/v1/reviews/${id}/claim`, undefined, { as: 'ann' });
-    expect([await claimed('bo'), await claimed('ann', { force: true }), await claimed('bo')]).toEqual([200, 200, 409]);
+    expect([await claimed('bo'), await claimed('ann', { force: true }), await claimed('bo')]).toEqual([
+      true,
+      true,
+      false,
+    ]);
 
     vi.useFakeTimers({ toFake: ['Date'], now: Date.now() + 121_000 });
     onTestFinished(() => void vi.useRealTimers());
     expect((await get(`/v1/reviews/${id}`, { as: 'bo' })).body).not.toHaveProperty('claim');
-    expect(await claimed('bo')).toBe(200);
+    expect(await claimed('bo')).toBe(true);
   });
 
   test('does not stop a decision, and ends with it', async () => {
     const { send } = await held();
     await send('/claim', {});
     expect((await send('', { decision: 'reject' }, 'bo')).status).toBe(200);
-    expect((await send('/claim', {})).body.message).toMatch(/^bo has already decided/);
+    expect((await send('/claim', {})).body).toMatchObject({ yours: false, review: { reviewer: 'bo' } });
   });
 
   test('goes to exactly one of many who ask two servers at once', async (context) => {
@@ -122,6 +128,6 @@ describe('a claim', () => {
         servers[tab % 2]?.post(`/v1/reviews/${first.id}/claim`, { session: `${tab}` }, { as: 'ann' }),
       ),
     );
-    expect(replies.map((reply) => reply?.status).sort()).toEqual([200, ...Array(11).fill(409)]);
+    expect(replies.map((reply) => reply?.body.yours).sort()).toEqual([...Array(11).fill(false), true]);
   }, 120_000);
 });

@@ -57,6 +57,12 @@ test('every route answers as the description says', async () => {
   ]) {
     expect((await check('get', `/v1/${path}`, { id })).status).toBe(200);
   }
+  const action = { name: 'refund', arguments: { amount: 500 } };
+  const held = (await check('post', '/v1/actions/hold', { body: { action, feedback: 'It is large.' } })).body.id;
+  await check('post', '/v1/reviews/{id}', { id: held, body: { decision: 'approve' } });
+  await check('post', '/v1/actions/{id}/spend', { id: held, body: { action } });
+  for (const path of ['actions/{id}', 'reviews/{id}', 'runs/{id}/record'])
+    await check('get', `/v1/${path}`, { id: held });
   await check('get', '/healthz');
   await check('post', '/v1/runs/{id}/labels', { id, body: { label: 'fail', note: 'Late.' } });
   for (const path of ['runs/{id}/labels', 'runs/{id}/record', 'versions']) await check('get', `/v1/${path}`, { id });

@@ -1,3 +1,4 @@
+import { actionsContract } from './contract/actions.js';
 import { dashboardContract } from './contract/dashboard.js';
 import { formatsContract } from './contract/formats.js';
 import { jobsContract } from './contract/jobs.js';
@@ -12,6 +13,7 @@ const PARTS = [
   runsContract,
   searchContract,
   reviewsContract,
+  actionsContract,
   outboxContract,
   dashboardContract,
   maskingContract,

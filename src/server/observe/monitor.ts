@@ -31,8 +31,7 @@ export function createMonitor(env: NodeJS.ProcessEnv, destination: DestinationSt
       const level = outcome && endedInFault(outcome) && outcome.reason !== 'cancelled' ? 'warn' : 'info';
       if (log.isLevelEnabled(level)) log[level](runFields(run, withText), 'run');
     },
-    reviewed({ id, policy, status, reviews }, itemId) {
-      const decision = reviews.at(-1)?.decision ?? 'unknown';
+    reviewed({ id, policy, status }, itemId, decision) {
       metrics.reviewed(policy, decision);
       log.info({ runId: id, itemId, policy, decision, status }, 'review');
     },

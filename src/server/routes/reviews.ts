@@ -2,6 +2,7 @@ import { claim, decide, preview, reviewItem } from '../decide.js';
 import { type Endpoint, endpoint } from '../endpoint.js';
 import { Problem, type Reply } from '../schemas/parts.js';
 import {
+  Claimed,
   ClaimRequest,
   Decided,
   LabelRow,
@@ -69,7 +70,8 @@ export const REVIEW_ENDPOINTS: readonly Endpoint[] = [
     async (context, { service, principal, id, body, headers }) => {
       const idempotencyKey = headers['idempotency-key'];
       const run = await decide(service, id, { ...body, reviewer: principal.name, idempotencyKey });
-      return context.json({ ...runView(run), review: run.reviews.find((review) => review.id === id) } as object);
+      const { review, action } = await reviewItem(service, id);
+      return context.json({ ...runView(run), review, action } as object);
     },
   ),
   endpoint(
@@ -96,8 +98,7 @@ export const REVIEW_ENDPOINTS: readonly Endpoint[] = [
       role: 'reviewer',
       body: ClaimRequest,
       answers: {
-        200: { description: 'The item, with your claim.', schema: ReviewItem },
-        409: { description: 'A colleague has it open, or it has been decided.', schema: Problem },
+        200: { description: 'The item as it stands, and whether the claim is yours.', schema: Claimed },
         ...NO_SUCH_ITEM,
       },
     },

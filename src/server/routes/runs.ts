@@ -181,11 +181,18 @@ export const RUN_ENDPOINTS: readonly Endpoint[] = [
         store.labelsOf(id),
         run.version === undefined ? undefined : store.getVersion(run.policy, run.version),
       ]);
+      const actions = await Promise.all(
+        (await store.actionsOf(id)).map(async (action) => ({
+          ...action,
+          review: (await store.getReviewItem(action.id))?.review,
+        })),
+      );
       const record: Reply<typeof RunRecord> = {
         ...run,
         instructions: run.instructions ?? version?.instructions,
         drafts: run.drafts.map(draftView),
         labels,
+        actions,
         outcome: run.outcome && outcomeView(run, run.outcome),
         webhooks: deliveries.map(({ id, state, tries, createdAt, problem }) => ({
           id,

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { isBlank } from '../../text/characters.js';
+import { ActionRecord } from './actions.js';
 import { RunLabel } from './labels.js';
 import { instant, JudgmentSchema, next, PAGE_FIELDS, policyName, StoredRequest, time } from './parts.js';
 import { Outcome, outcomeStatus, RunSummary, reason } from './runs.js';
@@ -59,6 +60,8 @@ export const Review = z
     response: z.string().optional(),
     responseMasked: z.literal(true).optional(),
     note: z.string().optional(),
+    call: z.literal(true).optional().describe('It is about a held tool call.'),
+    expired: z.literal(true).optional().describe('Nobody decided on the call in time, so `reviewer` is empty.'),
     decidedAt: time,
   })
   .meta({ id: 'Review' });
@@ -78,10 +81,15 @@ export const ReviewItem = z
     draft: z.string(),
     masked,
     judgments: z.array(JudgmentSchema),
+    action: ActionRecord.optional().describe('A held tool call, which `draft` then spells out. It takes no edit.'),
     claim: z.object({ reviewer: z.string(), until: time }).optional().describe('Who has it open.'),
     review: Review.optional(),
   })
   .meta({ id: 'ReviewItem' });
+
+export const Claimed = z
+  .object({ ...ReviewItem.shape, yours: z.boolean().describe('false if a colleague has it open, or it is decided.') })
+  .meta({ id: 'Claimed' });
 
 export const Waiting = z.object({ held: z.number(), drawn: z.number() }).meta({ id: 'Waiting' });
 
@@ -94,7 +102,9 @@ export const ReviewQueueQuery = z.strictObject({
 });
 
 /** The run as it stands after a decision, and that decision. */
-export const Decided = z.object({ ...Outcome.shape, review: Review }).meta({ id: 'Decided' });
+export const Decided = z
+  .object({ ...Outcome.shape, review: Review, action: ActionRecord.optional() })
+  .meta({ id: 'Decided' });
 
 const Draft = z.object({
   attempt: z.number(),
@@ -143,6 +153,7 @@ export const RunRecord = z
       .describe('What the customer really got. Absent if that was no answer.'),
     instructions: z.string().optional().describe("The generator's, when the run was made."),
     labels: z.array(RunLabel),
+    actions: z.array(ActionRecord.extend({ review: Review.optional() })).describe('The tool calls that were checked.'),
     drawnAttempt: z.number().optional(),
     models: z.array(z.string()),
     tries: z.number().describe('How often a worker has started it.'),

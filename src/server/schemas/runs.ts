@@ -122,7 +122,7 @@ export const RunSummary = z
     fingerprint: z.string().optional(),
     version: z.string().optional().describe("The policy's version: see /v1/versions."),
     generator: z.string().optional().describe('What wrote the answer.'),
-    kind: z.enum(['run', 'support', 'proxy', 'shadow', 'submitted']),
+    kind: z.enum(['run', 'support', 'proxy', 'shadow', 'submitted', 'action']),
     status: z.enum(RUN_STATUSES),
     reason: reason.optional(),
     acceptedBy,

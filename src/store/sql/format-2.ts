@@ -14,11 +14,11 @@ export const FORMAT_2: readonly Migration[] = [
   ({ serial }) => [
     `create table veridict_actions (
       seq ${serial}, id text not null unique, run_id text not null references veridict_runs (id) on delete cascade,
-      state text not null, key_hash text, digest text, expires_at bigint, spent_at bigint,
+      state text not null, reason text, key_hash text, digest text, expires_at bigint, spent_at bigint,
       action text not null, feedback text not null, judgments text not null)`,
     'create index veridict_actions_run on veridict_actions (run_id)',
     'create index veridict_actions_key on veridict_actions (key_hash) where key_hash is not null',
-    'create index veridict_actions_expiry on veridict_actions (expires_at) where expires_at is not null',
+    `create index veridict_actions_expiry on veridict_actions (expires_at) where state in ('held', 'approved')`,
   ],
   () => ['create table veridict_probes (filler text not null)'],
   // What wrote each run, and the figures of each version of a policy.

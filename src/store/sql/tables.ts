@@ -72,10 +72,11 @@ interface ActionsTable {
   id: string;
   run_id: string;
   state: 'allowed' | 'denied' | 'held' | 'approved' | 'rejected' | 'expired' | 'spent';
+  reason: string | null;
   key_hash: string | null;
   /** Set only if masking changed `action`: a hash of the call as it came. */
   digest: string | null;
-  /** When the wait for a person, or else the approval, runs out. */
+  /** A held call must be approved and spent before this. */
   expires_at: number | null;
   spent_at: number | null;
   action: string;
