@@ -2,7 +2,9 @@ import { ConfigError } from '../core/errors.js';
 import type { Comparison } from '../measure/baseline.js';
 import type { Label, RowResult } from '../measure/row.js';
 import type { Summary } from '../measure/summary.js';
+import { shorten } from '../text/quoting.js';
 import { rateFlag } from './data-flags.js';
+import { oneLine } from './terminal.js';
 
 const BOTH_LABELS = 'it needs rows of both labels';
 /** Five changes that all go one way have p = 0.0625, so with fewer than six the test could never fail. */
@@ -22,6 +24,7 @@ const GATES = {
 export interface GateFlags extends Readonly<Partial<Record<keyof typeof GATES, string>>> {
   readonly baseline?: string;
   readonly failOnRegression?: boolean;
+  readonly failOnNewFailure?: boolean;
 }
 
 export interface GateResult {
@@ -37,8 +40,9 @@ export interface GateResult {
 export function gatesOf(
   flags: GateFlags,
 ): (summary: Summary, results: readonly RowResult[], comparison?: Comparison) => GateResult[] {
-  if (flags.failOnRegression && flags.baseline === undefined) {
-    throw new ConfigError('--fail-on-regression needs --baseline, with a result that --out wrote.');
+  if ((flags.failOnRegression || flags.failOnNewFailure) && flags.baseline === undefined) {
+    const flag = flags.failOnRegression ? '--fail-on-regression' : '--fail-on-new-failure';
+    throw new ConfigError(`${flag} needs --baseline, with a result that --out wrote.`);
   }
   const limits = Object.entries(GATES).flatMap(([key, [gate, read, whyAbsent]]) => {
     const given = flags[key as keyof typeof GATES];
@@ -60,6 +64,7 @@ export function gatesOf(
       };
     }),
     ...(flags.failOnRegression && comparison ? [regressionGate(comparison)] : []),
+    ...(flags.failOnNewFailure && comparison ? [newFailureGate(comparison)] : []),
   ];
 }
 
@@ -70,6 +75,18 @@ function aurocOfAll({ auroc, falseAccept, falseReject }: Summary, results: reado
     results.filter((row) => row.label === label && row.score !== undefined).length;
   const ranked = (scored('pass') * scored('fail')) / (falseAccept.of * falseReject.of);
   return Math.min(auroc, auroc * ranked + (1 - ranked) / 2);
+}
+
+function newFailureGate({ paired, newFailures: { count, ids } }: Comparison): GateResult {
+  const gate = '--fail-on-new-failure';
+  if (paired === 0) return { gate, passed: false, message: 'it cannot be computed: no row is in both results' };
+  const named = `${ids
+    .slice(0, 10)
+    .map((id) => oneLine(shorten(id, 60)))
+    .join(', ')}${count > 10 ? ' and more' : ''}`;
+  const message =
+    count === 0 ? 'no row newly fails' : `${count === 1 ? '1 row newly fails' : `${count} rows newly fail`}: ${named}`;
+  return { gate, limit: 0, value: count, passed: count === 0, message };
 }
 
 function regressionGate({ paired, groups, verdict, better, worse }: Comparison): GateResult {

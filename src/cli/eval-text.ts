@@ -2,7 +2,8 @@ import { formatDuration } from '../core/duration.js';
 import type { Usage } from '../core/usage.js';
 import type { Comparison } from '../measure/baseline.js';
 import type { LoopSummary } from '../measure/loop-summary.js';
-import { percentage } from '../measure/report/figures.js';
+import { changeInWords, percentage } from '../measure/report/figures.js';
+import { answerOf, questionOf, type RowResult } from '../measure/row.js';
 import type { Interval, Rate } from '../measure/statistics/rate.js';
 import type { Counts, PartRates, Summary } from '../measure/summary.js';
 import type { GateResult } from './eval-gates.js';
@@ -11,14 +12,25 @@ import { oneLine } from './terminal.js';
 const MAX_LINES = 10;
 
 /** An evaluation as people read it. */
-export function renderEvaluation(summary: Summary, gates: readonly GateResult[], comparison?: Comparison): string {
+export function renderEvaluation(
+  summary: Summary,
+  results: readonly RowResult[],
+  gates: readonly GateResult[],
+  comparison?: Comparison,
+): string {
   const { falseAccept, falseReject, loop } = summary;
   const isLabelled = falseAccept.of + falseReject.of > 0;
   const sections = [
     headline(summary),
     summary.judges.length > 1 ? partTable('Judge', summary.judges, isLabelled) : [],
     partTable('Criterion', summary.criteria, isLabelled),
+    partTable(
+      'Tag',
+      (summary.tags ?? []).map(({ tag, ...rates }) => ({ judge: tag, ...rates })),
+      isLabelled,
+    ),
     loop ? loopLines(loop) : [],
+    failures(results, comparison),
     disagreements(summary, 'fail', 'Accepted, though labelled fail', falseAccept.count),
     disagreements(summary, 'pass', 'Refused, though labelled pass', falseReject.count),
     summary.errors.map(
@@ -60,7 +72,8 @@ function headline(summary: Summary): string[] {
   ];
 }
 
-function rateRow(name: string, { count, of, rate, low, high }: Rate, counts?: Counts): string[][] {
+/** A table's row for a rate, or none if it has no base. */
+export function rateRow(name: string, { count, of, rate, low, high }: Rate, counts?: Counts): string[][] {
   if (rate === null) return [];
   const undecided =
     counts && counts.ABSTAIN + counts.ERROR > 0 ? ` (${counts.ABSTAIN} abstained, ${counts.ERROR} erred)` : '';
@@ -110,6 +123,24 @@ function loopLines({ firstAttempt, rescued, failed, reasons, attempts }: LoopSum
   ];
 }
 
+/** The rows with no label that did not pass, those that newly fail first. */
+function failures(results: readonly RowResult[], comparison?: Comparison): string[] {
+  const isNew = new Set(comparison?.newFailures.ids);
+  const failed = results
+    .filter(({ label, status }) => label === undefined && (status === 'FAIL' || status === 'ABSTAIN'))
+    .sort((a, b) => Number(isNew.has(b.id)) - Number(isNew.has(a.id)));
+  const lines = failed.slice(0, MAX_LINES).flatMap((result) => {
+    const texts = { Question: questionOf(result), Expected: result.context?.expected, Answer: answerOf(result) };
+    return [
+      `${result.status} ${cut(result.id, 60)}: ${cut(result.reasoning, 200)}`,
+      ...Object.entries(texts).flatMap(([name, text]) =>
+        text === undefined ? [] : `  ${`${name}:`.padEnd(9)} ${cut(text, 100)}`,
+      ),
+    ];
+  });
+  return [...lines, ...more(failed.length - MAX_LINES)];
+}
+
 function disagreements({ disagreements: all }: Summary, label: string, title: string, count: number): string[] {
   const rows = all
     .filter((row) => row.label === label)
@@ -118,11 +149,8 @@ function disagreements({ disagreements: all }: Summary, label: string, title: st
   return count === 0 ? [] : [`${title}:`, ...table(rows), ...more(count - rows.length)];
 }
 
-function comparisonLines({ paired, added, removed, better, worse, pValue, verdict, changes }: Comparison): string[] {
-  if (paired === 0) return ['Baseline: no row is in both results, so nothing was compared.'];
-  const chance = pValue < 0.001 ? 'p < 0.001' : `p = ${pValue.toFixed(3)}`;
-  const said = verdict === 'noise' ? 'The change may be noise' : `This is ${verdict} by more than noise`;
-  const unpaired = added + removed > 0 ? ` (${added} new, ${removed} gone)` : '';
+function comparisonLines(comparison: Comparison): string[] {
+  const { better, worse, changes } = comparison;
   const rows = changes
     .slice(0, MAX_LINES)
     .map(({ id, before, after, isBetter }) => [
@@ -131,7 +159,7 @@ function comparisonLines({ paired, added, removed, better, worse, pValue, verdic
       `${before} to ${after}`,
     ]);
   return [
-    `Baseline: of ${paired} rows in both results${unpaired}, ${better} got better and ${worse} worse.${better + worse > 0 ? ` ${said} (${chance}).` : ''}`,
+    `Baseline: ${changeInWords(comparison).replace(/^./, (first) => first.toLowerCase())}`,
     ...table(rows),
     ...more(better + worse - rows.length),
   ];
@@ -145,12 +173,14 @@ function tokensOf({ inputTokens, outputTokens }: Usage): number {
   return inputTokens + outputTokens;
 }
 
-function cut(text: string, length: number): string {
+/** Text on one line, no longer than this. */
+export function cut(text: string, length: number): string {
   const characters = [...oneLine(text).replaceAll('\t', ' ')];
   return characters.length > length ? `${characters.slice(0, length - 1).join('')}…` : characters.join('');
 }
 
-function table(rows: readonly (readonly string[])[]): string[] {
+/** Lines with their cells in columns. */
+export function table(rows: readonly (readonly string[])[]): string[] {
   const widthOf = (column: number): number => Math.max(...rows.map((row) => row[column]?.length ?? 0));
   return rows.map((row) =>
     row

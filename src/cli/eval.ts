@@ -17,32 +17,60 @@ export interface EvalFlags extends DataFlags, GateFlags {
   readonly out?: string;
   readonly report?: string;
   readonly csv?: string;
+  readonly junit?: string;
+  readonly text?: boolean;
 }
 
+/** Up to this many rows keep their texts even if no report needs them. More would outweigh their results in memory. */
+const MOST_ROWS_WITH_TEXT = 10_000;
+
+const UNRULED = "no judge ruled on the rows' criteria: add `type: model-judge` to the policy if one should";
+
 export async function evalCommand(data: string, flags: EvalFlags): Promise<ExitStatus> {
-  const { out, report, csv, recorded } = flags;
+  const { out, report, csv, junit, recorded } = flags;
   const ruleOn = gatesOf(flags);
   const threshold = recorded === undefined ? undefined : (thresholdOf(flags) ?? 0.5);
   // --out may replace the baseline, which is read first.
-  requireWritable({ '--out': out, '--report': report, '--csv': csv }, [data, flags.policy, ...POLICY_FILE_NAMES]);
-  requireWritable({ '--report': report, '--csv': csv }, [flags.baseline]);
+  requireWritable({ '--out': out, '--report': report, '--csv': csv, '--junit': junit }, [
+    data,
+    flags.policy,
+    ...POLICY_FILE_NAMES,
+  ]);
+  requireWritable({ '--report': report, '--csv': csv, '--junit': junit }, [flags.baseline]);
   const earlier = flags.baseline === undefined ? undefined : await readBaseline(flags.baseline);
 
-  const keepText = (report ?? csv) !== undefined;
-  let hasCriteria = false;
-  const inspect = ({ criterion }: Row): void => {
-    hasCriteria ||= criterion !== undefined;
+  const withCriteria = new Set<string>();
+  const expectations: Record<string, string> = {};
+  const inspect = ({ id, criterion, expected, expectedToolCalls }: Row): void => {
+    if (criterion !== undefined) withCriteria.add(id);
+    if (expected !== undefined) expectations.expected = 'matches-expected';
+    if (expectedToolCalls !== undefined) expectations.expectedToolCalls = 'tools-match-expected';
   };
   const opened = await openData(data, flags);
-  const { results, judges, resumed } = await judgeData(opened, flags, { keepText, inspect });
   const { dataSet } = opened;
+  const isSmall = dataSet.size <= MOST_ROWS_WITH_TEXT;
+  const keepText = isSmall || (report ?? csv) !== undefined;
+  const { results, judges, resumed, generator, cost } = await judgeData(opened, flags, { keepText, inspect });
   const summary = summarize(results);
   const baseline = earlier && compareResults(earlier, results);
   const gates = ruleOn(summary, results, baseline);
+  // A row that passed on other grounds has not passed its own criterion.
+  const unruled = results.some(
+    ({ id, status, parts }) =>
+      status === 'PASS' && withCriteria.has(id) && parts.every(({ criterion }) => criterion === undefined),
+  );
+  if (unruled && gates.length > 0)
+    gates.push({
+      gate: 'criterion',
+      passed: false,
+      message: `${UNRULED}, or leave them unread with --column criterion=`,
+    });
   const result = {
     ...summary,
     data: { name: dataSet.name, hash: dataSet.hash },
     fingerprint: judges.length === 1 ? judges[0]?.fingerprint : undefined,
+    generator,
+    cost,
     recorded,
     threshold,
     resumed,
@@ -50,7 +78,7 @@ export async function evalCommand(data: string, flags: EvalFlags): Promise<ExitS
     gates,
   };
   if (flags.json) printJson(result);
-  else process.stdout.write(renderEvaluation(summary, gates, baseline));
+  else process.stdout.write(renderEvaluation(summary, results, gates, baseline));
   if (
     recorded !== undefined &&
     flags.threshold === undefined &&
@@ -58,19 +86,27 @@ export async function evalCommand(data: string, flags: EvalFlags): Promise<ExitS
   ) {
     say('Warning: some scores lie outside 0..1, and the threshold is 0.5: set it with --threshold.');
   }
-  if (hasCriteria && summary.criteria.length === 0 && summary.counts.PASS > 0) {
-    say("Warning: no judge ruled on the rows' criteria: add `type: model-judge` to the policy if one should.");
+  if (unruled) say(`Warning: ${UNRULED}.`);
+  for (const [field, type] of Object.entries(expectations)) {
+    if (summary.counts.PASS === 0 || summary.judges.some(({ judge }) => judge.includes(type))) continue;
+    say(
+      `Warning: the rows have ${field}, and no judge is named ${type}: add \`type: ${type}\` to the policy, unless another judge reads it.`,
+    );
   }
   if (results.some(({ drawn }) => drawn === 'review' || drawn === 'audit')) {
     say('Warning: some rows come from the review queue or an audit, so the rates are not those of all drafts.');
   }
 
-  if (out !== undefined) await writeOutput(out, resultFile(result, results));
+  if (out !== undefined) await writeOutput(out, resultFile(result, results, isSmall && flags.text !== false));
   if (csv !== undefined) await writeOutput(csv, csvLines(results));
+  if (junit !== undefined)
+    await writeOutput(junit, (await import('./eval-junit.js')).junitLines(basename(dataSet.name), results, gates));
   if (report !== undefined) {
     const { htmlReport } = await import('../measure/report/html-report.js');
     const judge = recorded ?? (summary.models.join(', ') || flags.policy);
-    await writeOutput(report, [htmlReport(results, { title: basename(dataSet.name), judge, threshold })]);
+    const compared = baseline && { name: basename(flags.baseline ?? ''), ...baseline };
+    const shown = { title: basename(dataSet.name), judge, generator, threshold, gates, baseline: compared };
+    await writeOutput(report, [htmlReport(results, shown)]);
   }
 
   const { counts, rows, errors } = summary;

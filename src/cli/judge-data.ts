@@ -46,6 +46,10 @@ export interface JudgedData {
   readonly judges: readonly Judge[];
   /** How many results came from an unfinished earlier run. */
   readonly resumed: number;
+  /** The model or the bot that answered the rows with no output. */
+  readonly generator?: string;
+  /** What the models' calls cost, if the policy prices them and no row was resumed. */
+  readonly cost?: number;
 }
 
 /** Reads and checks DATA. */
@@ -78,7 +82,7 @@ export async function judgeData(opened: OpenData, flags: DataFlags, options: Jud
   }
 
   const { loadRowJudges, rowKinds } = await import('./row-judges.js');
-  const kindOf = await rowKinds(flags);
+  const kindOf = await rowKinds(flags, options);
   const kinds = await kindsIn(opened, kindOf, options);
   const { withModules } = await import('./with-policy.js');
   return withModules(async () => {
@@ -90,7 +94,8 @@ export async function judgeData(opened: OpenData, flags: DataFlags, options: Jud
         journal: journalFor(path, loaded, flags),
         methodFor: (row) => loaded.methods.get(kindOf(row)) as Method,
       });
-      return { judges: loaded.judges, ...judged };
+      const cost = judged.resumed === 0 ? loaded.cost() : undefined;
+      return { judges: loaded.judges, generator: loaded.generators[0], cost, ...judged };
     } finally {
       await loaded.close();
     }

@@ -25,6 +25,8 @@ export interface Comparison extends PairedTest {
   readonly verdict: 'better' | 'worse' | 'noise';
   /** The first 100 rows that got worse, then the first 100 that got better. */
   readonly changes: readonly Change[];
+  /** The rows that did not come out well, and that the baseline has as good or does not have: how many, and the first 100 ids. */
+  readonly newFailures: { readonly count: number; readonly ids: readonly string[] };
 }
 
 // From the surest sign that two results are of one row to the weakest. An id alone will not do: it may be a position.
@@ -49,6 +51,8 @@ export function compareResults(baseline: readonly ComparedResult[], results: rea
     return { group: now.group, before, after: cameOutWell(now), earlier: then, now };
   });
   const test = pairedTest(pairs);
+  const known = new Set(pairs.filter(({ before }) => !before).map(({ now }) => now));
+  const failing = results.filter((now) => !cameOutWell(now) && !known.has(now));
   const changes = (isBetter: boolean): Change[] =>
     pairs
       .filter(({ before, after }) => before !== after && after === isBetter)
@@ -62,21 +66,21 @@ export function compareResults(baseline: readonly ComparedResult[], results: rea
     ...test,
     verdict: !test.significant ? 'noise' : test.better > test.worse ? 'better' : 'worse',
     changes: [...changes(false), ...changes(true)],
+    newFailures: { count: failing.length, ids: failing.slice(0, MAX_LISTED).map(({ id }) => id) },
   };
 }
 
-function cameOutWell(result: ComparedResult): boolean {
+/** Whether the judge agrees with the row's label or, if it has none, passes it. */
+export function cameOutWell(result: Pick<RowResult, 'label' | 'status'>): boolean {
   return result.status === (result.label === 'fail' ? 'FAIL' : 'PASS');
 }
 
-function partnersOf(
-  baseline: readonly ComparedResult[],
-  results: readonly ComparedResult[],
-): Map<ComparedResult, ComparedResult> {
-  const partners = new Map<ComparedResult, ComparedResult>();
+/** Each result's row in the baseline. */
+export function partnersOf<T extends ComparedResult>(baseline: readonly T[], results: readonly T[]): Map<T, T> {
+  const partners = new Map<T, T>();
   const taken = new Set<ComparedResult>();
   for (const keyOf of PAIRINGS) {
-    const waiting = new Map<string, ComparedResult[]>();
+    const waiting = new Map<string, T[]>();
     for (const then of baseline.toReversed()) {
       if (!taken.has(then) && waiting.get(keyOf(then))?.push(then) === undefined) waiting.set(keyOf(then), [then]);
     }

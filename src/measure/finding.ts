@@ -95,7 +95,14 @@ export async function runRow(assistant: Assistant<unknown>, row: Row, signal: Ab
     parts: partsOf(last?.judgments ?? [], 'loop', ''),
     usage,
     durationMs,
-    run: { status, reason, attempts, passedAt, response: response ?? undefined },
+    run: {
+      status,
+      reason,
+      attempts,
+      passedAt,
+      response: response ?? undefined,
+      draft: response === null ? last?.draft : undefined,
+    },
   };
 }
 

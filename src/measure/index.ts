@@ -9,4 +9,4 @@ export { type HtmlReportOptions, htmlReport } from './report/html-report.js';
 export { readBaseline } from './result-file.js';
 export type { Drawn, Label, Row, RowResult } from './row.js';
 export type { Interval, Rate } from './statistics/rate.js';
-export { type PartRates, type Summary, summarize } from './summary.js';
+export { type PartRates, type Summary, summarize, type TagRates } from './summary.js';

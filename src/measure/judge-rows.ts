@@ -3,9 +3,10 @@ import { setImmediate } from 'node:timers/promises';
 import { abortError } from '../core/deadline.js';
 import { messageOf, VeridictError } from '../core/errors.js';
 import { fingerprintOf } from '../core/fingerprint.js';
+import { withoutAbsent } from '../core/record.js';
 import { contextOf, errorFinding } from './finding.js';
 import { openJournal } from './journal.js';
-import type { Finding, Row, RowResult } from './row.js';
+import { answerOf, type Finding, type Row, type RowResult } from './row.js';
 import { sharer } from './share.js';
 
 export const MAX_CONCURRENCY = 256;
@@ -68,8 +69,10 @@ export async function judgeRows(rows: AsyncIterable<Row>, options: JudgeRowsOpti
       run: finding.run,
       hash,
       requestHash: shortHash(row.input, row.messages),
+      tags: share(row.tags),
       input: keepText ? row.input : undefined,
-      output: keepText ? (row.output ?? finding.run?.response) : undefined,
+      output: keepText ? answerOf({ output: row.output, run: finding.run }) : undefined,
+      context: keepText ? restOf(row, finding) : undefined,
     };
     if (!underWay.signal.aborted) onResult?.(result, resumed !== undefined);
     return result;
@@ -106,6 +109,13 @@ export async function judgeRows(rows: AsyncIterable<Row>, options: JudgeRowsOpti
 /** A hash of all that a judge is shown of a row. */
 export function contentHash(row: Row): string {
   return shortHash(contextOf(row));
+}
+
+function restOf(row: Row, { gathered }: Finding): RowResult['context'] {
+  const { input, output, tags, ...rest } = contextOf(row);
+  const evidence = gathered?.evidence?.length ? [...(rest.evidence ?? []), ...gathered.evidence] : rest.evidence;
+  const toolCalls = gathered?.toolCalls ? [...(rest.toolCalls ?? []), ...gathered.toolCalls] : rest.toolCalls;
+  return withoutAbsent({ ...rest, evidence, toolCalls });
 }
 
 async function failingClosed(find: () => Finding | Promise<Finding>): Promise<Finding> {

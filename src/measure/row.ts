@@ -57,6 +57,8 @@ export interface RunResult {
   readonly passedAt?: number;
   /** The accepted text. */
   readonly response?: string;
+  /** The last draft of a run that was not accepted. It is unverified. */
+  readonly draft?: string;
 }
 
 /** What judging a row gave. */
@@ -77,6 +79,8 @@ export interface Finding {
   readonly usage: Usage;
   readonly durationMs: number;
   readonly run?: RunResult;
+  /** @internal What the generator or `retrieve` added to the row's own evidence and calls. */
+  readonly gathered?: Pick<Context, 'evidence' | 'toolCalls'>;
 }
 
 /** A row's result. */
@@ -85,7 +89,20 @@ export interface RowResult extends RowFacts, Finding {
   readonly hash: string;
   /** A hash of the request alone, by which a row is found again when its output has changed. */
   readonly requestHash: string;
+  readonly tags?: readonly string[];
   /** The row's own text, kept only under `keepText`. */
   readonly input?: string;
   readonly output?: string;
+  /** All else that the judge was shown, such as the evidence and the expected answer. Kept only under `keepText`. */
+  readonly context?: Omit<Context, 'input' | 'output' | 'tags'>;
+}
+
+/** The row's last question, if its text was kept. */
+export function questionOf({ input, context }: Pick<RowResult, 'input' | 'context'>): string | undefined {
+  return input ?? context?.messages?.findLast(({ role }) => role === 'user')?.content;
+}
+
+/** The text that was judged, if it was kept. */
+export function answerOf({ output, run }: Pick<RowResult, 'output' | 'run'>): string | undefined {
+  return output ?? run?.response ?? run?.draft;
 }

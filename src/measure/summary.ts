@@ -32,6 +32,11 @@ export interface PartRates extends Rates {
   readonly criterion?: string;
 }
 
+/** The rates of the rows that have one tag. */
+export interface TagRates extends Rates {
+  readonly tag: string;
+}
+
 export interface Summary extends Rates {
   readonly balancedAccuracyInterval: Interval | null;
   /** Over the labelled rows that have a score. `null` when a label is absent among them. */
@@ -41,6 +46,8 @@ export interface Summary extends Rates {
   /** The 100 most often asked, in order of appearance. */
   readonly judges: readonly PartRates[];
   readonly criteria: readonly PartRates[];
+  /** Present if some rows have tags: at most 100, from the lowest pass rate up. */
+  readonly tags?: readonly TagRates[];
   /** The first 100 false accepts and the first 100 false rejects. */
   readonly disagreements: readonly Pick<RowResult, 'id' | 'label' | 'status' | 'score' | 'reasoning'>[];
   /** Each cause of errors, with its first row. */
@@ -77,6 +84,7 @@ export function summarize(results: readonly RowResult[]): Summary {
     aurocInterval: intervalOf(area),
     aurocRows: scored.length,
     ...partRates(results),
+    ...tagRates(results),
     disagreements: [...wrong('fail', 'PASS'), ...wrong('pass', 'FAIL')].map(
       ({ id, label, status, score, reasoning }) => ({ id, label, status, score, reasoning }),
     ),
@@ -137,6 +145,21 @@ function partRates(results: readonly RowResult[]): Pick<Summary, 'judges' | 'cri
     return all.filter((part) => most.has(part)).map(({ tally, ...names }) => ({ ...names, ...ratesOf(tally) }));
   };
   return { judges: listed(false), criteria: listed(true) };
+}
+
+/** The part of a summary that goes by tag. */
+export function tagRates(results: readonly RowResult[]): Pick<Summary, 'tags'> {
+  const tallies = new Map<string, Tally>();
+  for (const { tags = [], label, status } of results) {
+    for (const tag of tags) {
+      const tally = tallies.get(tag) ?? emptyTally();
+      tallies.set(tag, tally);
+      tally[label ?? 'none'][status]++;
+    }
+  }
+  const passing = (tally: Tally): number => (tally.pass.PASS + tally.fail.PASS + tally.none.PASS) / sizeOf(tally);
+  const worst = [...tallies].sort(([, a], [, b]) => passing(a) - passing(b)).slice(0, MAX_LISTED);
+  return worst.length === 0 ? {} : { tags: worst.map(([tag, tally]) => ({ tag, ...ratesOf(tally) })) };
 }
 
 function errorsOf(results: readonly RowResult[]): Summary['errors'] {

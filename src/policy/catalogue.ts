@@ -2,6 +2,7 @@ import { incremental, text } from './fields.js';
 import type { JudgeType } from './judge-type.js';
 import { COMBINING_TYPES } from './types/combining.js';
 import { MODEL_JUDGE_TYPE } from './types/criteria.js';
+import { EXPECTED_TYPES } from './types/expected.js';
 import { MODULE_TYPE } from './types/module.js';
 import { PANEL_TYPE } from './types/panel.js';
 import { RULE_TYPES } from './types/rules.js';
@@ -14,6 +15,7 @@ export const JUDGE_TYPES: Readonly<Record<string, JudgeType>> = {
   ...COMBINING_TYPES,
   ...WORKSPACE_TYPES,
   ...SEMANTIC_TYPES,
+  ...EXPECTED_TYPES,
   'model-judge': MODEL_JUDGE_TYPE,
   panel: PANEL_TYPE,
   module: MODULE_TYPE,

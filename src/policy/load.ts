@@ -5,8 +5,10 @@ import { isRecord } from '../core/record.js';
 import { judgedOnce } from '../loop/once.js';
 import { type Assistant, selfEvaluating } from '../loop/self-evaluating.js';
 import type { LoopOptions } from '../loop/settings.js';
+import type { ModelCall } from '../models/call-listener.js';
 import { isEmbedded, type LoadModelOptions, loadModel } from '../models/load-model.js';
 import { type Assembled, assemble } from './assemble.js';
+import { readBot } from './bot.js';
 import { callOptions } from './call-options.js';
 import { readCertificate, underCertificate } from './certificate.js';
 import { located } from './entries.js';
@@ -48,6 +50,10 @@ export interface Policy {
   loop(callsAtOnce?: CallsAtOnce): Promise<LoopOptions<unknown>>;
   /** @internal */
   readonly service: ServiceSettings;
+  /** @internal The name of the model or the bot that writes drafts. */
+  readonly generator: string;
+  /** @internal What the models' calls have cost so far, if the policy prices them all. */
+  cost(): number | undefined;
   /** @internal */
   readonly outline: Outline;
 }
@@ -85,17 +91,22 @@ export async function loadPolicy(path?: string, options: PolicyOptions = {}): Pr
   return policyFrom(path, options);
 }
 
-/** Judges by each request's own criteria alone. A certificate for it also fits a file that says the same. */
-export function criteriaOnlyPolicy(options: PolicyOptions): Promise<Policy> {
-  return policyFrom(undefined, options, { mandatory: [{ type: 'model-judge' }] });
+/** A policy of these keys that stands in no file. A certificate for it also fits a file that says the same. */
+export function builtInPolicy(keys: object, options: PolicyOptions): Promise<Policy> {
+  return policyFrom(undefined, options, keys);
 }
 
 async function policyFrom(path: string | undefined, options: PolicyOptions, builtIn: object = {}): Promise<Policy> {
   const origin = options.base === undefined ? ON_DISK : await atCommit(options.workspace ?? '.', options.base);
   const source = path === undefined ? builtInSource(builtIn) : parseSource(await origin.read(path), path);
+  const written = (source.value as { generator?: unknown } | null)?.generator;
+  const ownBot = isRecord(written)
+    ? await readBot(written, source, (file): Promise<string> => files.file(file))
+    : undefined;
+  const bot = options.model === undefined ? ownBot : undefined;
   const settings = settingsIn(source, options, path !== undefined);
   const service = readServiceSettings(settings.service, source);
-  const generator = options.model ?? settings.generator ?? 'local';
+  const generator = options.model ?? (typeof settings.generator === 'string' ? settings.generator : 'local');
   const judge = options.judgeModel ?? settings.judge ?? generator;
 
   const keyVariables = Object.values(settings.providers ?? {}).flatMap(({ keyEnv }) => keyEnv ?? []);
@@ -128,11 +139,18 @@ async function policyFrom(path: string | undefined, options: PolicyOptions, buil
   const givenTimeout = options.timeout ?? settings.timeout;
   if (givenTimeout !== undefined) toMilliseconds(givenTimeout);
 
+  let cost = settings.prices ? 0 : Number.NaN;
+  function addCost(call: ModelCall, listener?: (call: ModelCall) => unknown): unknown {
+    cost += call.cost ?? (isEmbedded(call.model) ? 0 : Number.NaN);
+    return listener?.(call);
+  }
+
   let callsAtOnce: CallsAtOnce | undefined;
   // A time-out that the user set also replaces a hosted call's default, which could be the shorter.
   const models = modelPool((name) =>
     loadModel(name, {
       ...optionsFor(name),
+      ...(settings.prices && { onCall: (call: ModelCall) => addCost(call, optionsFor(name).onCall) }),
       signal: options.signal,
       ...(!isEmbedded(name) && { timeout: givenTimeout, concurrency: callsAtOnce?.(name) }),
     }),
@@ -155,12 +173,30 @@ async function policyFrom(path: string | undefined, options: PolicyOptions, buil
 
   async function loop(bound?: CallsAtOnce): Promise<LoopOptions<unknown>> {
     callsAtOnce ??= bound;
+    if (bot) {
+      const generate = await bot.load();
+      // Asking again a bot that is not told what was wrong would only repeat its actions.
+      return {
+        ...(await ready(rehearsal.names())),
+        generate,
+        ...(!bot.revises && { maxAttempts: settings.maxAttempts ?? 1 }),
+      };
+    }
     return { ...(await ready([generator, ...rehearsal.names()])), generate: await models.get(generator) };
   }
 
   return {
     service,
-    outline: { settings, generator, judges: rehearsal.names(), optionsFor, files: paths, rehearsed },
+    generator: bot?.name ?? generator,
+    cost: () => (Number.isNaN(cost) ? undefined : cost),
+    outline: {
+      settings,
+      generator: bot ? undefined : generator,
+      judges: rehearsal.names(),
+      optionsFor,
+      files: paths,
+      rehearsed,
+    },
     loop,
     async assistant(own = {}) {
       requireKnownOptions('assistant()', own, ['generate']);

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { BOT_FORMS } from './bot.js';
 import { duration, entries, entry, jsonSchema, model, text } from './fields.js';
 
 export const SERVER_FIELDS = {
@@ -10,7 +11,10 @@ export const SERVER_FIELDS = {
 /** The keys at the top of a policy file. */
 export const POLICY_FIELDS = {
   $schema: z.string().optional(),
-  generator: model.optional().describe('The model that writes drafts. Default: local.'),
+  generator: z
+    .union([model, ...BOT_FORMS])
+    .optional()
+    .describe('The model that writes drafts, or your own bot as a module or a URL. Default: local.'),
   judge: model.optional().describe('The model for judges that name none. Default: the generator.'),
   providers: z
     .record(z.string(), z.strictObject(SERVER_FIELDS))

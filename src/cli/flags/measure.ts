@@ -13,7 +13,10 @@ export function addMeasureCommands(program: Command, finish: Finish): void {
     .option('--max-error-rate <rate>', 'the share of rows that may end in an error (default: 0)')
     .option('--baseline <file>', 'compare, row by row, with a result that --out wrote')
     .option('--fail-on-regression', 'fail if the result is worse than the baseline by more than noise')
+    .option('--fail-on-new-failure', 'fail if any row fails that did not fail in the baseline')
     .option('--out <file>', 'write the result, with every row, as JSON')
+    .option('--no-text', "leave the rows' own texts out of --out")
+    .option('--junit <file>', 'write each row and gate as a test case in JUnit XML')
     .option('--report <file>', 'write a self-contained HTML report')
     .option('--csv <file>', "write each row's result as CSV")
     .action(async (data, flags) => finish(await (await import('../eval.js')).evalCommand(data, flags)));

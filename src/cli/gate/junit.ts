@@ -61,14 +61,15 @@ function secondsOf({ durationMs = 0 }: Judgment): string {
   return (durationMs / 1000).toFixed(3);
 }
 
-function attributes(values: Readonly<Record<string, string | number>>): string {
+/** An XML element's attributes. */
+export function attributes(values: Readonly<Record<string, string | number>>): string {
   return Object.entries(values)
     .map(([name, value]) => `${name}="${escaped(oneLine(String(value)))}"`)
     .join(' ');
 }
 
 // XML 1.0 cannot hold most control characters, half a surrogate pair, U+FFFE or U+FFFF, even as references.
-function escaped(text: string): string {
+export function escaped(text: string): string {
   return printable(text)
     .replace(/[\p{Cs}\uFFFE\uFFFF]/gu, '\uFFFD')
     .replace(/[&<>"]/g, (character) => `&#${character.charCodeAt(0)};`);

@@ -65,7 +65,8 @@ export function onlyTools(names: readonly string[]): Judge {
   );
 }
 
-function hasArguments(call: ToolCall, wanted: unknown): boolean {
+/** Whether a call's arguments include these. */
+export function hasArguments(call: ToolCall, wanted: unknown): boolean {
   if (includes(call.arguments ?? {}, wanted)) return true;
   // OpenAI's protocol carries arguments as JSON text.
   const reading = typeof call.arguments === 'string' && readJson(call.arguments, { uniqueKeys: true });

@@ -1,4 +1,6 @@
-import type { RowResult } from '../row.js';
+import { canonicalJson } from '../../core/fingerprint.js';
+import { withoutAbsent } from '../../core/record.js';
+import { answerOf, type RowResult } from '../row.js';
 
 export const CSV_COLUMNS = ['id', 'group', 'label', 'status', 'score', 'reasoning', 'input', 'output'] as const;
 
@@ -21,11 +23,49 @@ export function unguarded(cell: string): string {
   return cell.replace(/(^|[;\t\r\n])'(?='*[ "\u00a0\ufeff]*[=+\-@＝＋－＠])|^'(?=[\t\r])/g, '$1');
 }
 
+/** The columns that follow, each if some row fills it. With them the file is a data set again. */
+export const FURTHER_COLUMNS = [
+  'evidence',
+  'messages',
+  'toolCalls',
+  'criterion',
+  'expected',
+  'expectedToolCalls',
+  'tags',
+  'metadata',
+  'drawn',
+] as const;
+
+/** A result's further cells, as a data set's reader takes them. */
+export function furtherCells({
+  context = {},
+  tags,
+  drawn,
+}: RowResult): Record<(typeof FURTHER_COLUMNS)[number], string | undefined> {
+  const { evidence, messages, toolCalls, criteria, expected, expectedToolCalls, metadata } = context;
+  const json = (value: unknown): string | undefined => (value === undefined ? undefined : canonicalJson(value));
+  const plainly = (list?: readonly unknown[]): string | undefined =>
+    list?.length === 1 && typeof list[0] === 'string' && /^\s*(?!array\()[^[\s]/.test(list[0]) ? list[0] : json(list);
+  return {
+    evidence: plainly(evidence),
+    messages: json(messages),
+    toolCalls: json(toolCalls),
+    criterion: plainly(criteria),
+    expected,
+    expectedToolCalls: json(expectedToolCalls),
+    tags: tags?.some((tag) => /[,;\n[{]/.test(tag)) ? json(tags) : tags?.join(', '),
+    metadata: json(metadata),
+    drawn,
+  };
+}
+
 /** Results as CSV, line by line, with the byte-order mark by which spreadsheets know UTF-8. */
-export function* csvLines(results: Iterable<RowResult>): Generator<string> {
-  yield `\ufeff${CSV_COLUMNS.join(',')}\r\n`;
+export function* csvLines(results: readonly RowResult[]): Generator<string> {
+  const filled = new Set(results.flatMap((result) => Object.keys(withoutAbsent(furtherCells(result)))));
+  const columns = [...CSV_COLUMNS, ...FURTHER_COLUMNS.filter((column) => filled.has(column))];
+  yield `\ufeff${columns.join(',')}\r\n`;
   for (const result of results) {
-    const row = { ...result, output: result.output ?? result.run?.response };
-    yield csvLine(CSV_COLUMNS.map((column) => row[column]));
+    const row = { ...result, ...furtherCells(result), output: answerOf(result) };
+    yield csvLine(columns.map((column) => row[column]));
   }
 }

@@ -1,9 +1,12 @@
 import type { Status } from '../../core/judgment.js';
+import type { Comparison } from '../baseline.js';
 import type { RowResult } from '../row.js';
+import { tagRates } from '../summary.js';
 import { chart } from './chart.js';
 import { curveOf, operatingPoint } from './curve.js';
-import { counted, percentage } from './figures.js';
+import { changeInWords, counted, percentage, rateInWords } from './figures.js';
 import { html, type Markup } from './markup.js';
+import { pill, plainTable } from './page.js';
 
 const STATUSES: readonly Status[] = ['PASS', 'FAIL', 'ABSTAIN', 'ERROR'];
 
@@ -61,9 +64,39 @@ export function attemptsTable(results: readonly RowResult[]): Markup | undefined
     const tokens = made.reduce((sum, { usage }) => sum + usage.inputTokens + usage.outputTokens, 0);
     const seconds = made.reduce((sum, { durationMs }) => sum + durationMs, 0) / made.length / 1000;
     const cells = [...[at + 1, made.length, accepted.length, tokens].map(counted), `${seconds.toFixed(2)} s`];
-    return html`<tr>${cells.map((cell) => html`<td>${cell}</td>`)}</tr>`;
+    return cells;
   });
   const titles = ['Attempt', 'Runs that made it', 'Runs that ended accepted here', 'Tokens', 'Mean time'];
-  return html`<section class="card" id="attempts"><h2>What each attempt bought</h2><div class="scroll"><table>
-<thead><tr>${titles.map((title) => html`<th>${title}</th>`)}</tr></thead><tbody>${lines}</tbody></table></div></section>`;
+  return html`<section class="card" id="attempts"><h2>What each attempt bought</h2>${plainTable(titles, lines)}</section>`;
+}
+
+/** Each gate with its limit and its result. */
+export function gatesCard(gates: readonly { gate: string; passed: boolean; message: string }[]): Markup | undefined {
+  if (gates.length === 0) return undefined;
+  const passes = gates.every(({ passed }) => passed);
+  return html`<section class="card certificate${!passes && ' refused'}" id="gates"><h2>${passes ? 'Every gate passed' : 'A gate failed'}</h2>
+${gates.map(({ gate, passed, message }) => html`<p>${pill(passed ? 'PASS' : 'FAIL')} <code>${gate}</code>: ${message}</p>`)}</section>`;
+}
+
+export function baselineCard(baseline: Comparison & { readonly name?: string }): Markup {
+  const changes = baseline.changes.map(({ id, before, after, isBetter }) => [
+    id,
+    isBetter ? 'better' : 'worse',
+    pill(before),
+    pill(after),
+  ]);
+  return html`<section class="card" id="baseline"><h2>Against the baseline ${baseline.name}</h2><p>${changeInWords(baseline)}</p>
+${changes.length > 0 && plainTable(['Row', 'Change', 'Before', 'Now'], changes)}</section>`;
+}
+
+export function tagsTable(results: readonly RowResult[]): Markup | undefined {
+  const { tags } = tagRates(results);
+  if (!tags) return undefined;
+  const isLabelled = results.some(({ label }) => label !== undefined);
+  const lines = tags.map(({ tag, passRate, falseAccept, falseReject }) => [
+    tag,
+    ...[passRate, ...(isLabelled ? [falseAccept, falseReject] : [])].map(rateInWords),
+  ]);
+  const titles = ['Tag', 'Passed', ...(isLabelled ? ['False accepts', 'False rejects'] : [])];
+  return html`<section class="card" id="tags"><h2>By tag</h2>${plainTable(titles, lines)}</section>`;
 }

@@ -3,15 +3,20 @@ import { CSV_COLUMNS, csvLine } from './csv.js';
 /** The page's only script. It puts text into the page through `textContent` alone. */
 export const SCRIPT = `
 const csvLine = ${csvLine.toString()};
-const CSV_COLUMNS = ${JSON.stringify(CSV_COLUMNS)};
 const PAGE = 50;
 const byId = (id) => document.getElementById(id);
 const rows = JSON.parse(byId('data').textContent);
+const CSV_COLUMNS = [
+  ...${JSON.stringify(CSV_COLUMNS)},
+  ...['evidence', 'expected', 'tags'].filter((key) => rows.some((row) => row[key] !== undefined)),
+];
 const columns = Object.entries({
-  id: 'Row', label: 'Label', status: 'Verdict', score: 'Score', input: 'Input', output: 'Output', reasoning: 'Reasoning',
+  id: 'Row', label: 'Label', status: 'Verdict', score: 'Score', tags: 'Tags', input: 'Input', output: 'Output',
+  expected: 'Expected', evidence: 'Evidence', reasoning: 'Reasoning',
 }).filter(([key]) => rows.some((row) => row[key] !== undefined));
 const FILTERS = {
   all: () => true,
+  isNew: (row) => row.isNew,
   disagree: (row) => row.label !== undefined && row.label.toUpperCase() !== row.status,
   falseAccept: (row) => row.label === 'fail' && row.status === 'PASS',
   falseReject: (row) => row.label === 'pass' && row.status === 'FAIL',
@@ -37,6 +42,8 @@ function showMore() {
       add(add(line, 'td', key), 'div', key === 'status' ? 'pill ' + value : '', text).dir = 'auto';
     }
   }
+  // The last question of a long conversation stands at its end.
+  for (const box of body.querySelectorAll('.input div')) box.scrollTop = box.scrollHeight;
   byId('more').hidden = body.children.length >= matching.length;
 }
 
@@ -77,4 +84,16 @@ byId('export').addEventListener('click', () => {
   Object.assign(document.createElement('a'), { href: URL.createObjectURL(file), download: 'rows.csv' }).click();
 });
 refresh();
+
+const slider = byId('slider');
+if (slider) {
+  const steps = JSON.parse(byId('steps').textContent);
+  const show = () => {
+    const step = steps[slider.value];
+    for (const key in step) byId('at-' + key).textContent = step[key];
+    slider.setAttribute('aria-valuetext', step.threshold);
+  };
+  slider.addEventListener('input', show);
+  show();
+}
 `;

@@ -64,6 +64,10 @@ th button { border: 0; padding: 0; }
 .scroll th, .scroll td { padding: 8px 14px 8px 0; border-bottom: 1px solid var(--rule); vertical-align: top; font-size: 13px; }
 .scroll tr:last-child td { border-bottom: 0; }
 td.id div { max-width: 190px; width: max-content; overflow-wrap: anywhere; }
-td:is(.input, .output, .reasoning) div { min-width: 170px; max-height: 7.3em; overflow-y: auto; white-space: pre-wrap; overflow-wrap: anywhere; }
-td.reasoning { color: var(--muted); }
+td:is(.input, .output, .expected, .evidence, .reasoning) div { min-width: 150px; max-height: 7.3em; overflow-y: auto; white-space: pre-wrap; overflow-wrap: anywhere; }
+#slider { width: 100%; padding: 0; margin: 4px 0 10px; accent-color: var(--accent); }
+#thresholds .tiles { margin-bottom: 10px; }
+#thresholds output { font-size: 16px; font-weight: 600; }
+#gates p + p { margin-top: 4px; }
+td.reasoning, td.evidence { color: var(--muted); }
 `;
