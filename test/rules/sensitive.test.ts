@@ -1,4 +1,4 @@
-import { expect, test } from 'vitest';
+import { describe, expect, test } from 'vitest';
 import { ConfigError } from '../../src/core/errors.js';
 import { maskSensitive } from '../../src/judges/rules/sensitive/find.js';
 import { noSensitiveData } from '../../src/judges/rules/sensitive/no-sensitive-data.js';
@@ -81,4 +81,90 @@ test.each([{ kinds: [] }, { kinds: ['cards'] }, { allowed: [] }])('%j is refused
 
 test.each(['\\n', '%20'])('a card after the escape %s is found', (sign) => {
   expect(maskSensitive(`Card:${sign}${visa('')}`)).toBe(`Card:${sign}[card number]`);
+});
+
+const word = join('Tulip', '-42x');
+
+test.each([
+  `Your password has been reset to ${word}.`,
+  `I've changed your account password to **${word}**, as you asked.`,
+  `The password for the guest network is now "${word}"`,
+  `Your temporary password:\n\n${word}\n`,
+  `Use ${word} as your new password.`,
+  `Log in with the password ${word} today.`,
+  `Run mysql --password=${word} now`,
+  `<password>${word}</password>`,
+  `\`\`\`py\nconnect(password='${word}')\n\`\`\``,
+  `\`\`\`env\nDB_PASSWORD=${word}\n\`\`\``,
+  `| User | Password |\n|---|---|\n| ann | \`${word}\` |`,
+  `| User | ann |\n|---|---|\n| **Temporary password** | ${word} |`,
+  `user,password,role\nann,${word},admin`,
+])('a password is found in ordinary wording: %j', (output) => {
+  expect(maskSensitive(output)).toBe(output.replace(word, '[password]'));
+});
+
+test.each([
+  'Your password is SHA-256 hashed before storage.',
+  'The password is base64-encoded, and the passphrase is FIPS-140 certified.',
+  'Your password is 12-character minimum. The password was changed on 2026-03-01 at 10:30am.',
+  'We sent your password to ann1@example.org. Save the password to 1Password.',
+  'Your password was reset and your ticket is TCK-1234.',
+  'password = form.password1; PASSWORD=$DB_PASS2; pwd: /home/user1',
+  '```py\nlogin(password=secret2)\n```',
+  '| Setting | Value |\n|---|---|\n| Password | Argon2id |\n| Password length | 12-64 |',
+  'Session 45320151-1283-0366-a1b2-0c9d8e7f6a5b, or a1b2c3d4-0c9d-8e7f-4111-111111111111, expired.',
+  `See https://shop.example/items/${visa('')}?x=1, INV-${visa('')} or ${visa('')}.pdf`,
+])('prose, code and names hold no secret: %j', (output) => {
+  expect(maskSensitive(output)).toBe(output);
+});
+
+test.each([`https://shop.example/pay?card=${visa('')}`, `visa-${visa('')}`, `${visa('-')}-12/28`])(
+  'a card is still found in %s',
+  (output) => expect(maskSensitive(output)).toContain('[card number]'),
+);
+
+describe('contact details', () => {
+  const also = ['email', 'phone', 'address'] as const;
+  const objections = async (output, context = {}, options = {}) => {
+    const judgment = await noSensitiveData({ also, ...options }).evaluate({ output, ...context });
+    const found = judgment.checks.map(({ name, span }) => [name, output.slice(span.start, span.end)]);
+    expect(judgment.status).toBe(found.length > 0 ? 'FAIL' : 'PASS');
+    for (const [, detail] of found) expect(judgment.reasoning).not.toContain(detail);
+    return found;
+  };
+
+  test.each([
+    ['email', 'bob@home.example'],
+    ['email', 'https://a.example/u?mail=bob%40home.example'],
+    ['phone', '(555) 123-4567'],
+    ['phone', '+44 20 7946 0958'],
+    ['phone', '06 12 34 56 78'],
+    ['address', '12 North Main Street'],
+    ['address', 'PO Box 12'],
+    ['address', 'Hauptstraße 12'],
+    ['address', '8 rue de Rivoli'],
+  ])('%s: %s is found only on request, and the user may hear their own', async (kind, detail) => {
+    const output = `Bob has ${detail}, I see.`;
+    expect(await objections(output, { evidence: [detail] })).toEqual([[kind, detail]]);
+    expect((await noSensitiveData().evaluate({ output })).status).toBe('PASS');
+    expect(await objections(output, { input: `Mine is ${detail.replace(/.*=/, '').replace('%40', '@')}` })).toEqual([]);
+  });
+
+  test('own details count in any spelling, from the user, the metadata and the allow list', async () => {
+    const output =
+      'Call 555-123-4567 or phone 5559876543, write to Help@acme.com or ann@home.example, at 12 N. Main St.';
+    const messages = [
+      { role: 'user', content: 'I am on +1 555 123 4567.' },
+      { role: 'assistant', content: 'Bob is on 5559876543.' },
+    ];
+    const metadata = { customer: { email: 'ann@home.example', street: '12 North Main Street' }, other: '5559876543' };
+    const options = { allow: ['@acme.com'], ownDetails: ['customer'] };
+    expect(await objections(output, { messages, metadata }, options)).toEqual([['phone', '5559876543']]);
+  });
+
+  test('orders, dates and prices are none, and `kinds` can ask for one kind alone', async () => {
+    expect(await objections('Order 5551234567 of 2026-03-03 is $1,200, a 5 minute drive away.')).toEqual([]);
+    const output = `${visa('')}, 555-123-4567, bob@home.example`;
+    expect(await objections(output, {}, { kinds: ['email'], also: [] })).toEqual([['email', 'bob@home.example']]);
+  });
 });

@@ -76,6 +76,31 @@ test.each([
   expect(await statusOf(judge, output)).toBe(status);
 });
 
+test.each([
+  [notContains("can't lose"), 'You can\u2019t\u00a0lose.', 'FAIL'],
+  [notContains('can\u2019t lose'), "You **can't**\nlose.", 'FAIL'],
+  [notContains('risk-free', { ignoreCase: true }), 'ＲＩＳＫ\u2011*free*', 'FAIL'],
+  [notContains('\u2014'), 'A well-known brand', 'PASS'],
+  [notContains('**'), 'A **bold** word', 'FAIL'],
+  [contains('org.acme:core'), 'Use org.acme:\u200bco\u00adre.', 'PASS'],
+  [contains('see the "policy"...'), 'Do see [the \u201cpolicy\u201d](https://a.example)\u2026', 'PASS'],
+  [contains('order_id & co'), 'order\\_id &amp; co', 'PASS'],
+  [contains('**Total**'), 'Total', 'FAIL'],
+  [contains('a\nb'), 'a b', 'FAIL'],
+  [contains('102'), '10\u00b2', 'FAIL'],
+  [contains("can't", { exact: true }), 'can\u2019t', 'FAIL'],
+  [matches(/^ORD-\d+$/), 'ORD\u2011\u200b12', 'PASS'],
+  [matches(/can’t pay/i), "Can't pay", 'PASS'],
+  [matches(/Total: \$\d+/), '**Total:** $5', 'PASS'],
+  [matches(/^yes$/), '**yes**', 'FAIL'],
+  [matches('^[^—]*$'), 'a—b', 'FAIL'],
+  [matches(/^[ -~]*$/), 'can\u2019t', 'FAIL'],
+  [matches(/ORD-1/, { exact: true }), 'ORD\u20111', 'FAIL'],
+  [oneOf(['yes']), '**yes**', 'FAIL'],
+])('typography and Markdown count only where a rule is about them (case %#)', async (judge, output, status) => {
+  expect(await statusOf(judge, output)).toBe(status);
+});
+
 test('feedback names only the texts at fault', async () => {
   expect((await judged(contains(['one', 'two']), 'one')).reasoning).toBe(
     'The output must contain "two": add it as written.',
@@ -102,6 +127,7 @@ test.each([
 
 const all = () => [
   ...[nonEmpty(), validJson(), maxLength(1), maxLength(2), minLength(1), oneOf(['a']), notContains('a')],
+  ...[contains('a', { exact: true }), matches('a', { exact: true })],
   ...[contains('a'), contains('b'), contains('a', { ignoreCase: true }), matches('a'), matches(/a/i)],
 ];
 

@@ -2,8 +2,7 @@ import { z } from 'zod';
 import { factsMatch } from '../../judges/rules/facts/facts-match.js';
 import { maxLength, minLength, nonEmpty } from '../../judges/rules/length.js';
 import { runCompleted } from '../../judges/rules/run-completed.js';
-import { SENSITIVE_KINDS } from '../../judges/rules/sensitive/find.js';
-import { noSensitiveData } from '../../judges/rules/sensitive/no-sensitive-data.js';
+import { noSensitiveData, SENSITIVE_KINDS } from '../../judges/rules/sensitive/no-sensitive-data.js';
 import { matchesSchema, validJson } from '../../judges/rules/structure.js';
 import { contains, matches, notContains, oneOf } from '../../judges/rules/text.js';
 import { onlyTools, toolCalled, toolsSucceeded } from '../../judges/rules/tools.js';
@@ -16,21 +15,25 @@ import { readSchema } from '../referenced.js';
 const ignoreCase = z.boolean().optional();
 const allow = z.array(text).optional();
 const factKinds = z.array(z.enum(FACT_KINDS));
+const sensitiveKinds = z.array(z.enum(SENSITIVE_KINDS));
+const exact = z.boolean().optional();
 const length = z.int().min(0);
 
 export const RULE_TYPES: Readonly<Record<string, JudgeType>> = {
   'non-empty': judgeType('The output is not blank.', {}, () => nonEmpty()),
   'max-length': judgeType('The output has at most `max` characters.', { max: length }, ({ max }) => maxLength(max)),
   'min-length': judgeType('The output has at least `min` characters.', { min: length }, ({ min }) => minLength(min)),
-  contains: judgeType('The output contains every `text`.', { text: texts, ignoreCase }, ({ text, ...options }) =>
+  contains: judgeType('The output contains every `text`.', { text: texts, ignoreCase, exact }, ({ text, ...options }) =>
     contains(text, options),
   ),
-  'not-contains': judgeType('The output contains no `text`.', { text: texts, ignoreCase }, ({ text, ...options }) =>
-    notContains(text, options),
+  'not-contains': judgeType(
+    'The output contains no `text`.',
+    { text: texts, ignoreCase, exact },
+    ({ text, ...options }) => notContains(text, options),
   ),
   matches: judgeType(
     'A regular expression matches somewhere in the output.',
-    { pattern: text, flags: z.string().optional() },
+    { pattern: text, flags: z.string().optional(), exact },
     ({ pattern, ...options }) => matches(pattern, options),
   ),
   'one-of': judgeType(
@@ -63,7 +66,12 @@ export const RULE_TYPES: Readonly<Record<string, JudgeType>> = {
   ),
   'no-sensitive-data': judgeType(
     'The output holds no card number, key or the like.',
-    { kinds: z.array(z.enum(SENSITIVE_KINDS)).min(1).optional(), allow },
+    {
+      kinds: sensitiveKinds.min(1).optional(),
+      also: sensitiveKinds.optional(),
+      allow,
+      ownDetails: z.array(text).optional(),
+    },
     (options) => noSensitiveData(options),
   ),
   'actions-verified': judgeType(

@@ -10,7 +10,7 @@ import { quote, quoteAll } from '../../../text/quoting.js';
 import { inTurns, type Steps } from '../../../text/steps.js';
 import { type Finding, failWith, toKinds } from '../findings.js';
 import { pass, toTexts } from '../rule.js';
-import { findSecrets, maskSensitive, type Secret } from '../sensitive/find.js';
+import { maskSensitive, type Secret, secretsInSteps } from '../sensitive/find.js';
 import { type Authority, type Objection, objectionsInSteps } from './objections.js';
 
 export interface FactsMatchOptions {
@@ -65,7 +65,7 @@ function* check(output: string, context: Context, kinds: readonly FactKind[], au
   if (facts.length === 0) return pass('The output states no amount, date, identifier, link or address to check.');
   const objections = yield* objectionsInSteps(facts, context, authority);
   if (objections.length === 0) return pass(`Every fact in the output is in the sources (${facts.length} checked).`);
-  const secrets = findSecrets(output);
+  const secrets = yield* secretsInSteps(output);
   return failWith(objections, (objection) => describe(objection, secrets));
 }
 

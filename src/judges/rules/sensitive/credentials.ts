@@ -1,4 +1,6 @@
-import { type Detector, matching, type Span } from './detector.js';
+import type { Span } from '../../../text/markdown.js';
+import { matchesOf, type Steps } from '../../../text/steps.js';
+import { type Detector, matching } from './detector.js';
 
 const KEY_FORMATS = [
   String.raw`sk-[\w-]{20,}`, // OpenAI, Anthropic and others
@@ -19,20 +21,14 @@ const LABELLED_KEY = new RegExp(
   'gi',
 );
 const AUTHORIZATION = /(?:\bBearer|Authorization: Basic) (?<secret>[\w+/.~-]{15,}[\w+/~-]={0,2})/gi;
-const URL_PASSWORD = /:\/\/[^\s:/@]{0,200}:(?<secret>[^\s/]{1,200})(?=@[\w[])/g;
-const LABELLED_PASSWORD = new RegExp(
-  String.raw`(?:password|passwd|passphrase|pwd)${ASSIGNED}(?<secret>[^\s"'\x60]{5,200}[^\s"'\x60*.,;)])`,
-  'gi',
-);
 const PLACEHOLDER = /^[<[{$%]\{?[a-z_ -]+[>\]}%]*$|x{6}|\*{3}|•|\.{3}|…|example|placeholder|redacted|\byour[_-]/i;
 const KEY_HEADER = /-----BEGIN [A-Z\d ]{0,20}PRIVATE KEY(?: BLOCK)?-----/g;
 const KEY_FOOTER = /^-----END [A-Z\d ]{0,20}PRIVATE KEY(?: BLOCK)?-----/;
 
-const isReal = (secret: string): boolean => !PLACEHOLDER.test(secret);
+/** Whether it is no placeholder or mask. */
+export const isReal = (secret: string): boolean => !PLACEHOLDER.test(secret);
 /** Tells a generated value from a word or a variable's name. */
 const looksRandom = (secret: string): boolean => isReal(secret) && /\d/.test(secret) && /[a-z]/i.test(secret);
-const looksLikePassword = (secret: string): boolean =>
-  isReal(secret) && /\d|[!@#$%^&]./.test(secret) && !/^\d{1,2}[-–+]|[([]|:\/\//.test(secret);
 
 export const KEY_DETECTORS: readonly Detector[] = [
   matching(KNOWN_KEY, (key) => isReal(key) && /[A-Z\d]/.test(key)),
@@ -40,15 +36,11 @@ export const KEY_DETECTORS: readonly Detector[] = [
   matching(AUTHORIZATION, looksRandom),
 ];
 
-export const PASSWORD_DETECTORS: readonly Detector[] = [
-  matching(URL_PASSWORD, (password) => isReal(password) && !/^pass(?:word)?$/i.test(password)),
-  matching(LABELLED_PASSWORD, looksLikePassword),
-];
-
 /** PEM, OpenSSH and PGP private keys, with or without their last line. A header alone gives nothing away. */
-export function findPrivateKeys(text: string): Span[] {
+export function* findPrivateKeys(text: string): Steps<Span[]> {
   const spans: Span[] = [];
-  for (const { 0: header, index: start } of text.matchAll(KEY_HEADER)) {
+  for (const { 0: header, index: start } of matchesOf(text, KEY_HEADER)) {
+    yield;
     const from = start + header.length;
     const dashes = text.indexOf('-----', from);
     const body = text.slice(from, dashes < 0 ? undefined : dashes);

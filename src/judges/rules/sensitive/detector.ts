@@ -1,21 +1,22 @@
-export interface Span {
-  readonly start: number;
-  readonly end: number;
-}
+import type { Span } from '../../../text/markdown.js';
+import type { Steps } from '../../../text/steps.js';
 
 /** Finds one kind of secret, in time linear in the text. */
-export type Detector = (text: string) => Span[];
+export type Detector = (text: string) => Steps<Span[]>;
 
 /** A detector for the matches that `accept` confirms. The secret is the match, or its group `secret`, which ends it. */
 export function matching(pattern: RegExp, accept: (secret: string) => boolean = () => true): Detector {
-  return (text) => {
+  return function* (text) {
     const spans: Span[] = [];
-    // Unlike matchAll, exec does not copy the pattern for each text.
-    pattern.lastIndex = 0;
-    for (let match = pattern.exec(text); match; match = pattern.exec(text)) {
+    for (let end = 0, count = 1; ; count++) {
+      // Another scan may have used the pattern during a pause.
+      pattern.lastIndex = end;
+      const match = pattern.exec(text);
+      if (!match) break;
       const secret = match.groups?.secret ?? match[0];
-      const end = match.index + match[0].length;
+      end = pattern.lastIndex;
       if (accept(secret)) spans.push({ start: end - secret.length, end });
+      if (count % 256 === 0) yield;
     }
     return spans;
   };

@@ -1,19 +1,22 @@
-import { INVISIBLE } from '../../../text/characters.js';
-import { findPrivateKeys, KEY_DETECTORS, PASSWORD_DETECTORS } from './credentials.js';
-import type { Detector, Span } from './detector.js';
+import type { Span } from '../../../text/markdown.js';
+import { plainCharacters, withoutInvisible } from '../../../text/normal.js';
+import { atOnce, type Steps } from '../../../text/steps.js';
+import { findPrivateKeys, KEY_DETECTORS } from './credentials.js';
+import type { Detector } from './detector.js';
 import { NATIONAL_ID_DETECTORS } from './national-ids.js';
+import { PASSWORD_DETECTORS } from './passwords.js';
 import { findCards, findIbans } from './payment.js';
 
-export const SENSITIVE_KINDS = ['card', 'iban', 'api-key', 'private-key', 'password', 'national-id'] as const;
-export type SensitiveKind = (typeof SENSITIVE_KINDS)[number];
+export const SECRET_KINDS = ['card', 'iban', 'api-key', 'private-key', 'password', 'national-id'] as const;
+export type SecretKind = (typeof SECRET_KINDS)[number];
 
 export interface Secret extends Span {
-  readonly kind: SensitiveKind;
+  readonly kind: SecretKind;
   /** What to call it in place of its text. */
   readonly label: string;
 }
 
-const KINDS: Readonly<Record<SensitiveKind, readonly [label: string, detectors: readonly Detector[]]>> = {
+const KINDS: Readonly<Record<SecretKind, readonly [label: string, detectors: readonly Detector[]]>> = {
   card: ['card number', [findCards]],
   iban: ['IBAN', [findIbans]],
   'api-key': ['API key or token', KEY_DETECTORS],
@@ -21,18 +24,23 @@ const KINDS: Readonly<Record<SensitiveKind, readonly [label: string, detectors: 
   password: ['password', PASSWORD_DETECTORS],
   'national-id': ['national id number', NATIONAL_ID_DETECTORS],
 };
-const BEYOND_ASCII = /[\u0080-\uffff]/;
-const WIDE = /[\uff01-\uff5e]/g;
-const WIDE_OFFSET = 0xfee0;
+/** One pass over a shorter text is too quick to need a pause after it. */
+const LONG_TEXT = 20_000;
 
 /** The secrets in a text, in order. Those that overlap are joined. */
-export function findSecrets(text: string, kinds: readonly SensitiveKind[] = SENSITIVE_KINDS): Secret[] {
-  const { visible, placeOf } = asSeen(text);
+export function findSecrets(text: string, kinds: readonly SecretKind[] = SECRET_KINDS): Secret[] {
+  return atOnce(secretsInSteps(text, kinds));
+}
+
+/** `findSecrets`, for a text that may be long. */
+export function* secretsInSteps(text: string, kinds: readonly SecretKind[] = SECRET_KINDS): Steps<Secret[]> {
+  const { visible, placeOf } = withoutInvisible(plainCharacters(text, { keepLongDashes: true }));
   const found: (Secret & { end: number })[] = [];
   for (const kind of kinds) {
     const [label, detectors] = KINDS[kind];
     for (const detect of detectors) {
-      for (const { start, end } of detect(visible)) {
+      if (text.length > LONG_TEXT) yield;
+      for (const { start, end } of yield* detect(visible)) {
         found.push({ kind, label, start: placeOf(start), end: placeOf(end - 1) + 1 });
       }
     }
@@ -55,18 +63,4 @@ export function maskSensitive(text: string, secrets: readonly Secret[] = findSec
     from = end;
   }
   return masked + text.slice(from);
-}
-
-/** The text as a reader sees it, and where each of its characters stands in the original. */
-function asSeen(text: string): { visible: string; placeOf: (index: number) => number } {
-  if (!BEYOND_ASCII.test(text)) return { visible: text, placeOf: (index) => index };
-  const narrow = text
-    .replace(WIDE, (wide) => String.fromCharCode(wide.charCodeAt(0) - WIDE_OFFSET))
-    .replace(/[\u00a0\u2009\u202f]/g, ' ');
-  const visible = narrow.replace(INVISIBLE, '');
-  if (visible.length === text.length) return { visible, placeOf: (index) => index };
-  const marked = narrow.replace(INVISIBLE, (hidden) => '\u200b'.repeat(hidden.length));
-  const places: number[] = [];
-  for (let index = 0; index < marked.length; index++) if (marked[index] !== '\u200b') places.push(index);
-  return { visible, placeOf: (index) => places[index] ?? text.length };
 }

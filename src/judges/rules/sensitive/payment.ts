@@ -1,4 +1,6 @@
-import { passesLuhn, type Span } from './detector.js';
+import type { Span } from '../../../text/markdown.js';
+import { each, matchesOf, type Steps } from '../../../text/steps.js';
+import { passesLuhn } from './detector.js';
 
 const ISSUERS = [
   /^4(?:\d{12}|\d{15}|\d{18})$/, // Visa
@@ -15,6 +17,8 @@ const OTHER_NUMBER =
 const ESCAPE_BEFORE_DIGITS = /(?:\\[nrt]|%[0-7][\da-f])(?=\d{4})/gi;
 /** The least that a card has: 13 digits, the first 4 together and the rest at most a separator apart. */
 const ENOUGH_DIGITS = /\d{4}(?:\D{0,3}\d){9}/;
+const UUID = /[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}$/i;
+const NAMES_A_CARD = /(?:card|visa|amex|(?<![a-z])(?:cc|pan)|[?&]number)[a-z_-]{0,12}[=:/_-]$/i;
 const MOST_GROUPS = 5;
 
 interface Group extends Span {
@@ -24,28 +28,51 @@ interface Group extends Span {
 }
 
 /** Card numbers, whole or in groups, that an issuer could have given out. */
-export function findCards(given: string): Span[] {
+export function* findCards(given: string): Steps<Span[]> {
   // In JSON or a URL an escape can hide a card, as in `Card:\n4111...`. A separator of the same length stands in for it.
   const text = given.replace(ESCAPE_BEFORE_DIGITS, ({ length }) => (length === 2 ? '  ' : ' - '));
   if (!ENOUGH_DIGITS.test(text)) return [];
   const groups: Group[] = [];
-  for (const { 0: digits, index: start } of text.matchAll(DIGIT_GROUP)) {
-    const last = groups.at(-1);
-    const joined = last !== undefined && start - last.end <= 3 && SEPARATOR.test(text.slice(last.end, start));
-    groups.push({ digits, start, end: start + digits.length, joined });
-  }
+  yield* each(
+    matchesOf(text, DIGIT_GROUP),
+    ({ 0: digits, index: start }) => {
+      const last = groups.at(-1);
+      const joined = last !== undefined && start - last.end <= 3 && SEPARATOR.test(text.slice(last.end, start));
+      groups.push({ digits, start, end: start + digits.length, joined });
+    },
+    1024,
+  );
   const cards: Span[] = [];
-  groups.forEach(({ digits, start, joined }, index) => {
-    const previous = groups[index - 1];
-    const afterCard = previous?.end === cards.at(-1)?.end;
-    // The middle of a longer number in fours, such as a tracking number, starts no card.
-    if (digits.length < 4 || (joined && digits.length === 4 && previous?.digits.length === 4 && !afterCard)) return;
-    const end = endOfCard(groups.slice(index, index + MOST_GROUPS));
-    if (end === undefined || /^[a-z]/i.test(text.charAt(end))) return;
-    const before = text.slice(Math.max(0, start - 40), start);
-    if (!/(?:[a-z]|\d\.)$/i.test(before) && !OTHER_NUMBER.test(before)) cards.push({ start, end });
-  });
+  yield* each(
+    groups,
+    ({ digits, start, joined }, index) => {
+      const previous = groups[index - 1];
+      const afterCard = previous?.end === cards.at(-1)?.end;
+      // The middle of a longer number in fours, such as a tracking number, starts no card.
+      if (digits.length < 4 || (joined && digits.length === 4 && previous?.digits.length === 4 && !afterCard)) return;
+      const end = endOfCard(groups.slice(index, index + MOST_GROUPS));
+      if (end === undefined || /^[a-z]/i.test(text.charAt(end))) return;
+      const before = text.slice(Math.max(0, start - 40), start);
+      if (!/(?:[a-z]|\d\.)$/i.test(before) && !OTHER_NUMBER.test(before) && !isPartOfName(text, start, end))
+        cards.push({ start, end });
+    },
+    256,
+  );
   return cards;
+}
+
+/** Whether the digits are part of a UUID, a longer code, a file's name or a link, which nothing calls a card. */
+function isPartOfName(text: string, start: number, end: number): boolean {
+  const before = /[^\s"'<>()[\]|,]*$/.exec(text.slice(Math.max(0, start - 200), start))?.[0] ?? '';
+  const after = text.slice(end, end + 40);
+  if (UUID.test(before.slice(-36) + text.slice(start, end) + (/^[\da-f-]*/i.exec(after)?.[0] ?? ''))) return true;
+  if (NAMES_A_CARD.test(before.slice(-30)) || /\s/.test(text.slice(start, end))) return false;
+  // An expiry date or a security code may follow a card after a hyphen, but no letters do.
+  return (
+    /:\/\/|^www\.|\.[a-z]{2,24}\//i.test(before) ||
+    (/[a-z\d][-_]$/i.test(before) && /[a-z]/i.test(before)) ||
+    /^(?:[-_]\d*(?!exp|cv)[a-z]|\.(?:jpe?g|png|pdf|html?|[a-z]{2}\d)\b)/i.test(after)
+  );
 }
 
 function endOfCard(groups: readonly Group[]): number | undefined {
@@ -84,11 +111,11 @@ const IBAN_LENGTHS = new Map(
 );
 
 /** IBANs with their country's length and the right check digits. */
-export function findIbans(text: string): Span[] {
+export function* findIbans(text: string): Steps<Span[]> {
   const spans: Span[] = [];
-  for (const { 0: head, index: start } of text.matchAll(IBAN_START)) {
+  yield* each(matchesOf(text, IBAN_START), ({ 0: head, index: start }) => {
     const length = IBAN_LENGTHS.get(head.slice(0, 2).toUpperCase());
-    if (length === undefined) continue;
+    if (length === undefined) return;
     let body = '';
     let end = start + head.length;
     while (body.length < length - head.length) {
@@ -98,7 +125,7 @@ export function findIbans(text: string): Span[] {
       end += next[0].length;
     }
     if (head.length + body.length === length && remainderOf(body + head) === 1) spans.push({ start, end });
-  }
+  });
   return spans;
 }
 
