@@ -12,22 +12,27 @@ const MARKS = [
 
 export type Encoding = (typeof MARKS)[number][1] | 'windows-1252';
 
-/** The encoding that a byte-order mark names, or that the zero bytes of Latin text in UTF-16 betray. */
-export function markedEncoding(bytes: Uint8Array): Encoding | undefined {
+/**
+ * The encoding of text as people save it: the one that a byte-order mark names, UTF-16 by the zero bytes of its Latin
+ * letters, UTF-8, or else Windows-1252. A caller that has only the first bytes says whether all of them are UTF-8.
+ */
+export function encodingOf(bytes: Uint8Array, isAllUtf8 = isUtf8(bytes)): Encoding {
   const start = Buffer.from(bytes.subarray(0, 4)).toString('hex');
   const marked = MARKS.find(([mark]) => start.startsWith(mark));
   if (marked) return marked[1];
   const sample = bytes.subarray(0, 4096);
   const [even = 0, odd = 0] = [0, 1].map((side) => sample.filter((byte, at) => byte === 0 && at % 2 === side).length);
-  if (bytes.length % 2 !== 0 || Math.abs(even - odd) <= sample.length / 4) return undefined;
-  return odd > even ? 'utf-16le' : 'utf-16be';
+  if (bytes.length % 2 === 0 && Math.abs(even - odd) > sample.length / 4) return odd > even ? 'utf-16le' : 'utf-16be';
+  return isAllUtf8 ? 'utf-8' : 'windows-1252';
 }
 
-/** Text as people save it: Unicode, with or without a byte-order mark, else Windows-1252. */
-export function decodeText(bytes: Uint8Array): string {
-  const encoding = markedEncoding(bytes) ?? (isUtf8(bytes) ? 'utf-8' : 'windows-1252');
-  if (encoding === 'utf-8') return new TextDecoder().decode(bytes);
-  // Node 20's TextDecoder reads Windows-1252 as Latin-1.
-  const iconv: typeof import('iconv-lite') = createRequire(import.meta.url)('iconv-lite');
-  return iconv.decode(Buffer.from(bytes), encoding);
+/** Turns bytes into text, a piece at a time. Node 20's own TextDecoder reads Windows-1252 as Latin-1. */
+export function decoderFor(encoding: Encoding): { write(bytes: Buffer): string; end(): string | undefined } {
+  return (createRequire(import.meta.url)('iconv-lite') as typeof import('iconv-lite')).getDecoder(encoding);
+}
+
+/** All of a file's bytes as text. */
+export function decodeText(bytes: Buffer): string {
+  const decoder = decoderFor(encodingOf(bytes));
+  return decoder.write(bytes) + (decoder.end() ?? '');
 }

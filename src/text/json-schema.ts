@@ -1,6 +1,7 @@
 import { createRequire } from 'node:module';
-import type { Ajv, ErrorObject, Options, ValidateFunction } from 'ajv';
+import type { Ajv, ErrorObject, Options, SchemaValidateFunction, ValidateFunction } from 'ajv';
 import { ConfigError, messageOf } from '../core/errors.js';
+import { canonicalJson } from '../core/fingerprint.js';
 import { isRecord } from '../core/record.js';
 import { jsonPath } from './json.js';
 import { compilePattern } from './pattern.js';
@@ -61,8 +62,26 @@ function validatorFor($schema: unknown): Ajv {
   (load('ajv-formats') as (ajv: Ajv) => void)(ajv);
   // Ajv resolves anchors, but its strict mode does not know the word.
   if (module !== 'ajv' && !ajv.RULES.keywords.$anchor) ajv.addKeyword('$anchor');
-  return ajv;
+  return ajv
+    .removeKeyword('uniqueItems')
+    .addKeyword({ keyword: 'uniqueItems', type: 'array', schemaType: 'boolean', validate: hasUniqueItems });
 }
+
+/** Ajv's own check compares every pair of objects, which takes quadratic time. */
+const hasUniqueItems: SchemaValidateFunction = (isRequired: boolean, items: readonly unknown[]) => {
+  const places = new Map<string, number>();
+  for (const [index, item] of isRequired ? items.entries() : []) {
+    const key = canonicalJson(item);
+    const first = places.get(key);
+    if (first !== undefined) {
+      const message = `must NOT have duplicate items (items ## ${first} and ${index} are identical)`;
+      hasUniqueItems.errors = [{ keyword: 'uniqueItems', params: {}, message }];
+      return false;
+    }
+    places.set(key, index);
+  }
+  return true;
+};
 
 /** Keywords that start with `x-` are notes by convention, and no misspelling. */
 function extensionKeywords(schema: unknown): string[] {

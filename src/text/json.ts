@@ -1,3 +1,4 @@
+import { createRequire } from 'node:module';
 import { ConfigError, messageOf } from '../core/errors.js';
 import { isRecord } from '../core/record.js';
 import { quote } from './quoting.js';
@@ -10,7 +11,7 @@ export type Reading<T> = { value: T } | { problems: string[] };
 
 /** Parses text that must be one JSON value and nothing else. */
 export function readJson(text: string, { uniqueKeys = false } = {}): Reading<unknown> {
-  const { tooDeep, repeatedKey } = survey(text);
+  const { tooDeep, repeatedKey } = outlineJson(text);
   if (tooDeep) return { problems: [`The output nests more than ${MAX_JSON_DEPTH} levels deep: write flatter JSON.`] };
   let value: unknown;
   try {
@@ -28,37 +29,45 @@ export function readJson(text: string, { uniqueKeys = false } = {}): Reading<unk
   return { value };
 }
 
-function survey(text: string): { tooDeep?: boolean; repeatedKey?: string } {
-  const open: (Set<string> | undefined)[] = [];
-  let repeatedKey: string | undefined;
-  let lastString = '';
-  for (let at = 0; at < text.length; at++) {
-    const character = text[at];
-    if (character === '"') {
-      const start = at++;
-      while (at < text.length && text[at] !== '"') at += text[at] === '\\' ? 2 : 1;
-      lastString = text.slice(start, at + 1);
-    } else if (character === '{' || character === '[') {
-      if (open.push(character === '{' ? new Set() : undefined) > MAX_JSON_DEPTH) return { tooDeep: true };
-    } else if (character === '}' || character === ']') open.pop();
-    else if (character === ':') {
-      const key = decodeKey(lastString);
-      // Not JSON, which the parser will say better.
-      if (key === undefined) return {};
-      if (open.at(-1)?.has(key)) repeatedKey ??= key;
-      open.at(-1)?.add(key);
-      lastString = '';
-    }
-  }
-  return { repeatedKey };
+/** What `JSON.parse` does not tell about a value. It says nothing of whether the value is valid. */
+export interface Outline {
+  /** Where the value ends. Absent if it never does. */
+  readonly end?: number;
+  readonly tooDeep?: boolean;
+  /** A key that one object has twice, of which `JSON.parse` would keep the last without a word. */
+  readonly repeatedKey?: string;
+  /** Where each of its own items or keys begins, and the key. */
+  readonly members: readonly { readonly offset: number; readonly name: string }[];
 }
 
-function decodeKey(literal: string): string | undefined {
-  try {
-    return JSON.parse(literal) as string;
-  } catch {
-    return undefined;
-  }
+let jsonc: typeof import('jsonc-parser') | undefined;
+
+/** Outlines the JSON value that starts at a place in a text, and reads nothing after it. */
+export function outlineJson(text: string, start = 0, maxDepth = MAX_JSON_DEPTH): Outline {
+  jsonc ??= createRequire(import.meta.url)('jsonc-parser') as typeof import('jsonc-parser');
+  const scanner = jsonc.createScanner(text, true);
+  scanner.setPosition(start);
+  const open: (Set<string> | undefined)[] = [];
+  const members: { offset: number; name: string }[] = [];
+  let repeatedKey: string | undefined;
+  let startsMember = false;
+  do {
+    scanner.scan();
+    const offset = scanner.getTokenOffset();
+    const token = text[offset];
+    if (token === undefined) return { members };
+    if (token === '}' || token === ']') open.pop();
+    else if (startsMember) {
+      const [name, keys] = [scanner.getTokenValue(), open.at(-1)];
+      if (open.length === 1) members.push({ offset, name });
+      if (keys?.has(name)) repeatedKey ??= name;
+      keys?.add(name);
+    }
+    const opens = token === '{' || token === '[';
+    if (opens && open.push(token === '{' ? new Set() : undefined) > maxDepth) return { tooDeep: true, members };
+    startsMember = opens || token === ',';
+  } while (open.length > 0);
+  return { end: scanner.getPosition(), repeatedKey, members };
 }
 
 /** A copy of a setting that must be plain JSON, so that it can be hashed. Throws `ConfigError` naming `what`. */

@@ -153,3 +153,11 @@ describe('a Standard Schema', () => {
     expect((await matchesSchema(standard(validate)).evaluate({ output: '1' })).status).toBe(status);
   });
 });
+
+test.each([
+  ['[{"a":1,"b":[2]},{"c":1},{"b":[2.0],"a":1}]', '$ must NOT have duplicate items (items ## 0 and 2'],
+  ['[1,"1",[1],{"1":1},{"__proto__":1},{"__proto__":2},null,"null"]', 'matches the schema.'],
+])('uniqueItems compares values, whatever the order of their keys: %s', async (output, said) => {
+  expect((await matchesSchema({ uniqueItems: true }).evaluate({ output })).reasoning).toContain(said);
+  expect((await matchesSchema({ uniqueItems: false }).evaluate({ output })).status).toBe('PASS');
+});

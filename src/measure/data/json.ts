@@ -1,5 +1,6 @@
 import { messageOf } from '../../core/errors.js';
 import { isRecord } from '../../core/record.js';
+import { type Outline, outlineJson } from '../../text/json.js';
 import { type Columns, exportedRows, LIST_NAMES } from './columns.js';
 import { dataError, type Entry, MAX_ROW_LENGTH, type Place, quoted, ROW_TOO_LONG } from './entry.js';
 import { type Text, wholeText } from './text.js';
@@ -61,7 +62,7 @@ export async function* jsonEntries(text: Text, columns: Columns): AsyncGenerator
     }
   }
   if (!Array.isArray(value)) return yield entryOf(text.name, source, value, start, placeOf);
-  const offsets = membersOf(source, start);
+  const offsets = membersOf(source, start).map(({ offset }) => offset);
   for (const [index, item] of value.entries()) {
     if (item !== null) yield entryOf(text.name, source, item, offsets[index] as number, placeOf);
   }
@@ -84,36 +85,16 @@ function entryOf(file: string, source: string, value: unknown, start: number, pl
 /** An object's keys in the order written. `JSON.parse` would keep the last of two equal ones without a word. */
 function keysOf(file: string, source: string, start: number, placeOf: PlaceOf): { name: string; offset: number }[] {
   const seen = new Set<string>();
-  return membersOf(source, start).map((offset) => {
-    const name: string = JSON.parse(source.slice(offset, endOfString(source, offset) + 1));
+  return membersOf(source, start).map(({ name, offset }) => {
     if (seen.has(name)) throw dataError(file, placeOf(offset), `The key ${quoted(name)} is given twice: keep one.`);
     seen.add(name);
     return { name, offset };
   });
 }
 
-/** Where each member begins, in the valid object or list that opens at `start`. */
-function membersOf(source: string, start: number): number[] {
-  const offsets: number[] = [];
-  let awaitsMember = true;
-  for (let at = start + 1, depth = 1; depth > 0; at++) {
-    const character = source[at] as string;
-    if (character <= ' ') continue;
-    if (character === '}' || character === ']') depth--;
-    else if (awaitsMember) offsets.push(at);
-    awaitsMember = character === ',' && depth === 1;
-    if (character === '{' || character === '[') depth++;
-    else if (character === '"') at = endOfString(source, at);
-  }
-  return offsets;
-}
-
-function endOfString(source: string, start: number): number {
-  for (let end = source.indexOf('"', start + 1); ; end = source.indexOf('"', end + 1)) {
-    let slashes = 0;
-    while (source[end - slashes - 1] === '\\') slashes++;
-    if (slashes % 2 === 0) return end;
-  }
+/** The members of the valid object or list that opens at `start`. */
+function membersOf(source: string, start: number): Outline['members'] {
+  return outlineJson(source, start, Number.POSITIVE_INFINITY).members;
 }
 
 function parse(file: string, source: string, placeOf: PlaceOf): unknown {

@@ -3,7 +3,7 @@ import { createHash } from 'node:crypto';
 import { createReadStream } from 'node:fs';
 import { stat } from 'node:fs/promises';
 import { ConfigError, messageOf } from '../../core/errors.js';
-import { type Encoding, markedEncoding } from '../../text/encoding.js';
+import { decoderFor, type Encoding, encodingOf } from '../../text/encoding.js';
 import { dataError, MAX_ROW_LENGTH, ROW_TOO_LONG } from './entry.js';
 
 const MAX_PIPED_MIB = 64;
@@ -100,7 +100,7 @@ async function bytesOf(path: string, name: string): Promise<Bytes> {
 /** The encoding takes the whole file to tell: the first accent may come after a million plain lines. */
 async function survey(bytes: Bytes, name: string): Promise<{ hash: string; encoding: Encoding }> {
   const hash = createHash('sha256');
-  let marked: Encoding | undefined;
+  let head: Buffer = Buffer.alloc(0);
   let rest: Buffer | undefined;
   let line = 1;
   const first: { utf8?: number; other?: number } = {};
@@ -110,8 +110,8 @@ async function survey(bytes: Bytes, name: string): Promise<{ hash: string; encod
   for await (const chunk of bytes()) {
     hash.update(chunk);
     if (rest === undefined) {
-      marked = markedEncoding(chunk);
-      if (!marked && chunk.includes(0)) throw notText(name);
+      head = chunk;
+      if (encodingOf(head, true) === 'utf-8' && chunk.includes(0)) throw notText(name);
     }
     rest = rest?.length ? Buffer.concat([rest, chunk]) : chunk;
     for (let end = rest.indexOf(10); end >= 0; end = rest.indexOf(10), line++) {
@@ -127,18 +127,18 @@ async function survey(bytes: Bytes, name: string): Promise<{ hash: string; encod
     }
   }
   if (rest) classify(rest);
-  if ((marked ?? 'utf-8') === 'utf-8' && first.other && first.utf8) {
+  if (encodingOf(head, true) === 'utf-8' && first.other && first.utf8) {
     throw dataError(
       name,
       { line: first.other },
       `This line is not UTF-8, and line ${first.utf8} is: save the file in one encoding.`,
     );
   }
-  return { hash: hash.digest('hex'), encoding: marked ?? (first.other ? 'windows-1252' : 'utf-8') };
+  return { hash: hash.digest('hex'), encoding: encodingOf(head, !first.other) };
 }
 
 async function* decode(bytes: Bytes, encoding: Encoding): AsyncGenerator<string> {
-  const decoder = (await import('iconv-lite')).default.getDecoder(encoding);
+  const decoder = decoderFor(encoding);
   let afterReturn = false;
   for await (const chunk of bytes()) {
     const text = decoder.write(chunk);

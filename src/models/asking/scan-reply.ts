@@ -1,3 +1,5 @@
+import { outlineJson } from '../../text/json.js';
+
 /** A reply taken apart, or why it cannot be. */
 export type ScannedReply =
   | { readonly objects: readonly FoundObject[]; readonly prose: string; readonly fault?: undefined }
@@ -61,31 +63,12 @@ function endOfUnopenedThinking(reply: string, from: number, judged: string): num
 }
 
 function readObject(text: string, start: number): FoundObject | 'malformed' | 'repeated_key' {
-  // `JSON.parse` keeps the last of two equal keys without a word, so the keys are counted here.
-  const open: Set<string>[] = [];
-  let repeated = false;
-  let lastString = '';
+  const { end, repeatedKey } = outlineJson(text, start, MAX_DEPTH);
+  const source = text.slice(start, end ?? start);
   try {
-    for (let at = start; at < text.length && open.length <= MAX_DEPTH; at++) {
-      const character = text[at];
-      if (character === '"') {
-        const from = at;
-        for (at++; at < text.length && text[at] !== '"'; at++) if (text[at] === '\\') at++;
-        lastString = text.slice(from, at + 1);
-      } else if (character === ':') {
-        const key: string = JSON.parse(lastString);
-        repeated ||= open.at(-1)?.has(key) ?? false;
-        open.at(-1)?.add(key);
-      } else if (character === '{' || character === '[') {
-        open.push(new Set());
-      } else if ((character === '}' || character === ']') && open.pop() && open.length === 0) {
-        const source = text.slice(start, at + 1);
-        const value: unknown = JSON.parse(source);
-        return repeated ? 'repeated_key' : { source, value };
-      }
-    }
+    const value: unknown = JSON.parse(source);
+    return repeatedKey === undefined ? { source, value } : 'repeated_key';
   } catch {
-    // Not JSON, like an object that never closes.
+    return 'malformed';
   }
-  return 'malformed';
 }
