@@ -47,11 +47,12 @@ export { type Decision, Evaluation, type EvaluationFields, type Issue } from './
 export type { Evaluator } from './loop/evaluator.js';
 export type { LoopEvent } from './loop/events.js';
 export type { Requirement } from './loop/gate.js';
-export type { Generation, GenerationRequest, Generator } from './loop/generator.js';
+export type { Generation, GenerationRequest, GenerationStream, Generator } from './loop/generator.js';
 export type { HistoryEntry, PublicHistoryEntry } from './loop/history.js';
 export type { Outcome, PublicOutcome } from './loop/outcome.js';
 export { type Assistant, type RunOptions, selfEvaluating } from './loop/self-evaluating.js';
 export type { LoopOptions, Retriever } from './loop/settings.js';
+export type { StreamEvent } from './loop/stream/events.js';
 export { type CallListenerOptions, type ModelCall, withCallListener } from './models/call-listener.js';
 export { type LoadModelOptions, loadModel } from './models/load-model.js';
 export { logprobsModel } from './models/logprobs-model.js';

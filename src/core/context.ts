@@ -55,6 +55,8 @@ export interface Context {
   readonly metadata?: Readonly<Record<string, unknown>>;
   /** Rules that this output has already failed. The loop sets it under `shortCircuit: false`. */
   readonly failedRules?: readonly string[];
+  /** In a stream, more text may follow this output. A judge abstains if that could turn its pass into a failure. */
+  readonly unfinished?: boolean;
 }
 
 type Test = (value: unknown) => boolean;
@@ -88,6 +90,7 @@ const SHAPES: Readonly<Record<keyof Context, readonly [Test, string]>> = {
   ],
   metadata: [isRecord, 'an object'],
   failedRules: [listOf(isText), 'a list of strings'],
+  unfinished: [(value) => typeof value === 'boolean', 'true or false'],
 };
 
 const FIELDS = Object.entries(SHAPES);

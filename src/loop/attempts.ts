@@ -12,6 +12,7 @@ import { type DraftMemory, draftMemory } from './progress.js';
 import { withStatus } from './ruling.js';
 import { canSpend, type Run } from './run.js';
 import { attemptSpan } from './spans.js';
+import { streamAttempt } from './stream/attempt.js';
 import { askInTiers, type TierResult } from './tiers.js';
 
 /** Drafts, judges and revises until something ends the run. Never rejects, and returns at once on an abort. */
@@ -27,7 +28,7 @@ export async function runAttempts(run: Run): Promise<Ending> {
     if (stop) return stop;
     const ending = await inSpan(
       () => attemptSpan(run),
-      () => attemptOnce(run, memory),
+      () => (run.stream?.early.length ? streamAttempt(run, run.stream) : attemptOnce(run, memory)),
     );
     if (ending) return ending;
   }

@@ -4,8 +4,9 @@ import { VeridictError } from '../core/errors.js';
 import { canonicalJson } from '../core/fingerprint.js';
 import { inSpan } from '../core/tracing.js';
 import { addUsage } from '../core/usage.js';
+import { stoppedShort } from '../judges/rules/run-completed.js';
 import { asFeedback } from './decide.js';
-import { readGeneration } from './generator.js';
+import { type Generation, type GenerationRequest, generate } from './generator.js';
 import type { Run } from './run.js';
 import { generationSpan } from './spans.js';
 
@@ -21,8 +22,15 @@ export async function retrieve({ settings: { retrieve: fetchEvidence }, request,
   state.evidence = merged(state.evidence, evidence);
 }
 
+/** What a streamed attempt adds to the generator's request, and how it reads the reply. */
+export interface Streaming extends Pick<GenerationRequest, 'released' | 'onText'> {
+  /** The whole answer, given the generator's part of it. */
+  wholeText(output: string, isComplete: boolean): string;
+}
+
 /** Asks the generator for the next draft, and gives the context in which to judge it. */
-export async function nextDraft({ settings, request, state, signal, emit }: Run): Promise<Context> {
+export async function nextDraft(run: Run, streaming?: Streaming): Promise<Context> {
+  const { settings, request, state, signal, emit } = run;
   const attempt = ++state.attempts;
   emit({ type: 'attempt', attempt, maxAttempts: settings.maxAttempts });
   const { input, messages, metadata, workspace } = request;
@@ -38,26 +46,31 @@ export async function nextDraft({ settings, request, state, signal, emit }: Run)
     priorToolCalls: state.toolCalls,
     previous: state.history.at(-1)?.draft,
     feedback: attempt > 1 ? asFeedback([...state.points]) : undefined,
+    ...(streaming && { released: streaming.released, onText: streaming.onText }),
   };
   const startedAt = new Date();
   const deadline = { what: 'The generator', signal };
+  const note = (report: Generation): void => {
+    state.usage = addUsage(state.usage, report.usage);
+    state.evidence = merged(state.evidence, report.evidence ?? []);
+    state.toolCalls = Object.freeze([...state.toolCalls, ...(report.toolCalls ?? [])]);
+    state.callsUnknown ||= report.toolCalls === null;
+  };
   const generation = await inSpan(
     () => generationSpan(settings.generatorId),
-    async () => readGeneration(await withDeadline((inner) => settings.generate({ signal: inner, ...given }), deadline)),
+    () => withDeadline((inner) => generate(settings.generate, { signal: inner, ...given }, note), deadline),
   );
-  state.usage = addUsage(state.usage, generation.usage);
-  state.evidence = merged(state.evidence, generation.evidence ?? []);
-  state.toolCalls = Object.freeze([...state.toolCalls, ...(generation.toolCalls ?? [])]);
-  state.callsUnknown ||= generation.toolCalls === null;
-  emit({ type: 'draft', attempt, draft: generation.output });
+  note(generation);
+  const draft = streaming?.wholeText(generation.output, !stoppedShort(generation.execution)) ?? generation.output;
+  emit({ type: 'draft', attempt, draft });
   const timing = { startedAt: startedAt.toISOString(), durationMs: Date.now() - startedAt.getTime() };
-  return toContext({
-    ...request,
-    output: generation.output,
-    evidence: state.evidence,
-    toolCalls: state.callsUnknown ? undefined : state.toolCalls,
-    execution: { status: 'SUCCESS', ...timing, ...generation.execution },
-  });
+  return draftContext(run, draft, { execution: { status: 'SUCCESS', ...timing, ...generation.execution } });
+}
+
+/** The context in which to judge a text, with all that the run has gathered so far. */
+export function draftContext({ request, state }: Run, output: string, more: Context): Context {
+  const toolCalls = state.callsUnknown ? undefined : state.toolCalls;
+  return toContext({ ...request, output, evidence: state.evidence, toolCalls, ...more });
 }
 
 function merged(known: readonly Evidence[], found: readonly Evidence[]): readonly Evidence[] {

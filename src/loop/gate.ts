@@ -15,6 +15,7 @@ export type Requirement = Judge | { readonly judge: Judge; readonly onFail?: OnF
 export interface Gate {
   readonly cost: Cost;
   readonly judge?: Judge;
+  readonly onFail?: OnFail;
   ask(context: Context, signal: AbortSignal): Promise<Ruling>;
 }
 
@@ -36,6 +37,7 @@ export function gatesOf(requirements: readonly Requirement[], list: string): Gat
   return withUniqueNames(entries.map(({ judge }) => judge)).map((judge, index) => ({
     cost: judge.cost ?? 'free',
     judge,
+    onFail: entries[index]?.onFail,
     async ask(context, signal) {
       const judgment = await askJudge(judge, context, { signal });
       const marks = [entries[index]?.onFail, failureMark(judgment), ...criterionMarks(judgment, context)];

@@ -32,6 +32,10 @@ export interface GenerationRequest {
   readonly feedback?: string;
   /** Calls that were already made and need not be repeated. */
   readonly priorToolCalls: readonly ToolCall[];
+  /** In a stream, what the reader already has. Write only what follows it. */
+  readonly released?: string;
+  /** Set in a stream. A generator that does not yield its text can tell it here, as a model's `chat` does. */
+  readonly onText?: (text: string) => void;
   readonly signal: AbortSignal;
 }
 
@@ -46,7 +50,14 @@ export interface Generation {
   readonly execution?: Execution;
 }
 
-export type Generator = (request: GenerationRequest) => string | Generation | PromiseLike<string | Generation>;
+/** Text as it is written. An object among it reports tool calls or evidence, before the text that relies on them. */
+export type GenerationStream =
+  AsyncIterable<string | Omit<Generation, 'output'>> | Iterable<string | Omit<Generation, 'output'>>;
+
+/** Writes a draft: it returns the text, or yields it piece by piece. */
+export type Generator = (
+  request: GenerationRequest,
+) => string | Generation | GenerationStream | PromiseLike<string | Generation | GenerationStream>;
 
 export interface ModelGeneratorOptions {
   readonly schema?: JsonSchema;
@@ -55,6 +66,8 @@ export interface ModelGeneratorOptions {
 }
 
 const EXECUTION_BY_FINISH = { stop: 'SUCCESS', length: 'FAILED', refusal: 'REFUSED' } as const;
+
+const REPORTED = ['toolCalls', 'evidence', 'usage', 'execution'];
 
 const modelIds = new WeakMap<Generator, string>();
 
@@ -70,13 +83,54 @@ export function modelIdOf(generator: Generator): string | undefined {
 
 export function modelGenerator(model: ChatModel, options: ModelGeneratorOptions): Generator {
   return askingModel(model.id, async (request) => {
+    const { signal, onText } = request;
     const messages = generationMessages(request, { schema: options.schema, embedded: model.embedded !== undefined });
-    return generationOf(await model.chat({ messages, ...options }, { signal: request.signal }));
+    return generationOf(await model.chat({ messages, ...options }, { signal, ...(onText && { onText }) }));
   });
 }
 
 export function generationOf({ text, finish, usage }: ChatReply): Generation {
   return { output: text.trim(), usage, execution: { status: EXECUTION_BY_FINISH[finish] ?? 'FAILED' } };
+}
+
+/** Asks a generator. What one that yields says of its calls and evidence goes to `onReport` at once. */
+export async function generate(
+  generator: Generator,
+  request: GenerationRequest,
+  onReport: (report: Generation) => void,
+): Promise<Generation> {
+  const returned = await generator(request);
+  if (!isStream(returned)) return readGeneration(returned);
+  let output = '';
+  let execution: Execution | undefined;
+  const take = (piece: unknown): void => {
+    request.signal.throwIfAborted();
+    if (typeof piece === 'string') {
+      output += piece;
+      request.onText?.(piece);
+      return;
+    }
+    if (!isRecord(piece) || !Object.keys(piece).every((key) => REPORTED.includes(key)) || ArrayBuffer.isView(piece)) {
+      const message = 'It yielded something other than text: yield strings, and { toolCalls, evidence, usage }.';
+      throw new VeridictError('invalid_draft', message);
+    }
+    const report = readGeneration({ ...piece, output: '' });
+    execution = report.execution ?? execution;
+    onReport(report);
+  };
+  const pieces = (async function* () {
+    // Unlike a loop, this also hears what a generator function returns.
+    const last: unknown = yield* returned;
+    if (isRecord(last)) yield Object.fromEntries(Object.entries(last).filter(([key]) => key !== 'output'));
+    if (output === '' && last !== undefined) yield isRecord(last) ? (last.output ?? '') : last;
+  })();
+  for await (const piece of pieces) take(piece);
+  return readGeneration({ output, execution });
+}
+
+function isStream(value: unknown): value is GenerationStream {
+  if (typeof value !== 'object' || value === null || Array.isArray(value) || 'output' in value) return false;
+  return Symbol.asyncIterator in value || (Symbol.iterator in value && 'next' in value);
 }
 
 /** Checks what a generator returned, and takes any reasoning off the front of its output. */
@@ -100,7 +154,8 @@ export function readGeneration(returned: unknown): Generation {
   };
 }
 
-function answerIn(output: string): string | undefined {
+/** The text after any reasoning, or `undefined` while that goes on. */
+export function answerIn(output: string): string | undefined {
   // Some chat templates put the opening tag in the prompt, so the reply holds only the closing one, ending a line.
   const closing = /<\/think>[ \t]*\r?\n/.exec(output);
   const opensInPrompt = closing && !output.slice(0, closing.index).includes('<think>');

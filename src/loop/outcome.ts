@@ -44,6 +44,8 @@ type Account<Entry> = {
   readonly history: readonly Entry[];
   /** The cause and the remedy, when a fault, a limit or a judge's doubt ended the run. */
   readonly message?: string;
+  /** The loop's `fallback`, to show in place of an answer that was not accepted. No judge has seen it. */
+  readonly fallback?: string;
   /** A stable word for the fault, such as `timeout`. */
   readonly code?: string;
   /** Tokens of the generator and all judges. */

@@ -29,8 +29,16 @@ export function generationMessages(request: GenerationRequest, { schema, embedde
 }
 
 /** The turns that follow the request when there is a draft to revise. */
-export function revisionMessages({ previous, feedback }: GenerationRequest, embedded: boolean): ChatMessage[] {
+export function revisionMessages(request: GenerationRequest, embedded: boolean): ChatMessage[] {
+  const { previous, feedback, released } = request;
   if (feedback === undefined) return [];
+  if (released) {
+    const withheld = previous?.slice(released.length).trim() || undefined;
+    return [
+      { role: 'assistant', content: released },
+      { role: 'user', content: embedded ? plainContinuationText(feedback) : continuationText(feedback, withheld) },
+    ];
+  }
   return [
     { role: 'assistant', content: previous?.trim() ? previous : '(no answer)' },
     { role: 'user', content: (embedded ? plainRevisionText : revisionText)(feedback) },
@@ -60,7 +68,7 @@ function plainRequestText({ input, evidence, evidenceReminder }: GenerationReque
 }
 
 function plainRevisionText(feedback: string): string {
-  return `That reply is wrong.\n${feedback.replace(/^- (?:sentence|question|request) ?\d*: /gm, '- ')}\n\nWrite the corrected reply, and nothing else.`;
+  return `That reply is wrong.\n${plainFeedback(feedback)}\n\nWrite the corrected reply, and nothing else.`;
 }
 
 function revisionText(feedback: string): string {
@@ -69,4 +77,23 @@ function revisionText(feedback: string): string {
     renderSections([['issues', feedback]]),
     'Write a new answer to the original request that has none of them. Give the answer alone, with no word of the check.',
   ].join('\n\n');
+}
+
+function continuationText(feedback: string, withheld: string | undefined): string {
+  return [
+    `The reader has your answer up to that point. ${withheld ? 'What you wrote next was withheld.' : 'It is not complete.'} A check found these issues:`,
+    renderSections([
+      ['withheld', withheld],
+      ['issues', feedback],
+    ]),
+    'Go on from where the reader is, and finish the answer with none of these issues. Give only the text that comes next: repeat nothing, and say nothing of the check.',
+  ].join('\n\n');
+}
+
+function plainContinuationText(feedback: string): string {
+  return `The rest of that reply was wrong or missing.\n${plainFeedback(feedback)}\n\nWrite only the rest of the reply.`;
+}
+
+function plainFeedback(feedback: string): string {
+  return feedback.replace(/^- (?:sentence|question|request) ?\d*: /gm, '- ');
 }

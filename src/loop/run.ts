@@ -3,6 +3,7 @@ import { NO_USAGE, type Usage } from '../core/usage.js';
 import type { Step } from './events.js';
 import type { HistoryEntry, JudgedDraft } from './history.js';
 import type { Settings } from './settings.js';
+import type { Stream } from './stream/release.js';
 
 /** All that one run has gathered. No two runs share any of it. */
 export interface RunState {
@@ -25,6 +26,8 @@ export interface Run {
   readonly state: RunState;
   readonly signal: AbortSignal;
   readonly emit: (step: Step) => void;
+  /** Set if the caller hears the answer as it passes. */
+  readonly stream?: Stream;
 }
 
 export function initialState({ evidence = [], toolCalls = [] }: Context): RunState {

@@ -17,6 +17,8 @@ import { withoutQuotes } from './redact.js';
 import { initialState, type Run, type RunState } from './run.js';
 import { type LoopOptions, type Settings, settingsOf } from './settings.js';
 import { runSpan } from './spans.js';
+import { eventsOf, type StreamEvent } from './stream/events.js';
+import { openStream, show } from './stream/release.js';
 
 export interface RunOptions {
   readonly signal?: AbortSignal;
@@ -26,11 +28,19 @@ export interface RunOptions {
   readonly onEvent?: LoopListener;
   /** What the outcome, events and spans call this run. Default: a new UUID. */
   readonly id?: string;
+  /** Streams the run, as `stream` does: this hears each piece of text once it has passed. */
+  readonly onText?: (text: string) => void;
 }
 
 export interface Assistant<Value = undefined> {
   /** Rejects only for a malformed request, before any model is asked. Every other ending is an outcome. */
   run(request: GivenContext, options?: RunOptions): Promise<Outcome<Value>>;
+  /**
+   * Yields each sentence once the incremental judges have passed it, and last the outcome. Leaving early cancels the run.
+   *
+   * @example for await (const event of assistant.stream({ input })) if (event.type === 'text') show(event.text);
+   */
+  stream(request: GivenContext, options?: Omit<RunOptions, 'onText'>): AsyncIterableIterator<StreamEvent<Value>>;
 }
 
 /**
@@ -43,27 +53,35 @@ export interface Assistant<Value = undefined> {
  */
 export function selfEvaluating<Value = undefined>(options: LoopOptions<Value>): Assistant<Value> {
   const settings = settingsOf(options);
-  return {
+  const assistant: Assistant<Value> = {
     async run(given, runOptions = {}) {
-      requireKnownOptions('run()', runOptions, ['signal', 'timeout', 'onEvent', 'id']);
-      const { signal, timeout, onEvent, id = randomUUID() } = runOptions;
+      requireKnownOptions('run()', runOptions, ['signal', 'timeout', 'onEvent', 'id', 'onText']);
+      const { signal, timeout, onEvent, onText, id = randomUUID() } = runOptions;
       const request = checkRequest(given, settings);
       const timeoutMs = timeout === undefined ? settings.timeoutMs : toMilliseconds(timeout);
       if (typeof id !== 'string' || id === '') throw new ConfigError("A run's id must be a string that is not empty.");
-      const run = { settings, request, state: initialState(request), emit: emitter(id, [options.onEvent, onEvent]) };
+      const emit = emitter(id, [options.onEvent, onEvent]);
+      const stream = onText ? openStream(settings, request, onText) : undefined;
+      const run = { settings, request, state: initialState(request), emit, stream };
       return inSpan(
         () => runSpan<Value>(id),
         () => runToOutcome<Value>(id, run, () => attemptsInTime(run, timeoutMs, signal)),
       );
     },
+    stream: (given, runOptions = {}) =>
+      eventsOf((onText, leaving) => {
+        const signal = runOptions.signal ? AbortSignal.any([runOptions.signal, leaving]) : leaving;
+        return assistant.run(given, { ...runOptions, signal, onText });
+      }),
   };
+  return assistant;
 }
 
 type Prepared = Omit<Run, 'signal'>;
 
 async function runToOutcome<Value>(
   id: string,
-  { settings, state, emit }: Prepared,
+  { settings, state, emit, stream }: Prepared,
   attempts: () => Promise<Ending>,
 ): Promise<Outcome<Value>> {
   const startedAt = new Date().toISOString();
@@ -81,6 +99,7 @@ async function runToOutcome<Value>(
   };
   const toJSON = (): object => ({ ...fields, history: state.history.map(publicEntry) });
   const outcome = Object.defineProperty(fields, 'toJSON', { value: toJSON }) as unknown as Outcome<Value>;
+  if (stream && outcome.status === 'ACCEPTED') show(stream, outcome.response);
   emit({ type: 'outcome', outcome });
   return outcome;
 }
@@ -142,6 +161,10 @@ function unaccepted({ reason, code, message }: Ending, { history }: RunState, se
     status: status === 'ACCEPTED' ? 'FAILED' : status,
     reason,
     response: null,
-    ...withoutAbsent({ code, message: message && withoutQuotes(history.at(-1)?.draft ?? '')(message) }),
+    ...withoutAbsent({
+      fallback: settings.fallback,
+      code,
+      message: message && withoutQuotes(history.at(-1)?.draft ?? '')(message),
+    }),
   };
 }

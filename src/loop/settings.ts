@@ -50,6 +50,10 @@ export interface LoopOptions<Value = undefined> {
   readonly temperature?: number;
   /** The longest draft that a model as generator may write. Left to the model unless set. */
   readonly maxOutputTokens?: number;
+  /** What to show when no draft is accepted. The outcome then has it as `fallback`. */
+  readonly fallback?: string;
+  /** `sentences` lets the service, the proxy, `ask` and the middlewares show each sentence once it has passed. */
+  readonly stream?: 'sentences';
   readonly onEvent?: LoopListener;
 }
 
@@ -73,6 +77,7 @@ export interface Settings {
   readonly timeoutMs?: number;
   readonly tokenBudget: number;
   readonly selfJudged: boolean;
+  readonly fallback?: string;
 }
 
 const OPTIONS: readonly string[] = [
@@ -91,6 +96,8 @@ const OPTIONS: readonly string[] = [
   'tokenBudget',
   'temperature',
   'maxOutputTokens',
+  'fallback',
+  'stream',
   'onEvent',
 ] satisfies (keyof LoopOptions)[];
 
@@ -120,6 +127,7 @@ export function settingsOf(options: LoopOptions<unknown>): Settings {
     shortCircuit: options.shortCircuit !== false,
     reviewErrors: options.onJudgeError === 'review',
     timeoutMs: options.timeout === undefined ? undefined : toMilliseconds(options.timeout),
+    fallback: options.fallback,
     tokenBudget: options.tokenBudget ?? Number.POSITIVE_INFINITY,
     selfJudged: [...mandatory, ...preferred].some(({ judge }) => generatorId && judge?.models?.includes(generatorId)),
   };
@@ -150,6 +158,7 @@ function checkScalars(options: LoopOptions<unknown>): void {
   const types = {
     instructions: 'string',
     evidenceReminder: 'string',
+    fallback: 'string',
     retrieve: 'function',
     onEvent: 'function',
     shortCircuit: 'boolean',
@@ -157,6 +166,7 @@ function checkScalars(options: LoopOptions<unknown>): void {
   for (const [key, type] of Object.entries(types)) {
     if (options[key] !== undefined && typeof options[key] !== type) throw new ConfigError(`${key} must be a ${type}.`);
   }
+  if (![undefined, 'sentences'].includes(options.stream)) throw new ConfigError("stream must be 'sentences'.");
   if (![undefined, 'fail', 'review'].includes(options.onJudgeError)) {
     throw new ConfigError("onJudgeError must be 'fail' or 'review'.");
   }

@@ -4,6 +4,7 @@ import { fingerprintOf } from '../core/fingerprint.js';
 import { isRecord, withoutAbsent } from '../core/record.js';
 import { addUsage } from '../core/usage.js';
 import { callOf, signatureOf } from './ai-sdk-prompt.js';
+import { brokenOff } from './broken-stream.js';
 import { firstAlternatives } from './logprobs.js';
 import type { ChatModel, ChatReply, ChatRequest } from './model.js';
 import {
@@ -23,6 +24,7 @@ export interface AiSdkModel {
   readonly provider: string;
   readonly modelId: string;
   doGenerate(options: never): PromiseLike<unknown>;
+  doStream?(options: never): PromiseLike<unknown>;
 }
 
 // OpenAI's Responses API refuses a lower limit.
@@ -33,12 +35,15 @@ export function fromAiSdk(model: AiSdkModel, subject: FaultSubject = { id: idOf(
   return {
     id: subject.id,
     fingerprint: fingerprintOf('ai-sdk', model.provider, model.modelId, addressOf(model)),
-    async chat(request, { signal } = {}) {
+    async chat(request, { signal, onText } = {}) {
       try {
         const { topLogprobs } = request;
         const asking = topLogprobs === undefined ? {} : askingForLogprobs(model, request);
         const call = callOf(request, vendorOf(model), signal, model.specificationVersion);
-        const result = await model.doGenerate({ ...call, ...asking } as never);
+        const result =
+          onText && model.doStream
+            ? await gatherResult(subject, await model.doStream(call as never), onText, signal)
+            : await model.doGenerate({ ...call, ...asking } as never);
         const reply = readResult(subject, model, request, result);
         return topLogprobs === undefined ? reply : { ...reply, logprobs: logprobsOf(result) };
       } catch (thrown) {
@@ -49,7 +54,7 @@ export function fromAiSdk(model: AiSdkModel, subject: FaultSubject = { id: idOf(
 }
 
 /** What every kind of AI SDK model says of itself. */
-export type AiSdkIdentity = Omit<AiSdkModel, 'doGenerate'>;
+export type AiSdkIdentity = Omit<AiSdkModel, 'doGenerate' | 'doStream'>;
 
 export function idOf(model: AiSdkIdentity): string {
   return `${vendorOf(model)}:${model.modelId}`;
@@ -88,6 +93,37 @@ function logprobsOf(result: unknown): ChatReply['logprobs'] {
   return firstAlternatives([reported.find(Array.isArray) ?? body?.choices?.[0]?.logprobs?.content].flat(2));
 }
 
+/** What `doGenerate` would have given, from the parts of `doStream`. */
+async function gatherResult(
+  subject: FaultSubject,
+  opened: unknown,
+  onText: (text: string) => void,
+  signal: AbortSignal | undefined,
+): Promise<object> {
+  const calls: unknown[] = [];
+  let text = '';
+  let response: unknown;
+  let finish: Record<string, unknown> | undefined;
+  const write = (part: Record<string, unknown>): void => {
+    if (part.type === 'error') throw streamFault(subject, part.error);
+    if (part.type === 'tool-call') calls.push(part);
+    if (part.type === 'response-metadata') response = part;
+    if (part.type === 'finish') finish = part;
+    if (part.type !== 'text-delta' || typeof part.delta !== 'string' || part.delta === '') return;
+    text += part.delta;
+    onText(part.delta);
+  };
+  await (opened as { stream: ReadableStream }).stream.pipeTo(new WritableStream({ write }), { signal });
+  // Most providers close a stream that was cut with a `finish` of their own, which has no reason.
+  if (!finishWord(finish?.finishReason)) throw brokenOff(subject);
+  return { ...finish, response, content: [{ type: 'text', text }, ...calls] };
+}
+
+/** A stream's error part holds an `Error`, or the vendor's own report. */
+function streamFault(subject: FaultSubject, error: unknown): unknown {
+  return error instanceof Error ? error : httpFault(subject, 502, {}, JSON.stringify({ error }));
+}
+
 function readResult(subject: FaultSubject, model: AiSdkModel, request: ChatRequest, result: unknown): ChatReply {
   if (!isRecord(result) || !Array.isArray(result.content)) throw protocolFault(subject, 'no content');
   const texts = result.content.filter((part) => isRecord(part) && part.type === 'text');
@@ -111,7 +147,7 @@ function readResult(subject: FaultSubject, model: AiSdkModel, request: ChatReque
 }
 
 /** v2 gives a word; later versions give `{ unified, raw }`, where only `raw` explains an `other`. */
-function finishWord(reason: unknown): unknown {
+export function finishWord(reason: unknown): unknown {
   if (isRecord(reason)) return reason.unified === 'other' ? reason.raw : reason.unified;
   return reason === 'unknown' ? undefined : reason;
 }

@@ -2,6 +2,7 @@ import { type Duration, toMilliseconds } from '../core/duration.js';
 import { requireWholeNumber } from '../core/errors.js';
 import { withAdaptedParameters } from './adapt-parameters.js';
 import { withBreaker } from './breaker.js';
+import { withoutRestarts } from './broken-stream.js';
 import { withConcurrency } from './concurrency.js';
 import type { Model } from './model.js';
 import { withRetries } from './retry.js';
@@ -22,7 +23,7 @@ export function withCallLimits<M extends Model>(adapter: M, limits: CallLimits =
   const { timeout = '60s', maxRetries = 2, concurrency = 32 } = limits;
   requireWholeNumber('maxRetries', maxRetries, 0);
   requireWholeNumber('concurrency', concurrency, 1);
-  const retrying = withRetries(withBreaker(withAdaptedParameters(adapter)), maxRetries);
+  const retrying = withRetries(withBreaker(withAdaptedParameters(withoutRestarts(adapter))), maxRetries);
   // A call keeps its place while it backs off, which slows the whole queue when the provider is struggling.
   return withConcurrency(withTimeout(retrying, toMilliseconds(timeout)), concurrency);
 }

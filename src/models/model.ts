@@ -5,6 +5,8 @@ export type JsonSchema = Readonly<Record<string, unknown>>;
 
 export interface CallOptions {
   readonly signal?: AbortSignal;
+  /** Hears a chat reply's text as it is written, unjudged. A model that cannot stream never calls it. */
+  readonly onText?: (text: string) => void;
 }
 
 /** A function that the model may ask its caller to run. */

@@ -46,7 +46,7 @@ export interface ScriptedModel extends ChatModel, Recording<ChatRequest> {}
 export interface ScriptedDecisionModel extends DecisionModel, Recording<DecisionRequest> {}
 
 /**
- * A chat model for tests, which replies as told and records its requests.
+ * A chat model for tests, which replies as told and records its requests. In a stream it writes word by word.
  *
  * @example scriptedModel(['A first draft.', new Error('down'), { results: ['SATISFIED', 'NOT_SATISFIED'] }])
  */
@@ -56,7 +56,17 @@ export function scriptedModel(
 ): ScriptedModel {
   const { id = 'scripted:chat', usage, ...traits } = options;
   const { requests, next } = play(id, script);
-  async function chat(request: ChatRequest, options?: CallOptions): Promise<ChatReply> {
+  async function chat(request: ChatRequest, options: CallOptions = {}): Promise<ChatReply> {
+    const reply = await replyTo(request, options);
+    const { signal, onText } = options;
+    for (const word of (onText && reply.text.match(/\s*\S+|\s+/g)) || []) {
+      if (signal?.aborted) throw abortError(signal);
+      onText?.(word);
+      await undefined;
+    }
+    return reply;
+  }
+  async function replyTo(request: ChatRequest, options: CallOptions): Promise<ChatReply> {
     const reply = await next(request, options);
     const defaults = { text: '', finish: 'stop', usage: addUsage(usage), model: id } as const;
     if (typeof reply === 'string') return { ...defaults, text: reply };

@@ -215,6 +215,6 @@ export function protocolOf(path: string): Protocol {
   if (path.endsWith('/systemone')) return systemOne;
   if (path.endsWith('/decisions')) return openaiDecisions;
   if (path.endsWith('/messages')) return anthropic;
-  if (path.includes(':generateContent')) return google;
+  if (/:(?:streamG|g)enerateContent/.test(path)) return google;
   return path.endsWith('/api/chat') ? ollama : openai;
 }

@@ -5,6 +5,7 @@ import { text as readText } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { onTestFinished } from 'vitest';
 import { type Completion, type ParsedRequest, type Protocol, protocolOf } from './mock-protocols.js';
+import { sendEvents, streamOf } from './mock-streams.js';
 
 export interface MockRequest extends ParsedRequest {
   readonly index: number;
@@ -37,6 +38,10 @@ export interface MockResponse extends Partial<Completion> {
   readonly stall?: 'headers' | 'body';
   /** Breaks the connection instead of answering. */
   readonly reset?: boolean;
+  /** In a stream: the wait before each event. */
+  readonly tokenMs?: number;
+  /** In a stream: what happens once half of the events are sent. */
+  readonly halfWay?: 'end' | 'reset' | 'stall' | 'error';
 }
 
 /** A string is the model's text. */
@@ -155,6 +160,8 @@ async function send(response: ServerResponse, protocol: Protocol, request: MockR
     logprobs: reply.logprobs,
     toolCalls: reply.toolCalls,
   };
+  const events = status < 300 && !reply.body ? streamOf(request, protocol.render(completion, request)) : undefined;
+  if (events) return sendEvents(response, events, reply);
   const error = { error: { type: 'error', message: reply.error ?? 'Scripted fault.' } };
   const body = reply.body ?? (status < 300 ? protocol.render(completion, request) : error);
   const bytes = Buffer.isBuffer(body) ? body : Buffer.from(typeof body === 'string' ? body : JSON.stringify(body));

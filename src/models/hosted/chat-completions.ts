@@ -2,15 +2,20 @@ import { fingerprintOf } from '../../core/fingerprint.js';
 import { isRecord } from '../../core/record.js';
 import { addUsage } from '../../core/usage.js';
 import { firstAlternatives } from '../logprobs.js';
-import type { ChatMessage, ChatModel, ChatReply, ChatRequest } from '../model.js';
+import type { CallOptions, ChatMessage, ChatModel, ChatReply, ChatRequest } from '../model.js';
 import { ProviderError, protocolFault } from '../provider-error.js';
 import { fitsStrictMode } from '../strict-mode.js';
 import { functionCallOf, mayCallTools, readEnding, readFunctionCalls, vendorFieldsOf } from '../tools.js';
 import { bearer, type Endpoint } from './endpoint.js';
-import { type Transport, throwIfReported } from './transport.js';
+import { gatherCompletion } from './streams.js';
+import { type PostOptions, type Transport, throwIfReported } from './transport.js';
 
 const OTHER_NAME = { max_tokens: 'max_completion_tokens', max_completion_tokens: 'max_tokens' } as const;
 
+const ROUTE = '/chat/completions';
+const WITH_USAGE = { stream_options: { include_usage: true } };
+
+type Completion = Record<string, unknown>;
 type LimitField = keyof typeof OTHER_NAME;
 
 /** OpenAI's chat completions, which most other servers speak too. */
@@ -18,8 +23,10 @@ export function chatCompletions(endpoint: Endpoint, transport: Transport): ChatM
   const headers = bearer(endpoint);
   // OpenAI's newer models refuse the old name, and many other servers ignore the new one.
   let limitField: LimitField = endpoint.baseURL.hostname === 'api.openai.com' ? 'max_completion_tokens' : 'max_tokens';
+  // OpenAI counts a stream's tokens only when asked to, and some servers refuse the field.
+  let asksForUsage = true;
 
-  async function send(request: ChatRequest, field: LimitField, signal?: AbortSignal): Promise<ChatReply> {
+  async function send(request: ChatRequest, field: LimitField, { signal, onText }: CallOptions): Promise<ChatReply> {
     const body = {
       model: endpoint.model,
       messages: request.messages.map(turnOf),
@@ -30,19 +37,33 @@ export function chatCompletions(endpoint: Endpoint, transport: Transport): ChatM
       ...toolsOf(request),
       ...(request.topLogprobs !== undefined && { logprobs: true, top_logprobs: request.topLogprobs }),
     };
-    return readCompletion(endpoint, request, await transport.postJson('/chat/completions', body, { headers, signal }));
+    const options = { headers, signal };
+    const completion = await (onText ? stream(body, options, onText) : transport.postJson(ROUTE, body, options));
+    return readCompletion(endpoint, request, completion);
+  }
+
+  async function stream(body: object, options: PostOptions, onText: (text: string) => void): Promise<Completion> {
+    const open = (more?: object): Promise<AsyncIterable<Uint8Array>> =>
+      transport.open(ROUTE, JSON.stringify({ ...body, stream: true, ...more }), options);
+    const bytes = await open(asksForUsage ? WITH_USAGE : undefined).catch(async (error: unknown) => {
+      if (!(error instanceof ProviderError && error.details.detail?.includes('stream_options'))) throw error;
+      const plain = await open();
+      asksForUsage = false;
+      return plain;
+    });
+    return gatherCompletion(endpoint, bytes, (content) => textOf(endpoint, content), onText);
   }
 
   return {
     id: endpoint.id,
     fingerprint: fingerprintOf('chat-completions', endpoint.baseURL.href),
-    async chat(request, { signal } = {}) {
+    async chat(request, options = {}) {
       const field = limitField;
       try {
-        return await send(request, field, signal);
+        return await send(request, field, options);
       } catch (error) {
         if (request.maxOutputTokens === undefined || !asksForName(error, OTHER_NAME[field])) throw error;
-        const reply = await send(request, OTHER_NAME[field], signal);
+        const reply = await send(request, OTHER_NAME[field], options);
         limitField = OTHER_NAME[field];
         return reply;
       }
@@ -93,7 +114,7 @@ function responseFormat({ schema, schemaLabel, json }: ChatRequest): object | un
   return { type: 'json_schema', json_schema: { ...label, schema } };
 }
 
-function readCompletion(endpoint: Endpoint, request: ChatRequest, body: Record<string, unknown>): ChatReply {
+function readCompletion(endpoint: Endpoint, request: ChatRequest, body: Completion): ChatReply {
   const choice: unknown = Array.isArray(body.choices) ? body.choices[0] : undefined;
   throwIfReported(endpoint, body.error ?? (isRecord(choice) ? choice.error : undefined));
   if (!isRecord(choice)) throw protocolFault(endpoint, 'it has no choices');

@@ -7,6 +7,7 @@ import type { ChatMessage, ChatModel, ChatRequest } from '../model.js';
 import { ProviderError, protocolFault } from '../provider-error.js';
 import { argumentsOf, mayCallTools, mustCallTool, readEnding, readFunctionCalls } from '../tools.js';
 import { bearer, type Endpoint } from './endpoint.js';
+import { gatherOllamaReply } from './streams.js';
 import type { Transport } from './transport.js';
 
 // The protocol has no tool_choice, so a call can only be asked for.
@@ -21,7 +22,7 @@ export function ollamaChat(endpoint: Endpoint, transport: Transport): ChatModel 
   return {
     id: endpoint.id,
     fingerprint: fingerprintOf('ollama', endpoint.baseURL.href),
-    async chat(given, { signal } = {}) {
+    async chat(given, { signal, onText } = {}) {
       const { messages, schema, json, topLogprobs } = given;
       const request = {
         model: endpoint.model,
@@ -29,13 +30,16 @@ export function ollamaChat(endpoint: Endpoint, transport: Transport): ChatModel 
         format: schema ?? (json ? 'json' : undefined),
         options: optionsOf(given),
         tools: toolsOf(given),
-        stream: false,
+        stream: onText !== undefined,
         // Neither `shift` nor `num_ctx` is set: either would reload a model that other programs are using.
         truncate: false,
         // A model that thinks would spend its first token on that.
         ...(topLogprobs !== undefined && { logprobs: true, top_logprobs: topLogprobs, think: false }),
       };
-      const body = await transport.postJson('/api/chat', request, { headers, signal });
+      const options = { headers, signal };
+      const body = onText
+        ? await gatherOllamaReply(endpoint, await transport.open('/api/chat', JSON.stringify(request), options), onText)
+        : await transport.postJson('/api/chat', request, options);
       const text = isRecord(body.message) ? body.message.content : undefined;
       if (typeof text !== 'string') throw protocolFault(endpoint, 'it has no message');
       const counts = body as { prompt_eval_count?: number; eval_count?: number };

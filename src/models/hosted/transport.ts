@@ -1,3 +1,4 @@
+import { finished } from 'node:stream/promises';
 import type { Dispatcher } from 'undici';
 import { abortError } from '../../core/deadline.js';
 import { messageOf, VeridictError } from '../../core/errors.js';
@@ -7,7 +8,11 @@ import { connectionsTo } from './connections.js';
 import type { Endpoint, Environment } from './endpoint.js';
 
 const MAX_REPLY_MIB = 8;
+/** An event wraps each token in some hundred bytes. */
+const MAX_STREAM_MIB = 64;
 const decoder = new TextDecoder();
+
+type Body = Dispatcher.ResponseData['body'];
 
 export interface PostOptions {
   readonly headers?: Readonly<Record<string, string>>;
@@ -20,6 +25,8 @@ export interface Transport {
   post(path: string, json: string, options?: PostOptions): Promise<string>;
   /** The same, from a value to a JSON object. */
   postJson(path: string, value: unknown, options?: PostOptions): Promise<Record<string, unknown>>;
+  /** `post`, giving the body as it comes. Reading it fails with a `ModelError`, and leaving it early hangs up. */
+  open(path: string, json: string, options?: PostOptions): Promise<AsyncIterable<Uint8Array>>;
   getJson(path: string, options?: PostOptions): Promise<Record<string, unknown>>;
   close(): Promise<void>;
 }
@@ -29,12 +36,18 @@ export function openTransport(endpoint: Endpoint, env: Environment): Transport {
   const basePath = pathname.replace(/\/+$/, '');
   const connections = connectionsTo(endpoint.baseURL, env);
 
-  async function request(
+  function faultOf(error: unknown, signal: AbortSignal | undefined): VeridictError {
+    if (signal?.aborted) return abortError(signal);
+    return error instanceof VeridictError ? error : networkFault(endpoint, `${origin}, ${causeOf(error)}`);
+  }
+
+  async function exchange<T>(
     path: string,
     json: string | undefined,
-    { headers, signal }: PostOptions = {},
-  ): Promise<string> {
-    async function send(pool: Dispatcher): Promise<string> {
+    { headers, signal }: PostOptions,
+    read: (body: Body) => Promise<T>,
+  ): Promise<T> {
+    async function send(pool: Dispatcher): Promise<T> {
       const response = await pool.request({
         origin,
         path: basePath + path + search,
@@ -43,20 +56,43 @@ export function openTransport(endpoint: Endpoint, env: Environment): Transport {
         body: json,
         signal,
       });
+      if (response.statusCode < 300) return read(response.body);
       const body = await readBounded(endpoint, response.body);
-      if (response.statusCode < 300) return body;
       throw httpFault(endpoint, response.statusCode, response.headers as ReplyHeaders, body);
     }
     try {
       return await connections.use(send, signal);
     } catch (error) {
-      if (signal?.aborted) throw abortError(signal);
-      throw error instanceof VeridictError ? error : networkFault(endpoint, `${origin}, ${causeOf(error)}`);
+      throw faultOf(error, signal);
+    }
+  }
+
+  const request = (path: string, json: string | undefined, options: PostOptions = {}): Promise<string> =>
+    exchange(path, json, options, (body) => readBounded(endpoint, body));
+
+  async function* chunksOf(body: Body, signal: AbortSignal | undefined): AsyncGenerator<Uint8Array> {
+    let size = 0;
+    try {
+      for await (const chunk of body) {
+        size += chunk.length;
+        if (size > MAX_STREAM_MIB * 2 ** 20) throw tooLarge(endpoint, MAX_STREAM_MIB);
+        yield chunk;
+      }
+    } catch (error) {
+      throw faultOf(error, signal);
     }
   }
 
   return {
     post: request,
+    open: (path, json, options = {}) =>
+      new Promise((resolve, reject) => {
+        exchange(path, json, options, (body) => {
+          resolve(chunksOf(body, options.signal));
+          // The connection is in use until the body has ended.
+          return finished(body);
+        }).catch(reject);
+      }),
     postJson: async (path, value, options) =>
       parseObject(endpoint, await request(path, JSON.stringify(value), options)),
     getJson: async (path, options) => parseObject(endpoint, await request(path, undefined, options)),
@@ -71,7 +107,7 @@ export function throwIfReported(endpoint: Endpoint, error: unknown): void {
   throw httpFault(endpoint, status, {}, JSON.stringify({ error }));
 }
 
-function readBounded(endpoint: Endpoint, body: Dispatcher.ResponseData['body']): Promise<string> {
+function readBounded(endpoint: Endpoint, body: Body): Promise<string> {
   return new Promise((resolve, reject) => {
     const chunks: Buffer[] = [];
     let size = 0;
@@ -79,14 +115,17 @@ function readBounded(endpoint: Endpoint, body: Dispatcher.ResponseData['body']):
     body.on('data', (chunk: Buffer) => {
       chunks.push(chunk);
       size += chunk.length;
-      if (size <= MAX_REPLY_MIB * 2 ** 20) return;
-      const message = `${endpoint.id} sent a reply of more than ${MAX_REPLY_MIB} MiB: check the base URL and the server.`;
-      body.destroy(new ProviderError('reply_too_large', message));
+      if (size > MAX_REPLY_MIB * 2 ** 20) body.destroy(tooLarge(endpoint, MAX_REPLY_MIB));
     });
   });
 }
 
-function parseObject(endpoint: Endpoint, body: string): Record<string, unknown> {
+function tooLarge({ id }: Endpoint, mib: number): ProviderError {
+  const message = `${id} sent a reply of more than ${mib} MiB: check the base URL and the server.`;
+  return new ProviderError('reply_too_large', message);
+}
+
+export function parseObject(endpoint: Endpoint, body: string): Record<string, unknown> {
   try {
     const parsed: unknown = JSON.parse(body);
     if (isRecord(parsed)) return parsed;
