@@ -100,7 +100,7 @@ function codeEnds(line: string, ahead: string): Answer {
     ? /\d{4}[ -]\d{4}\.$/
     : /(?:\d[\w+/=-]*|[A-Z]{2}|[\w+/=-]{16})\W{0,8}$/;
   if (!mayRunOn.test(line.normalize('NFKC'))) return 'cut';
-  const word = /^[^\p{L}\p{N}]*([\p{L}\p{N}+/=_-]+)[^\p{L}\p{N}+/=_-]/u.exec(ahead)?.[1];
+  const word = /^[^\p{L}\p{N}]*([\p{L}\p{N}][\p{L}\p{N}+/=_-]*)[^\p{L}\p{N}+/=_-]/u.exec(ahead)?.[1];
   if (word === undefined) return ahead.length < LOOK ? 'wait' : 'join';
   return /\p{N}|[A-Z]{2}|[a-z][A-Z]|.{16}/u.test(word) ? 'join' : 'cut';
 }
