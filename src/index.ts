@@ -47,7 +47,7 @@ export { type Decision, Evaluation, type EvaluationFields, type Issue } from './
 export type { Evaluator } from './loop/evaluator.js';
 export type { LoopEvent } from './loop/events.js';
 export type { Requirement } from './loop/gate.js';
-export type { Generation, GenerationRequest, GenerationStream, Generator } from './loop/generator.js';
+export type { Generation, GenerationRequest, Generator, StreamingGenerator } from './loop/generator.js';
 export type { HistoryEntry, PublicHistoryEntry } from './loop/history.js';
 export type { Outcome, PublicOutcome } from './loop/outcome.js';
 export { type Assistant, type RunOptions, selfEvaluating } from './loop/self-evaluating.js';

@@ -50,14 +50,14 @@ export interface Generation {
   readonly execution?: Execution;
 }
 
-/** Text as it is written. An object among it reports tool calls or evidence, before the text that relies on them. */
-export type GenerationStream =
-  AsyncIterable<string | Omit<Generation, 'output'>> | Iterable<string | Omit<Generation, 'output'>>;
+export type Generator = (request: GenerationRequest) => string | Generation | PromiseLike<string | Generation>;
 
-/** Writes a draft: it returns the text, or yields it piece by piece. */
-export type Generator = (
+/** Yields a draft piece by piece. An object among the text reports tool calls or evidence, before what relies on them. */
+export type StreamingGenerator = (
   request: GenerationRequest,
-) => string | Generation | GenerationStream | PromiseLike<string | Generation | GenerationStream>;
+) =>
+  | AsyncIterable<string | Omit<Generation, 'output'>>
+  | PromiseLike<AsyncIterable<string | Omit<Generation, 'output'>>>;
 
 export interface ModelGeneratorOptions {
   readonly schema?: JsonSchema;
@@ -95,7 +95,7 @@ export function generationOf({ text, finish, usage }: ChatReply): Generation {
 
 /** Asks a generator. What one that yields says of its calls and evidence goes to `onReport` at once. */
 export async function generate(
-  generator: Generator,
+  generator: Generator | StreamingGenerator,
   request: GenerationRequest,
   onReport: (report: Generation) => void,
 ): Promise<Generation> {
@@ -128,7 +128,7 @@ export async function generate(
   return readGeneration({ output, execution });
 }
 
-function isStream(value: unknown): value is GenerationStream {
+function isStream(value: unknown): value is AsyncIterable<unknown> | Iterable<unknown> {
   if (typeof value !== 'object' || value === null || Array.isArray(value) || 'output' in value) return false;
   return Symbol.asyncIterator in value || (Symbol.iterator in value && 'next' in value);
 }

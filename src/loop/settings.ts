@@ -11,7 +11,7 @@ import { type ModelLike, toChatModel } from '../models/to-model.js';
 import { type Evaluator, evaluatorGate } from './evaluator.js';
 import type { LoopListener } from './events.js';
 import { type Gate, gatesOf, type Requirement } from './gate.js';
-import { type Generator, modelGenerator, modelIdOf } from './generator.js';
+import { type Generator, modelGenerator, modelIdOf, type StreamingGenerator } from './generator.js';
 
 /** Fetches evidence from the user's own system of record, once a run, before the first draft. */
 export type Retriever = (
@@ -20,7 +20,7 @@ export type Retriever = (
 
 export interface LoopOptions<Value = undefined> {
   /** A model, or a function that writes a draft. */
-  readonly generate: ModelLike | Generator;
+  readonly generate: ModelLike | Generator | StreamingGenerator;
   /** A draft is accepted only when all of these pass it. */
   readonly mandatory?: readonly Requirement[];
   /** These never block. A miss earns another attempt while attempts remain. */
@@ -59,7 +59,7 @@ export interface LoopOptions<Value = undefined> {
 
 /** The loop's options, checked, and shared by all its runs. */
 export interface Settings {
-  readonly generate: Generator;
+  readonly generate: Generator | StreamingGenerator;
   /** The model behind `generate`, where that is known. */
   readonly generatorId?: string;
   readonly needsRequest: boolean;

@@ -54,7 +54,7 @@ export function fromAiSdk(model: AiSdkModel, subject: FaultSubject = { id: idOf(
 }
 
 /** What every kind of AI SDK model says of itself. */
-export type AiSdkIdentity = Omit<AiSdkModel, 'doGenerate' | 'doStream'>;
+export type AiSdkIdentity = Omit<AiSdkModel, 'doGenerate'>;
 
 export function idOf(model: AiSdkIdentity): string {
   return `${vendorOf(model)}:${model.modelId}`;
