@@ -52,18 +52,33 @@ export function contains(texts: string | readonly string[], options: ContainsOpt
 /** Passes an output that contains none of the texts, not even with other typography, invisible characters or Markdown. */
 export function notContains(texts: string | readonly string[], options: ContainsOptions = {}): Judge {
   const { given, fold, exact, traits } = readOptions('not-contains', 'notContains()', texts, options, ['exact']);
-  function* check(output: string): Steps<Verdict> {
+  // A stream is cut at white space, so a forbidden text can only be cut there.
+  const asRead = (text: string): string => onOneLine(fold(normalForm(text)));
+  const beginnings = given
+    .map(asRead)
+    .flatMap((text) => [...text.matchAll(/(?<=\S) /g)].map(({ index }) => text.slice(0, index)));
+  function* check(output: string, unfinished = false): Steps<Verdict> {
     const unseen = yield* absentFrom(output, given, fold, exact);
     const absent = new Set(yield* absentFrom(output.replace(INVISIBLE, ''), unseen, fold, true));
     const found = given.filter((text) => !absent.has(text));
+    if (found.length === 0 && unfinished && beginnings.length > 0) {
+      const ends = [output, withoutMarkdown(output)].map(asRead);
+      if (beginnings.some((beginning) => ends.some((end) => end.endsWith(beginning)))) {
+        return { status: 'ABSTAIN', reasoning: 'The output so far ends in the beginning of a forbidden text.' };
+      }
+    }
     return found.length === 0
       ? pass('The output contains no forbidden text.')
       : fail(`The output must not contain ${quoteAll(found)}: remove ${found.length === 1 ? 'it' : 'each'}.`);
   }
-  return builtInJudge('not-contains', ({ output }, bounded) => inTurns(check(output), bounded), {
-    ...traits,
-    incremental: true,
-  });
+  return builtInJudge(
+    'not-contains',
+    ({ output, unfinished }, bounded) => inTurns(check(output, unfinished), bounded),
+    {
+      ...traits,
+      incremental: true,
+    },
+  );
 }
 
 /** Passes an output that is one of the values as written, white space at either end aside. */
