@@ -52,12 +52,10 @@ export interface Generation {
 
 export type Generator = (request: GenerationRequest) => string | Generation | PromiseLike<string | Generation>;
 
-/** Yields a draft piece by piece. An object among the text reports tool calls or evidence, before what relies on them. */
-export type StreamingGenerator = (
-  request: GenerationRequest,
-) =>
-  | AsyncIterable<string | Omit<Generation, 'output'>>
-  | PromiseLike<AsyncIterable<string | Omit<Generation, 'output'>>>;
+type Written = string | Generation | AsyncIterable<string | Omit<Generation, 'output'>>;
+
+/** May yield its draft piece by piece. An object among the text reports calls or evidence, before what relies on them. */
+export type StreamingGenerator = (request: GenerationRequest) => Written | PromiseLike<Written>;
 
 export interface ModelGeneratorOptions {
   readonly schema?: JsonSchema;
