@@ -7,7 +7,7 @@ import type { Outcome } from '../loop/outcome.js';
 import { actionRowsOf, type NewActionRow } from './actions.js';
 import { type Counts, countsOf } from './counts.js';
 import { drawAttempt } from './draw.js';
-import { maskIf } from './mask.js';
+import { type FindSecrets, maskIf } from './mask.js';
 import { maskEnding } from './mask-ending.js';
 import type { Completion, StoredDraft } from './run.js';
 import { type ReviewRow, type RunRow, toColumn, toFlag, toTime } from './sql/tables.js';
@@ -22,7 +22,7 @@ export interface Finished {
   readonly counts: Counts;
 }
 
-export function finishedOf(row: Omit<RunRow, 'seq'>, completion: Completion): Finished {
+export function finishedOf(row: Omit<RunRow, 'seq'>, completion: Completion, find?: FindSecrets): Finished {
   const { outcome, models = [], freeKey, preferred } = completion;
   const { history, status, usage } = outcome;
   const now = Date.now();
@@ -51,8 +51,8 @@ export function finishedOf(row: Omit<RunRow, 'seq'>, completion: Completion): Fi
     shown: { ...outcome.toJSON(), id: row.id },
     drafts: history.map((entry) => draftOf(entry, preferred)),
   };
-  const { shown, drafts } = row.mask ? maskEnding(given) : given;
-  const request = completion.request && maskIf(row.mask === 1, toContext(completion.request));
+  const { shown, drafts } = row.mask ? maskEnding(given, find) : given;
+  const request = completion.request && maskIf(row.mask === 1, toContext(completion.request), find);
   const judges = history.flatMap(({ judgments }) => judgments.flatMap(modelsOf));
   return {
     items: [...calls, ...items],

@@ -1,7 +1,7 @@
 import type { Judgment } from '../core/judgment.js';
 import type { Secret } from '../judges/rules/sensitive/find.js';
 import { findSecrets, maskSensitive } from '../judges/rules/sensitive/find.js';
-import { maskJson, SHORTEST_SECRET } from './mask.js';
+import { type FindSecrets, maskJson, SHORTEST_SECRET } from './mask.js';
 import type { StoredDraft, StoredOutcome } from './run.js';
 
 interface Ending {
@@ -10,16 +10,15 @@ interface Ending {
 }
 
 /** Masks the outcome, the drafts and all that was said of them, and moves each span to where its words now stand. */
-export function maskEnding({ shown, drafts }: Ending): Ending {
-  const found = drafts.map((given) => ({ given, secrets: findSecrets(given.draft) }));
+export function maskEnding({ shown, drafts }: Ending, find: FindSecrets = findSecrets): Ending {
+  const found = drafts.map((given) => ({ given, secrets: find(given.draft) }));
   const quotes = new Map(found.flatMap(({ given, secrets }) => quotesOf(given, secrets)));
-  const longestFirst = [...quotes].sort(([a], [b]) => b.length - a.length);
-  const mask = (text: string): string =>
-    longestFirst.reduce((rest, [quote, label]) => rest.replaceAll(quote, () => label), maskSensitive(text));
+  const withoutQuotes = replacerOf(quotes);
+  const mask = (text: string): string => withoutQuotes(maskSensitive(text, find(text)));
 
   const { id, startedAt, response: judged, ...account } = shown;
   const served = found.find(({ given }) => given.draft === judged);
-  const response = judged === null ? null : maskSensitive(judged, served?.secrets);
+  const response = judged === null ? null : maskSensitive(judged, served?.secrets ?? find(judged));
   const flag = response !== judged && { responseMasked: true };
   return {
     shown: { id, ...maskJson(account, mask).value, response, startedAt, ...flag } as StoredOutcome,
@@ -28,6 +27,30 @@ export function maskEnding({ shown, drafts }: Ending): Ending {
       const judgments = said.judgments.map((judgment) => withMovedSpans(judgment, secrets));
       return { ...maskJson({ ...said, judgments }, mask).value, draft: maskSensitive(draft, secrets), masked: true };
     }),
+  };
+}
+
+/** Replaces each of the quotes by its label, the longest first, in one pass however many there are. */
+function replacerOf(quotes: ReadonlyMap<string, string>): (text: string) => string {
+  if (quotes.size === 0) return (text) => text;
+  const lengths = new Map<string, Set<number>>();
+  for (const quote of [...quotes.keys()].sort((a, b) => b.length - a.length)) {
+    const opening = quote.slice(0, SHORTEST_SECRET);
+    lengths.set(opening, (lengths.get(opening) ?? new Set<number>()).add(quote.length));
+  }
+  return (text) => {
+    let [masked, from] = ['', 0];
+    for (let at = 0; at < text.length; at++) {
+      for (const length of lengths.get(text.slice(at, at + SHORTEST_SECRET)) ?? []) {
+        const label = quotes.get(text.slice(at, at + length));
+        if (label === undefined) continue;
+        // A quote that overlaps the one before only lengthens what is hidden.
+        if (at >= from) masked += text.slice(from, at) + label;
+        from = Math.max(from, at + length);
+        break;
+      }
+    }
+    return masked + text.slice(from);
   };
 }
 

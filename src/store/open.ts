@@ -9,6 +9,7 @@ import { earlierRun } from './idempotency.js';
 import { openJobs } from './jobs/open.js';
 import type { JobQueue } from './jobs/queue.js';
 import { countAudit, exportLabels } from './labels.js';
+import { searchAhead } from './mask.js';
 import { claimDeliveries, deliveriesOf, settleDelivery } from './outbox.js';
 import { getRun } from './read-runs.js';
 import { prune } from './retention.js';
@@ -83,7 +84,7 @@ function storeOn(database: Database): Store {
     },
     async begin(run, { timeout = '15m' } = {}) {
       const row = {
-        ...newRow(run),
+        ...(await newRow(run)),
         status: 'RUNNING',
         expires_at: Date.now() + Math.ceil(toMilliseconds(timeout)),
       } as const;
@@ -92,7 +93,8 @@ function storeOn(database: Database): Store {
     earlier: (run) => earlierRun(sql, run),
     async complete(id, completion) {
       await keepVersion(completion.version);
-      return counted(await database.write((transaction) => completeRun(transaction, id, completion)));
+      const find = await searchAhead(completion.outcome.history, completion.request);
+      return counted(await database.write((transaction) => completeRun(transaction, id, completion, find)));
     },
     getRun: (id, scope) => getRun(sql, id, scope),
     listRuns: (query = {}) => listRuns(database, query),

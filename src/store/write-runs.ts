@@ -4,7 +4,7 @@ import { ConfigError, requireFraction } from '../core/errors.js';
 import { type Finished, finishedOf, interruption } from './ending.js';
 import { StoreError } from './errors.js';
 import { hashesOf, holderOf, isAbandoned } from './idempotency.js';
-import { maskIf } from './mask.js';
+import { type FindSecrets, maskIf, searchAhead } from './mask.js';
 import { addDelivery } from './outbox.js';
 import { runOf, withReviews } from './read-runs.js';
 import type { Begun, Completion, NewRun, PendingRun, StoredRun } from './run.js';
@@ -22,7 +22,7 @@ const insertFinished = preparedInsert('veridict_runs');
 export type NewRow = Omit<RunRow, 'seq'>;
 
 /** A checked and masked run, as a `QUEUED` row. */
-export function newRow(run: PendingRun): NewRow {
+export async function newRow(run: PendingRun): Promise<NewRow> {
   const { id = randomUUID(), owner, policy, fingerprint, kind = 'run', drawShare = 0 } = run;
   if (!/^[\w-]{1,64}$/.test(id)) throw new ConfigError('A run\'s id must be 1 to 64 letters, digits, "-" or "_".');
   for (const [field, name] of Object.entries({ owner, policy })) {
@@ -32,7 +32,7 @@ export function newRow(run: PendingRun): NewRow {
   }
   requireFraction('drawShare', drawShare);
   const mask = run.mask !== false;
-  const request = maskIf(mask, toContext(run.request));
+  const request = maskIf(mask, toContext(run.request), mask ? await searchAhead(run.request) : undefined);
   const ownText = (text?: string): string | null => (text === undefined ? null : toColumn(maskIf(mask, text).value));
   const question = request.value.input ?? request.value.messages?.findLast(({ role }) => role === 'user')?.content;
   return {
@@ -71,8 +71,8 @@ export function newRow(run: PendingRun): NewRow {
 export async function saveRun(database: Database, run: NewRun, given: Completion): Promise<StoredRun> {
   // Only the request that is kept needs masking.
   const { request = run.request, ...completion } = given;
-  const begun = newRow({ ...run, request, id: run.id ?? completion.outcome.id, idempotencyKey: undefined });
-  const finished = finishedOf(begun, completion);
+  const begun = await newRow({ ...run, request, id: run.id ?? completion.outcome.id, idempotencyKey: undefined });
+  const finished = finishedOf(begun, completion, await searchAhead(completion.outcome.history));
   const row = Object.assign(begun, finished.columns);
   row.created_at -= row.duration_ms ?? 0;
   return database.write(async (transaction) => {
@@ -104,6 +104,7 @@ export async function completeRun(
   transaction: Sql,
   id: string,
   completion: Completion,
+  find?: FindSecrets,
 ): Promise<StoredRun | undefined> {
   const begun = await transaction
     .selectFrom('veridict_runs')
@@ -111,7 +112,7 @@ export async function completeRun(
     .where('id', '=', toColumn(id))
     .executeTakeFirst();
   if (!begun || begun.outcome !== null) return undefined;
-  const finished = finishedOf(begun, completion);
+  const finished = finishedOf(begun, completion, find);
   const won = await transaction
     .updateTable('veridict_runs')
     .set(finished.columns)

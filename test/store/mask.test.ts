@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import type { Judgment } from '../../src/core/judgment.js';
 import { faultOutcome } from '../../src/store/ending.js';
-import { maskJson } from '../../src/store/mask.js';
+import { maskIf, maskJson, searchAhead } from '../../src/store/mask.js';
 import { maskEnding } from '../../src/store/mask-ending.js';
 
 const CARD = '4111 1111 1111 1111';
@@ -71,4 +71,17 @@ test('the shortest card is masked as a number too, and a password by the name of
     card: '[card number]',
     password: '[password]',
   });
+});
+
+test('a large value that was searched ahead is masked like any other', async () => {
+  const given = { evidence: [`${'Nothing here. '.repeat(3000)}${CARD}`], login: { password: 'hunter22' } };
+  const ahead = maskIf(true, given, await searchAhead(given));
+  expect(ahead).toEqual(maskJson(given));
+  expect(ahead.json).toMatch(/here\. \[card number\].*\[password\]/);
+});
+
+test('passwords that begin alike or overlap are all masked where a judge quotes them', () => {
+  const draft = 'password: hunter22 and password: hunter2234 and password: 34tulip9';
+  const { ending } = masked(draft, [], 'It shows hunter22, and hunter2234tulip9.');
+  expect(JSON.stringify(ending)).toContain('It shows [password], and [password].');
 });

@@ -1,6 +1,6 @@
 import type { Context } from 'hono';
 import type { z } from 'zod';
-import { maskIf } from '../../store/mask.js';
+import { maskIf, searchAhead } from '../../store/mask.js';
 import type { StoredRun } from '../../store/run.js';
 import { isBlank } from '../../text/characters.js';
 import type { Principal } from '../access.js';
@@ -64,8 +64,8 @@ function metadataFilters(query: Record<string, string>): Record<string, string> 
 }
 
 /** The queue keeps only masked text, and a verdict on that would pass for one on the answer that was submitted. */
-function canWait({ kind, policy, request }: Omit<RunOrder, 'signal'>): boolean {
-  return kind !== 'submitted' || !maskIf(policy.settings.mask !== false, request).masked;
+async function canWait({ kind, policy, request }: Omit<RunOrder, 'signal'>): Promise<boolean> {
+  return kind !== 'submitted' || !maskIf(policy.settings.mask !== false, request, await searchAhead(request)).masked;
 }
 
 function evidenceOf(information: string | string[] = []): string[] {
@@ -82,7 +82,7 @@ async function answer(
   given: Omit<RunOrder, 'signal'>,
   { prefer = '', 'idempotency-key': idempotencyKey }: z.output<typeof RunHeaders>,
 ): Promise<Response> {
-  if (/(^|,)\s*respond-async\s*([,;]|$)/i.test(prefer) && canWait(given)) {
+  if (/(^|,)\s*respond-async\s*([,;]|$)/i.test(prefer) && (await canWait(given))) {
     const { run, replayed } = await service.jobs.enqueue({ ...newRun(given), idempotencyKey });
     const headers = { location: `/v1/runs/${run.id}`, 'preference-applied': 'respond-async' };
     return sendJson(context, runView(run), 202, { ...headers, ...headersOf(run, replayed) });

@@ -40,7 +40,7 @@ export async function openJobs(database: Database, store: Store, options: JobOpt
   return {
     async enqueue(run) {
       if (draining) throw new StoreError('store_unavailable', 'The queue is shutting down: try again.');
-      const row = newRow(run);
+      const row = await newRow(run);
       const begun = await sql.transaction().execute(async (transaction) => {
         const inserted = await insertRun(transaction, row);
         if (inserted.replayed) return inserted;
