@@ -29,6 +29,7 @@ const PROXY_FIELDS = {
     .optional()
     .describe('shadow returns the first draft, and only records a verdict.'),
   fallback: text.optional().describe('What the proxy answers, in place of an error, when no draft is accepted.'),
+  waitForVerdict: z.boolean().optional().describe('In shadow mode, true ends a reply only once it is judged.'),
   evidenceTag: z
     .string()
     .regex(/^[A-Za-z][\w.-]*$/, 'must be a bare name, such as context')

@@ -58,7 +58,7 @@ export function accessOf(env: NodeJS.ProcessEnv, perMinute?: number): Access {
     hasKeys,
     named: [...new Set([...limits.values()].flat())],
     admit(context, role) {
-      const principal = hasKeys ? holderOf(context.req.header('authorization')) : ANYONE_HERE;
+      const principal = hasKeys ? holderOf(authorizationOf(context)) : ANYONE_HERE;
       const wait = secondsToWait(principal.owner);
       if (wait > 0) throw new Refusal(429, `This key may send ${rate} requests a minute: slow down.`, retryAfter(wait));
       if (role === 'reviewer' && principal.role !== 'reviewer') {
@@ -67,6 +67,11 @@ export function accessOf(env: NodeJS.ProcessEnv, perMinute?: number): Access {
       return principal;
     },
   };
+}
+
+/** Anthropic's clients send their key in a header of their own. */
+function authorizationOf({ req }: Context): string {
+  return req.header('authorization') ?? `Bearer ${req.header('x-api-key') ?? ''}`;
 }
 
 /** For a server without keys. A page in the user's browser can reach loopback too, directly or by rebinding its name. */

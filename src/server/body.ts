@@ -13,12 +13,16 @@ const MAX_VALUES = 50_000;
 const UTF8 = new TextDecoder('utf-8', { fatal: true });
 
 /** A request's JSON body, within the limits of size and nesting, checked against a schema. A null field is absent. */
-export async function readBody<Schema extends z.ZodType>(context: Context, schema: Schema): Promise<z.output<Schema>> {
+export async function readBody<Schema extends z.ZodType>(
+  context: Context,
+  schema: Schema,
+  maxBytes = MAX_BODY_BYTES,
+): Promise<z.output<Schema>> {
   const isJson = /^application\/json\s*(;|$)/i.test(context.req.header('content-type') ?? '');
   if (!isJson || !/^(identity)?$/i.test(context.req.header('content-encoding') ?? '')) {
     throw new Refusal(415, 'The body must be JSON, not compressed: send "Content-Type: application/json".');
   }
-  const bytes = await bytesOf((context.env as HttpBindings).incoming);
+  const bytes = await bytesOf((context.env as HttpBindings).incoming, maxBytes);
   let value: unknown;
   try {
     value = JSON.parse(UTF8.decode(bytes));
@@ -39,21 +43,22 @@ function countValues(value: unknown, levels: number): number {
 }
 
 // Node's own stream is read, since a web stream over it costs more than all the rest of a request's reading.
-function bytesOf(incoming: IncomingMessage): Promise<Buffer> {
+function bytesOf(incoming: IncomingMessage, maxBytes: number): Promise<Buffer> {
   return new Promise((resolve, reject) => {
-    const tooLarge = (): void => reject(new Refusal(413, 'The body is larger than 1 MiB: send less information.'));
+    const tooLarge = (): void =>
+      reject(new Refusal(413, `The body is larger than ${maxBytes / 2 ** 20} MiB: send less information.`));
     const cutOff = (): void => reject(new Refusal(400, 'The body was cut off: send it again.'));
-    if (Number(incoming.headers['content-length']) > MAX_BODY_BYTES) return tooLarge();
+    if (Number(incoming.headers['content-length']) > maxBytes) return tooLarge();
     if (incoming.destroyed) return cutOff();
     const chunks: Buffer[] = [];
     let size = 0;
     // The rest of an oversized body is dropped as it comes: ending the stream would lose the refusal.
     incoming.on('data', (chunk: Buffer) => {
       size += chunk.length;
-      if (size <= MAX_BODY_BYTES) chunks.push(chunk);
+      if (size <= maxBytes) chunks.push(chunk);
       else if (chunks.splice(0).length > 0) tooLarge();
     });
-    incoming.on('end', () => (size > MAX_BODY_BYTES ? tooLarge() : resolve(Buffer.concat(chunks.splice(0)))));
+    incoming.on('end', () => (size > maxBytes ? tooLarge() : resolve(Buffer.concat(chunks.splice(0)))));
     incoming.on('close', () => incoming.readableEnded || cutOff());
   });
 }

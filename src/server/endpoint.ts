@@ -25,6 +25,8 @@ export interface Description<Body = z.ZodType, Query = z.ZodObject, Headers = z.
   /** Absent if it needs no key. */
   readonly role?: Role;
   readonly body?: Body;
+  /** In place of the usual limit of 1 MiB. */
+  maxBodyBytes?(service: Service): number | undefined;
   readonly query?: Query;
   readonly headers?: Headers;
   /** Beyond the refusals that follow from its role and its body. */
@@ -70,7 +72,7 @@ export function endpoint<Body extends z.ZodType, Query extends z.ZodObject, Head
           id,
           query: query && validated(query, described(query, req.query()), 'parameter'),
           headers: headers && validated(headers, sent, 'header'),
-          body: body && (await readBody(context, body)),
+          body: body && (await readBody(context, body, description.maxBodyBytes?.(service))),
         };
         return handle(context, input as Parameters<typeof handle>[1]);
       });

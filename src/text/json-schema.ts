@@ -4,7 +4,7 @@ import { ConfigError, messageOf } from '../core/errors.js';
 import { canonicalJson } from '../core/fingerprint.js';
 import { isRecord } from '../core/record.js';
 import { jsonPath } from './json.js';
-import { compilePattern } from './pattern.js';
+import { compilePattern, type Pattern } from './pattern.js';
 import { shorten } from './quoting.js';
 
 const load = createRequire(import.meta.url);
@@ -32,10 +32,27 @@ const OPTIONS: Options = {
   code: { regExp: Object.assign((source: string) => compilePattern(source), { code: 're2js' }) },
 };
 
-/** Compiles a JSON Schema to a function that lists a value's problems. Throws `ConfigError` if it is unsound. */
-export function compileJsonSchema(schema: Record<string, unknown>): (value: unknown) => string[] {
+// A schema that was written for a provider may hold its keywords, and patterns that cannot run in linear time.
+const LENIENT: Options = { strictSchema: false, code: { regExp: Object.assign(patternOrAny, { code: 're2js' }) } };
+
+function patternOrAny(source: string): Pattern {
+  try {
+    return compilePattern(source);
+  } catch {
+    return compilePattern('');
+  }
+}
+
+/**
+ * Compiles a JSON Schema to a function that lists a value's problems. Throws `ConfigError` if it is unsound.
+ * `lenient` leaves out what cannot be checked, where that would be refused.
+ */
+export function compileJsonSchema(
+  schema: Record<string, unknown>,
+  { lenient = false } = {},
+): (value: unknown) => string[] {
   const { $schema = LATEST, ...rules } = schema;
-  const ajv = validatorFor($schema);
+  const ajv = validatorFor($schema, lenient);
   // Ajv would return a promise, which reads as "valid".
   if (rules.$async) throw new ConfigError('$async is not JSON Schema: remove it, or use a Standard Schema.');
   let validate: ValidateFunction;
@@ -50,15 +67,15 @@ export function compileJsonSchema(schema: Record<string, unknown>): (value: unkn
   return (value) => (validate(value) ? [] : (validate.errors ?? []).map(describe));
 }
 
-function validatorFor($schema: unknown): Ajv {
+function validatorFor($schema: unknown, lenient: boolean): Ajv {
   const dialect = messageOf($schema).replace(/^https?:\/\/|#$/g, '');
-  const module = DIALECTS.get(dialect);
+  const module = DIALECTS.get(dialect) ?? (lenient ? 'ajv' : undefined);
   if (!module) {
     throw new ConfigError(
       `The $schema "${messageOf($schema)}" is not supported: use 2020-12, 2019-09, draft-07 or 06.`,
     );
   }
-  const ajv = new (load(module) as typeof Ajv)(OPTIONS);
+  const ajv = new (load(module) as typeof Ajv)({ ...OPTIONS, ...(lenient && LENIENT) });
   (load('ajv-formats') as (ajv: Ajv) => void)(ajv);
   // Ajv resolves anchors, but its strict mode does not know the word.
   if (module !== 'ajv' && !ajv.RULES.keywords.$anchor) ajv.addKeyword('$anchor');
