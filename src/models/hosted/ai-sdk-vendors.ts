@@ -27,20 +27,6 @@ export async function googleChat(endpoint: Endpoint, transport: Transport): Prom
   return fromAiSdk(createGoogleGenerativeAI(sdkSettings(endpoint, transport, '/v1beta'))(endpoint.model), endpoint);
 }
 
-/** OpenAI's Responses API. */
-export async function responsesChat(endpoint: Endpoint, transport: Transport): Promise<ChatModel> {
-  const { createOpenAI } = await import('@ai-sdk/openai');
-  const settings = sdkSettings(endpoint, transport);
-  return fromAiSdk(createOpenAI(unstored(settings)).responses(endpoint.model), endpoint);
-}
-
-/** The Responses API keeps each exchange unless it is told not to, which chat completions never did. */
-export function unstored<Settings extends Pick<SdkSettings, 'fetch'>>(settings: Settings): Settings {
-  const send: typeof fetch = (url, init) =>
-    settings.fetch(url, { ...init, body: JSON.stringify({ ...JSON.parse(String(init?.body)), store: false }) });
-  return { ...settings, fetch: send };
-}
-
 /** The vendors' own clients take a base URL without the API's version, and the AI SDK one with it: both work here. */
 export function sdkSettings({ apiKey, baseURL }: Endpoint, transport: Transport, version = ''): SdkSettings {
   const path = baseURL.pathname.replace(/\/+$/, '');

@@ -2,7 +2,7 @@ import { createRequire } from 'node:module';
 import { ConfigError } from '../../core/errors.js';
 import { fromAiSdk } from '../ai-sdk.js';
 import type { ChatModel } from '../model.js';
-import { sdkSettings, unstored } from './ai-sdk-vendors.js';
+import { sdkSettings } from './ai-sdk-vendors.js';
 import { type Endpoint, type Environment, firstSet } from './endpoint.js';
 import { forReasoningModels } from './reasoning-models.js';
 import type { Transport } from './transport.js';
@@ -58,9 +58,15 @@ async function azureChat(endpoint: Endpoint, transport: Transport, env: Environm
   const { createAzure } = await peer<typeof import('@ai-sdk/azure')>('@ai-sdk/azure', 'azure: needs', '@3');
   const { apiKey, ...shared } = sdkSettings(endpoint, transport);
   const settings = { ...shared, ...(endpoint.apiKey ? { apiKey } : { tokenProvider: await entraTokens(env) }) };
-  const responses = async (): Promise<ChatModel> =>
-    fromAiSdk(createAzure(unstored(settings)).responses(endpoint.model), endpoint);
+  const responses = fromAiSdk(createAzure(unstored(settings)).responses(endpoint.model), endpoint);
   return forReasoningModels(fromAiSdk(createAzure(settings).chat(endpoint.model), endpoint), responses);
+}
+
+/** The Responses API keeps each exchange unless it is told not to, which chat completions never did. */
+function unstored<Settings extends { readonly fetch: typeof fetch }>(settings: Settings): Settings {
+  const send: typeof fetch = (url, init) =>
+    settings.fetch(url, { ...init, body: JSON.stringify({ ...JSON.parse(String(init?.body)), store: false }) });
+  return { ...settings, fetch: send };
 }
 
 async function entraTokens(env: Environment): Promise<() => Promise<string>> {

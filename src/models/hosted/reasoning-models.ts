@@ -14,15 +14,10 @@ type Way = 'as given' | 'no reasoning' | 'responses' | 'reasoning filled in';
  * Chat completions for a model that reasons. OpenAI's take tools and logprobs there only with reasoning off, and some
  * cannot turn it off. DeepSeek's want their reasoning back, which a revision lacks and many clients drop.
  */
-export function forReasoningModels(model: ChatModel, connectResponses: () => Promise<ChatModel>): ChatModel {
+export function forReasoningModels(model: ChatModel, responses: ChatModel): ChatModel {
   const learned = new Map<string, Way>();
-  let responses: Promise<ChatModel> | undefined;
-
-  async function send(way: Way, request: ChatRequest, options?: CallOptions): Promise<ChatReply> {
-    if (way !== 'responses') return model.chat(adapted(way, request), options);
-    responses ??= connectResponses();
-    return (await responses).chat(request, options);
-  }
+  const send = (way: Way, request: ChatRequest, options?: CallOptions): Promise<ChatReply> =>
+    way === 'responses' ? responses.chat(request, options) : model.chat(adapted(way, request), options);
 
   async function chat(request: ChatRequest, options?: CallOptions): Promise<ChatReply> {
     const kind = [request.tools?.length, request.topLogprobs, request.sampling?.reasoningEffort].map(Boolean).join();

@@ -3,13 +3,14 @@ import { byLogprobs } from '../logprobs.js';
 import type { DecisionModel, Model } from '../model.js';
 import type { FaultSubject } from '../provider-error.js';
 import { SMALLEST_SERVER, withSplitting } from '../split.js';
-import { anthropicChat, googleChat, responsesChat } from './ai-sdk-vendors.js';
+import { anthropicChat, googleChat } from './ai-sdk-vendors.js';
 import { chatCompletions } from './chat-completions.js';
 import { azure, bedrock, vertex } from './clouds.js';
 import { openAiDecisions, systemOne } from './decision-protocols.js';
 import type { Address, Endpoint, Environment } from './endpoint.js';
 import { expandOllamaHost, ollamaChat, RAISE_OLLAMA_CONTEXT } from './ollama.js';
 import { forReasoningModels } from './reasoning-models.js';
+import { responsesChat } from './responses.js';
 import type { Transport } from './transport.js';
 
 export interface Vendor extends Address {
@@ -27,7 +28,7 @@ const openai: Vendor = {
   keyVariables: ['OPENAI_API_KEY'],
   needsKey: 'hosted',
   connect: (endpoint, transport) =>
-    forReasoningModels(chatCompletions(endpoint, transport), () => responsesChat(endpoint, transport)),
+    forReasoningModels(chatCompletions(endpoint, transport), responsesChat(endpoint, transport)),
 };
 
 const ollama: Vendor = {
