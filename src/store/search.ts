@@ -52,10 +52,14 @@ export async function listRuns(database: Database, filter: RunQuery): Promise<Pa
   if (since) query = query.where(raw`created_at + 0`, '>=', since.getTime());
   if (until) query = query.where(raw`created_at + 0`, '<=', until.getTime());
 
-  let { first, last } = await numbersBetween(database.sql, filter);
+  const isSearch = q.trim() !== '' || Object.keys(metadata).length > 0 || version !== undefined;
+  const newest = await newestRun(database.sql);
+  // Finding a long period's numbers takes time. If it lasts until now, a search seldom needs to know where it begins.
+  let isBounded = (until !== undefined && until.getTime() < newest.at) || (since !== undefined && !isSearch);
+  let { first, last } = isBounded ? await numbersBetween(database.sql, filter) : { first: 1, last: newest.seq };
   if (after[0] !== undefined) last = Math.min(last, after[0] - 1);
   const rows: Pick<RunRow, (typeof SUMMARY_COLUMNS)[number]>[] = [];
-  if (q.trim() === '' && Object.keys(metadata).length === 0 && version === undefined) {
+  if (!isSearch) {
     // Bounds that exclude nothing would only tempt the planner from the index that fits the other filters.
     if (since) query = query.where('seq', '>=', first);
     if (until || after.length > 0) query = query.where('seq', '<=', last);
@@ -68,20 +72,25 @@ export async function listRuns(database: Database, filter: RunQuery): Promise<Pa
       const found = await newestWith(database, wanted, { first, last, count });
       if (found.length > 0) rows.push(...(await query.where('seq', 'in', found).execute()));
       last = (found[count - 1] ?? 0) - 1;
+      if (isBounded || !since || rows.length >= count || last < first) continue;
+      ({ first } = await numbersBetween(database.sql, filter));
+      isBounded = true;
     }
   }
   const { items, ...rest } = pageOf(rows, limit, ({ seq }) => [seq]);
   return { items: items.map(summaryOf), ...rest };
 }
 
+async function newestRun(sql: Sql): Promise<{ seq: number; at: number }> {
+  const { rows } = await raw<{ seq: number | null; at: number | null }>`select
+    (select max(seq) from veridict_runs) as seq, (select max(created_at) from veridict_runs) as at`.execute(sql);
+  return { seq: rows[0]?.seq ?? 0, at: rows[0]?.at ?? 0 };
+}
+
 /** The lowest and highest number of a run in this period. Runs are numbered as they are stored, not as they began. */
 async function numbersBetween(sql: Sql, { since, until }: RunQuery): Promise<{ first: number; last: number }> {
-  if (!since && !until) {
-    const { rows } = await raw<{ last: number | null }>`select max(seq) as last from veridict_runs`.execute(sql);
-    return { first: 1, last: rows[0]?.last ?? 0 };
-  }
   const { rows } = await raw<{ first: number | null; last: number | null }>`
     select min(seq + 0) as first, max(seq + 0) as last from veridict_runs
     where created_at between ${since?.getTime() ?? 0} and ${until?.getTime() ?? Number.MAX_SAFE_INTEGER}`.execute(sql);
-  return { first: rows[0]?.first ?? 1, last: rows[0]?.last ?? 0 };
+  return { first: rows[0]?.first ?? Number.MAX_SAFE_INTEGER, last: rows[0]?.last ?? 0 };
 }

@@ -50,6 +50,8 @@ export function searchContract({ it, at }: Tests) {
     expect(await found(store, { q: 'kettle', status: 'HUMAN_REVIEW', policy: 'p0', owner: 'shop' })).toEqual(['r4']);
     expect(await found(store, { q: 'kettle', owner: 'rival' })).toEqual([]);
     for (const q of [undefined, 'kettle']) {
+      expect(await found(store, { q, since: new Date(3000), limit: 2 })).toEqual(['r6', 'r2']);
+      expect(await found(store, { q, since: new Date(4000), limit: 2 })).toEqual([]);
       const query = { q, since: new Date(1000), until: new Date(2000), limit: 2 };
       const pages = [await store.listRuns(query)];
       while (pages.at(-1)?.next) pages.push(await store.listRuns({ ...query, cursor: pages.at(-1)?.next }));
