@@ -18,6 +18,10 @@ export interface DataFlags extends PolicyFlags {
 }
 
 export function dataSetOf(path: string, flags: DataFlags, signal: AbortSignal): Promise<DataSet> {
+  return readDataSet(path, { ...dataSetOptionsOf(flags), signal });
+}
+
+export function dataSetOptionsOf(flags: DataFlags): DataSetOptions {
   const columns = new Map<string, string>();
   for (const given of flags.column ?? []) {
     const [, field, name = ''] = /^([^=]+)=(.*)$/s.exec(given) ?? [];
@@ -30,7 +34,7 @@ export function dataSetOf(path: string, flags: DataFlags, signal: AbortSignal): 
     groupBy: flags.groupBy,
     lastReply: flags.lastReply,
   } as DataSetOptions;
-  return readDataSet(path, { ...choices, columns: Object.fromEntries(columns), signal });
+  return { ...choices, columns: Object.fromEntries(columns) };
 }
 
 /** A flag's rate, written as 0.05 or 5%. */

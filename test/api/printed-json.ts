@@ -13,6 +13,8 @@ const ROWS = Array.from({ length: 40 }, (_, at) => ({
 const FILES = {
   'veridict.yaml': 'mandatory: [{ type: module, path: judge.mjs }]',
   'judge.mjs': JUDGE,
+  'short.yaml': 'mandatory: [{ type: max-length, max: 30 }]',
+  'short.jsonl': '{"output": "It takes 14 days."}',
   'data.jsonl': ROWS.map(({ label, score }) => JSON.stringify({ label, output: `${score}`, recorded: { score } })).join(
     '\n',
   ),
@@ -39,6 +41,8 @@ export async function printedJson(): Promise<Record<string, unknown[]>> {
       await run('eval data.jsonl --recorded score --threshold 0.5 --out before.json'),
       await run('eval data.jsonl --baseline before.json --max-false-accept 1%'),
     ],
+    compare: [await run('compare before.json before.json')],
+    probe: [await run('probe short.jsonl --policy short.yaml')],
     calibrate: [await run('calibrate data.jsonl --max-false-accept 30% --max-false-reject 30%')],
     validate: [await run('validate')],
     backup: [await run('backup copy.db')],

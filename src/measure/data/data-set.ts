@@ -115,7 +115,7 @@ export async function readDataSet(path: string, options: DataSetOptions = {}): P
 }
 
 /** People mix up .json and .jsonl, and .csv and .tsv, so the name settles only the family. */
-function formatOf({ name, head }: Text): DataFormat {
+export function formatOf({ name, head }: Text): DataFormat {
   const extension = extname(name).slice(1).toLowerCase();
   if (extension === 'csv' || extension === 'tsv') return extension;
   if (extension === 'yaml' || extension === 'yml') return 'yaml';
@@ -127,7 +127,8 @@ function formatOf({ name, head }: Text): DataFormat {
   return /^(?:---|\s*- |\w+:\s*$)/.test(first) ? 'yaml' : 'csv';
 }
 
-async function entriesOf(text: Text, format: DataFormat, columns: Columns): Promise<AsyncIterable<Entry>> {
+/** A file's rows as its format gives them. */
+export async function entriesOf(text: Text, format: DataFormat, columns: Columns): Promise<AsyncIterable<Entry>> {
   if (format === 'jsonl') return jsonLinesEntries(text);
   if (format === 'json') return jsonEntries(text, columns);
   if (format === 'yaml') return (await import('./yaml.js')).yamlEntries(text, columns);

@@ -67,7 +67,7 @@ export async function* tableEntries(text: Text, columns: Columns, prefersTabs: b
 }
 
 /** The header and the delimiter are found together: they are the line and the character that show known names. */
-function findHeader({ name, head }: Text, columns: Columns, prefersTabs: boolean): Header {
+export function findHeader({ name, head }: Text, columns: Columns, prefersTabs: boolean): Header {
   const candidates: Header[] = [];
   let offset = 0;
   for (const [at, line] of head.split('\n', MAX_TITLE_LINES + 1).entries()) {
