@@ -22,7 +22,7 @@ interface Row {
 
 const LINE = /[^\r\n]*/y;
 const BREAK = /\r\n?|\n|$/y;
-const RULE = /[ \t|:+]*(?:[-=]+[ \t|:+]*){1,500}(?:\r\n?|\n|$)/y;
+const RULE = /[ \t|:+]*[-=][ \t|:+=-]*(?:\r\n?|\n|$)/y;
 const CELLS: ReadonlyMap<string, RegExp> = new Map([
   ['|', /(?:[^|\\\r\n]+|\\[^\r\n]?){0,1000}/y],
   ...['\t', ',', ';'].map(

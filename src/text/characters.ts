@@ -1,3 +1,5 @@
+import { each, type Steps } from './steps.js';
+
 // The braille blank is neither white space nor ignorable to Unicode, yet it prints nothing.
 const VISIBLE = /[^\s\p{Cc}\p{Default_Ignorable_Code_Point}\u2800]/u;
 // The longest emoji takes 15 units. Without a cap, one letter under a million accents would fit any limit.
@@ -38,10 +40,10 @@ export function* charactersOf(text: string): Generator<string> {
 }
 
 /** How many characters `charactersOf` gives. */
-export function countCharacters(text: string): number {
+export function* countCharacters(text: string): Steps<number> {
   if (SINGLE_UNITS.test(text)) return text.length;
   let count = 0;
-  for (const _ of charactersOf(text)) count++;
+  yield* each(charactersOf(text), () => count++, 1024);
   return count;
 }
 

@@ -21,15 +21,16 @@ const ENTITIES = new Map(
 );
 
 const NUMBERS = String.raw`\d{1,3}(?:(?:[,;] ?| ?[-–] ?)\d{1,3}){0,9}`;
-/** `doc2`, `Source: 3`, `cite_start`: a short name for the kind of source, and then its number. */
-const NAMED = String.raw`(?:[A-Za-z]{1,12}(?:[ _-]?(?:id|ID))?(?::|\.)?[ _#-]?)?${NUMBERS}`;
+/** `doc2`, `Source: 3`: a short name for the kind of source, before its numbers. */
+const NAME = '[A-Za-z]{1,12}(?:[ _-](?:id|ID))?[:.]?[ _#-]?';
+const NAMED = `(?:${NAME})?${NUMBERS}(?:[,;] ?${NAME}${NUMBERS}){0,9}`;
 const PAGE = String.raw`(?:, ?(?:pp?\.|pages?|§) ?\d{1,4}(?:[-–]\d{1,4})?)?`;
 const CITATION = new RegExp(
   [
     String.raw`\[\[\^?${NAMED}\]\]`,
     String.raw`\[\^[\w-]{1,30}\]`,
-    String.raw`\\?\[†?${NAMED}(?:[,;] ?${NAMED}){0,9}${PAGE}(?:†[^[\]\n]{0,60})?\\?\]`,
-    String.raw`\((?=[A-Za-z]{3})${NAMED}(?:[,;] ?${NAMED}){0,9}${PAGE}\)`,
+    String.raw`\\?\[†?${NAMED}${PAGE}(?:†[^[\]\n]{0,60})?\\?\]`,
+    String.raw`\((?=[A-Za-z]{3})${NAMED}${PAGE}\)`,
     String.raw`[[(](?:[Ss]ources?|[Cc]itation|[Cc]ite): [^[\]()\n$€£%]{1,120}[\])]`,
     String.raw`【(?:[^【】†\n]{0,40}†[^【】\n]{0,80}|[^【】\d\n$€£¥￥]{0,10}\d{1,3}(?:[,:-] ?\d{1,3}){0,9})】|［${NUMBERS}］|〔${NUMBERS}〕`,
     String.raw`<sup>[[(]?${NUMBERS}[\])]?</sup>|\^\[?${NUMBERS}\]?\^`,

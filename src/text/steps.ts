@@ -65,9 +65,9 @@ export function* matchesOf(text: string, pattern: RegExp): Generator<RegExpExecA
   }
 }
 
-/** A long text in pieces that end before a space or a line break, so that no word is cut. */
+/** A long text in pieces that end before a space, a line break or a double quote, so that no word is cut. */
 export function* piecesOf(text: string, size = 4000): Generator<string> {
-  const space = /[ \n]/g;
+  const space = /[ \n"]/g;
   for (let from = 0; from < text.length; ) {
     space.lastIndex = from + size;
     const to = space.exec(text)?.index ?? text.length;

@@ -155,3 +155,8 @@ test.each([
   const found = atOnce(objectionsInSteps(factsIn(output, 1), contextOf(source), authority, 1));
   expect(found.map(({ fact }) => fact.text)).toEqual(objections);
 });
+
+test.each([`[${'1, '.repeat(90)}x`, `a | b\n${'-'.repeat(90)}x`, `https://a.example/(${'b/'.repeat(90)}`])(
+  'a form that almost fits does not make a pattern backtrack without end: %#',
+  async (text) => expect(await against(text, text)).toEqual([]),
+);

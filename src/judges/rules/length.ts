@@ -3,6 +3,7 @@ import { fingerprintOf } from '../../core/fingerprint.js';
 import type { Judge } from '../../core/judge.js';
 import { builtInJudge } from '../../core/names.js';
 import { charactersOf, countCharacters, isBlank } from '../../text/characters.js';
+import { each, inTurns, type Steps } from '../../text/steps.js';
 import { fail, pass } from './rule.js';
 
 /** Passes an output that shows something: white space and invisible characters alone are blank. */
@@ -20,8 +21,8 @@ export function maxLength(max: number): Judge {
   requireWholeNumber('The limit of maxLength()', max, 0);
   return builtInJudge(
     'max-length',
-    ({ output }) => {
-      const length = countCharacters(output);
+    async ({ output }, bounded) => {
+      const length = await inTurns(countCharacters(output), bounded);
       return length <= max
         ? pass(`${describeLength(length)}, within the limit of ${max}.`)
         : fail(`${describeLength(length)} and the limit is ${max}: shorten it by at least ${length - max}.`);
@@ -35,8 +36,8 @@ export function minLength(min: number): Judge {
   requireWholeNumber('The limit of minLength()', min, 0);
   return builtInJudge(
     'min-length',
-    ({ output }) => {
-      const length = lengthWithoutPadding(output);
+    async ({ output }, bounded) => {
+      const length = await inTurns(lengthWithoutPadding(output), bounded);
       return length >= min
         ? pass(`${describeLength(length)}, which meets the minimum of ${min}.`)
         : fail(`${describeLength(length)} and the minimum is ${min}: lengthen it by at least ${min - length}.`);
@@ -45,15 +46,16 @@ export function minLength(min: number): Judge {
   );
 }
 
-function lengthWithoutPadding(text: string): number {
+function* lengthWithoutPadding(text: string): Steps<number> {
   let length = 0;
   let gap = 0;
-  for (const character of charactersOf(text)) {
+  const count = (character: string): void => {
     if (!isBlank(character)) {
       length += gap + 1;
       gap = 0;
     } else if (length > 0 && /[^\S\uFEFF]/.test(character)) gap++;
-  }
+  };
+  yield* each(charactersOf(text), count, 1024);
   return length;
 }
 

@@ -22,7 +22,7 @@ const FIRST_LINK = new RegExp(
 
 /** These scripts put no space after a link, so it ends where they follow a Latin letter or a digit. */
 const UNSPACED = String.raw`\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Hangul}\p{sc=Thai}`;
-const IN_LINK = String.raw`(?:(?:(?<![A-Za-z\d])|(?![${UNSPACED}]))[^\s<>"\x60|\\\[\]()¦“”‘«»–—…।،؛؟\u3000-\u303f\uff00-\uff65\p{Co}\p{Extended_Pictographic}]|\\_|\[\w{0,40}\](?==))`;
+const IN_LINK = String.raw`(?:(?!(?<=[A-Za-z\d])[${UNSPACED}])[^\s<>"\x60|\\\[\]()¦“”‘«»–—…।،؛؟\u3000-\u303f\uff00-\uff65\p{Co}\p{Extended_Pictographic}]|\\_|\[\w{0,40}\](?==))`;
 const LABEL = String.raw`[\p{sc=Latin}\p{sc=Cyrillic}\p{sc=Greek}\d-]`;
 /** What could be a link. Whether it is one, and where it ends, is left to the libraries. */
 const CANDIDATE = new RegExp(

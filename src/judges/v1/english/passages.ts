@@ -45,7 +45,7 @@ function resultText({ name, result }: ToolCall): string {
 export function* passagesOf(sources: readonly Source[]): Steps<Passage[]> {
   const passages: Passage[] = [];
   for (const { id, text } of sources) {
-    for (const sentence of yield* sentencesInSteps(withoutJson(text), 1)) {
+    for (const sentence of yield* sentencesInSteps(yield* withoutJson(text), 1)) {
       for (const part of slices(sentence.text, LONGEST_PASSAGE)) {
         if (passages.push({ id, text: part, words: contentWords(part), position: passages.length }) % 8 === 0) yield;
       }
@@ -55,11 +55,13 @@ export function* passagesOf(sources: readonly Source[]): Steps<Passage[]> {
 }
 
 /** JSON as `name: value` pairs, a line for each item of a list. A small model cannot read braces. */
-function withoutJson(text: string): string {
+function* withoutJson(text: string): Steps<string> {
   if (!/^(?:\S+ succeeded: )?\s*(?:\[\s*)?\{\s*"/.test(text)) return text;
-  return text
+  const named = text
     .replace(/\s+/g, ' ')
-    .replace(/"(\w{1,80})" ?: ?/g, (_, name) => ` ${name.replace(/_|(?<=[a-z])(?=[A-Z])/g, ' ')}: `)
+    .replace(/"(\w{1,80})" ?: ?/g, (_, name) => ` ${name.replace(/_|(?<=[a-z])(?=[A-Z])/g, ' ')}: `);
+  yield;
+  return named
     .replace(/\} ?, ?\{/g, '.\n')
     .replace(/[{}[\]"]/g, '')
     .replace(/ {2,}/g, ' ');

@@ -1,5 +1,5 @@
 import { closestFirst, type Passage } from '../english/passages.js';
-import { contentWords, lacking } from '../english/words.js';
+import { lacking } from '../english/words.js';
 
 const MOST_PASSAGES = 5;
 const FEWEST_PASSAGES = 2;
@@ -13,9 +13,8 @@ const CANDIDATES = 200;
  * The few passages that together hold most of a claim's words, the closest first. Each is chosen for the words that
  * those before it lack, so a claim that draws on several places gets all of them, and repeated evidence takes no room.
  */
-export function premiseFor(claim: string, ranked: readonly Passage[]): Passage[] {
+export function premiseFor(words: ReadonlySet<string>, ranked: readonly Passage[]): Passage[] {
   const chosen = ranked.slice(0, 1);
-  const words = contentWords(claim);
   while (chosen.length < MOST_PASSAGES) {
     const room = MOST_CHARACTERS - chosen.reduce((sum, { text }) => sum + text.length, 0);
     const rest = ranked

@@ -2,6 +2,7 @@ import type { Context } from '../../../core/context.js';
 import { factsInSteps } from '../../../text/facts/read.js';
 import { gathered, mapped, type Steps, type Turns } from '../../../text/steps.js';
 import { objectionsInSteps } from '../../rules/facts/objections.js';
+import { figuresIn } from '../english/figures.js';
 import { evidenceTextOf, type Passage, passagesOf, rankerOf, sourcesOf } from '../english/passages.js';
 import type { Statement } from '../english/statements.js';
 import { contentWords, lacking, plain, shareIn } from '../english/words.js';
@@ -55,9 +56,14 @@ export async function* claimsIn(
     hint: readonly string[],
     isFalse: (text: string) => boolean,
   ): Steps<Claim> {
-    const ranked = ranker.rank(yield* gathered(text, contentWords), hint);
+    const all = yield* gathered(text, contentWords);
+    const ranked = ranker.rank(all, hint);
     yield;
-    const premise = premiseFor(text, ranked);
+    const premise = premiseFor(all, ranked);
+    const figures = yield* gathered(text, figuresIn);
+    const newNames = Math.min(lacking(namesIn(text), given, asked, GLUE).length, 2);
+    yield;
+    const isDenied = dropsNot(text, all, premise);
     yield;
     const signs = {
       ...ofAnswer,
@@ -65,9 +71,9 @@ export async function* claimsIn(
       // "We have a sauna" repeats the question, and owes nothing to the evidence.
       echoesRequest: Number(shareIn(words, given) === 0 && shareIn(words, asked) > 0),
       mostlyNew: Number(novel >= 2 && novel >= MOSTLY * words.size),
-      newNames: Math.min(lacking(namesIn(text), given, asked, GLUE).length, 2),
-      swapsFigure: Number(swapsFigure(text, premise)),
-      dropsNot: Number(dropsNot(text, premise)),
+      newNames,
+      swapsFigure: Number(swapsFigure(figures, all, premise)),
+      dropsNot: Number(isDenied),
       firstPerson: Number(/\b(?:i|my|me)\b(?!\.e)/.test(plain(text))),
     };
     return { text, sentence, ranked, premise, hasFalseFact: isFalse(plain(text)), signs };

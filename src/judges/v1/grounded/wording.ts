@@ -32,10 +32,9 @@ export function namesIn(claim: string): Set<string> {
 }
 
 /** Whether the claim says "can be returned" where a passage on its subject says only "cannot be returned". */
-export function dropsNot(claim: string, premise: readonly Passage[]): boolean {
+export function dropsNot(claim: string, words: ReadonlySet<string>, premise: readonly Passage[]): boolean {
   if (NEGATION.test(plain(claim)) || /\b(?:free|only|exclud\w+|non\w*)\b/.test(plain(claim))) return false;
   const denial = /(?:\bnot|\bcannot|\bnever|n't) (?:be )?\w+/g;
-  const words = contentWords(claim);
   return premise.some((passage, at) => {
     if (at > 0 && shareIn(passage.words, words) <= SAME_SUBJECT) return false;
     const text = plain(passage.text);
@@ -45,10 +44,14 @@ export function dropsNot(claim: string, premise: readonly Passage[]): boolean {
 }
 
 /** Whether the claim's one figure belongs elsewhere: "The large box is $5" against "Small is $5 and large is $9". */
-export function swapsFigure(claim: string, premise: readonly Passage[]): boolean {
-  const [figure, ...others] = figuresIn(claim);
+export function swapsFigure(
+  figures: ReadonlySet<string>,
+  all: ReadonlySet<string>,
+  premise: readonly Passage[],
+): boolean {
+  const [figure, ...others] = figures;
   if (figure === undefined || others.length > 0) return false;
-  const words = new Set([...contentWords(claim)].filter((word) => !/\d/.test(word)));
+  const words = new Set([...all].filter((word) => !/\d/.test(word)));
   const clauses = premise.flatMap(({ text }) => text.split(/,? (?:and|but|or|while) |[;,] /));
   const fit = (holds: boolean): number[] =>
     clauses
