@@ -3,6 +3,7 @@ import type { Evidence } from '../core/context.js';
 import { formatDuration } from '../core/duration.js';
 import { ConfigError } from '../core/errors.js';
 import { endedInFault, type Outcome, type Reason } from '../loop/outcome.js';
+import type { StreamEvent } from '../loop/stream/events.js';
 import { isBlank } from '../text/characters.js';
 import { EXIT, type ExitStatus } from './exit.js';
 import { flagFolder, readFlagFile, requireOneStandardInput } from './input.js';
@@ -16,6 +17,7 @@ export interface AskFlags extends PolicyFlags {
   readonly infoFile?: readonly string[];
   readonly workspace?: string;
   readonly quiet?: boolean;
+  readonly stream?: boolean;
 }
 
 const EXPLANATIONS: Readonly<Partial<Record<Reason, string>>> = {
@@ -40,17 +42,35 @@ export async function ask(question: string, flags: AskFlags): Promise<ExitStatus
     workspace: flags.workspace === undefined ? undefined : await flagFolder(flags.workspace),
   };
   const showsSteps = !flags.quiet && (!flags.json || process.stderr.isTTY);
-  const outcome = await withPolicy(flags, { workspace: request.workspace }, async (policy, signal) =>
-    (await policy.assistant()).run(request, { signal, onEvent: showsSteps ? showStep : undefined }),
-  );
+  // While the policy's modules run, process.stdout leads to standard error.
+  const write = process.stdout.write.bind(process.stdout);
+  const print = (text: string): void => void write(process.stdout.isTTY ? printable(text) : text);
+  const printEvent = (event: StreamEvent<unknown>): void => void write(`${JSON.stringify(event)}\n`);
+  let hasPrinted = false;
+  const onText = (text: string): void => {
+    hasPrinted = true;
+    if (flags.json) printEvent({ type: 'text', text });
+    else print(text);
+  };
+  const outcome = await withPolicy(flags, { workspace: request.workspace }, async (policy, signal) => {
+    const streams = flags.stream || (policy.outline.rehearsed.stream !== undefined && !flags.json);
+    // The steps would break into the answer's lines.
+    const listeners = streams ? { onText } : { onEvent: showsSteps ? showStep : undefined };
+    return (await policy.assistant()).run(request, { signal, ...listeners });
+  });
+  if (hasPrinted && !flags.json) print('\n');
   report(outcome, flags);
+  const closing = outcome.fallback ?? (hasPrinted ? null : outcome.response);
+  if (flags.json && flags.stream) printEvent({ type: 'outcome', outcome });
+  else if (flags.json) printJson(outcome);
+  else if (closing !== null) print(`${closing}\n`);
   if (outcome.status === 'ACCEPTED') return EXIT.passed;
   if (outcome.reason === 'cancelled') return EXIT.interrupted;
   return endedInFault(outcome) ? EXIT.couldNotJudge : EXIT.notPassed;
 }
 
 function report(outcome: Outcome<unknown>, { json }: AskFlags): void {
-  const { status, reason, attempts, response, usage } = outcome;
+  const { status, reason, attempts, usage } = outcome;
   if (outcome.selfJudged && !endedInFault(outcome)) {
     say(
       'Warning: the same model writes and judges, and may overlook its own mistakes: name another with --judge-model.',
@@ -63,6 +83,4 @@ function report(outcome: Outcome<unknown>, { json }: AskFlags): void {
   if (outcome.code === 'missing_context' && why?.includes('context.workspace')) {
     say('veridict: Supply context.workspace with --workspace.');
   }
-  if (json) printJson(outcome);
-  else if (response !== null) process.stdout.write(`${process.stdout.isTTY ? printable(response) : response}\n`);
 }

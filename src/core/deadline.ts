@@ -113,6 +113,21 @@ export async function withLazyDeadline<T>(
   }
 }
 
+/** A signal inside `parent`, with its deadline, that can also be aborted alone. Call `stop` when the work has ended. */
+export function stoppable(parent: AbortSignal): { readonly signal: AbortSignal; stop(): void } {
+  const outer = scopes.get(parent);
+  const scope = new Scope(outer?.endsAt ?? Number.POSITIVE_INFINITY, outer, () => {});
+  const unfollow = follow(scope, parent);
+  if (parent.aborted) scope.stop(abortError(parent));
+  return {
+    signal: scope.signal,
+    stop() {
+      unfollow();
+      scope.stop(new VeridictError('cancelled', 'The work is no longer needed.'));
+    },
+  };
+}
+
 /** Stops `scope` when `parent` aborts, until the function that this gives is called. */
 function follow(scope: Scope, parent: AbortSignal): () => void {
   const { outer } = scope;

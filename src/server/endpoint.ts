@@ -11,6 +11,8 @@ export interface Answer {
   readonly schema?: z.ZodType;
   /** Default: `application/json`. */
   readonly type?: string;
+  /** The data of its events, if it can also come as a stream. */
+  readonly events?: z.ZodType;
   /** What each of the reply's own headers holds, by name. */
   readonly headers?: Readonly<Record<string, string>>;
 }

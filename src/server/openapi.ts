@@ -56,7 +56,7 @@ function configOf(route: Description): RouteConfig {
   };
 }
 
-function responseOf({ description, schema, type = 'application/json', headers }: Answer): object {
+function responseOf({ description, schema, type = 'application/json', events, headers }: Answer): object {
   const described = Object.entries(headers ?? {}).map(([name, holds]) => [
     name,
     { description: holds, schema: { type: 'string' } },
@@ -64,6 +64,6 @@ function responseOf({ description, schema, type = 'application/json', headers }:
   return {
     description,
     ...(headers && { headers: Object.fromEntries(described) }),
-    ...(schema && { content: { [type]: { schema } } }),
+    ...(schema && { content: { [type]: { schema }, ...(events && { 'text/event-stream': { schema: events } }) } }),
   };
 }

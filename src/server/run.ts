@@ -28,6 +28,8 @@ export interface RunOrder {
   readonly instructions?: string;
   /** Aborts when the caller hangs up. */
   readonly signal: AbortSignal;
+  /** Streams the run: this hears each piece of text once it has passed, before the run is stored. */
+  readonly onText?: (text: string) => void;
   /** In place of the policy's own options, such as another `generate`, or `maxAttempts: 1`. */
   readonly loop?: Partial<LoopOptions<unknown>>;
   /** The versions that answered for such a generator. It is read when the loop has ended. */
@@ -143,7 +145,8 @@ export async function runLoop(order: Omit<RunOrder, 'owner' | 'kind'>, id?: stri
   const onEvent = (event: LoopEvent): void => {
     if (event.type === 'judgment' && !event.mandatory) preferred.add(event.judgment);
   };
-  const run = (signal: AbortSignal): Promise<Outcome<unknown>> => assistant.run(request, { signal, id, onEvent });
+  const run = (signal: AbortSignal): Promise<Outcome<unknown>> =>
+    assistant.run(request, { signal, id, onEvent, onText: order.onText });
   const [outcome, trail] = await withTrail(order.signal, run, submitted);
   return {
     outcome,

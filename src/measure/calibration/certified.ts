@@ -2,9 +2,11 @@ import type { Context } from '../../core/context.js';
 import { identifyCriteria } from '../../core/criterion.js';
 import { ConfigError, VeridictError } from '../../core/errors.js';
 import { fingerprintOf } from '../../core/fingerprint.js';
+import { wrapIncremental } from '../../core/incremental.js';
 import { askJudge, defineJudge, type Judge, requireJudge } from '../../core/judge.js';
 import { type Judgment, usageOf } from '../../core/judgment.js';
 import { withUniqueNames } from '../../core/names.js';
+import { withoutAbsent } from '../../core/record.js';
 import type { Cutoffs } from '../../judges/criteria/decision-checks.js';
 import type { Requirement } from '../../loop/gate.js';
 import { judgedOnce, loopOptionsOf, placed } from '../../loop/once.js';
@@ -63,7 +65,11 @@ function eachBound(mandatory: readonly Requirement[], bind: Binding): Requiremen
   const entries = mandatory.map(placed);
   return withUniqueNames(entries.map(({ judge }) => judge)).map((judge, at) => {
     const onFail = entries[at]?.onFail;
-    return { judge: bind(judge, onFail === 'reject' || onFail === 'review'), onFail };
+    const bound = (part: Judge): Judge => bind(part, onFail === 'reject' || onFail === 'review');
+    return {
+      judge: Object.assign(bound(judge), withoutAbsent({ incremental: wrapIncremental(judge, bound) })),
+      onFail,
+    };
   });
 }
 

@@ -10,9 +10,19 @@ import { Refusal } from '../refusal.js';
 import { type Answered, newRun, type RunOrder, runChecked, runOnce } from '../run.js';
 import { Problem, type Reply } from '../schemas/parts.js';
 import { RunRecord } from '../schemas/reviews.js';
-import { Outcome, Run, RunHeaders, RunList, RunListQuery, RunRequest, SupportRequest } from '../schemas/runs.js';
+import {
+  Outcome,
+  Run,
+  RunEvent,
+  RunHeaders,
+  RunList,
+  RunListQuery,
+  RunRequest,
+  SupportRequest,
+} from '../schemas/runs.js';
 import { sendJson } from '../send.js';
 import { policyNamed, type Service } from '../service.js';
+import { asksForEvents, streamRun } from '../stream-run.js';
 import { draftView, httpStatusOf, outcomeView, runView, summaryView } from '../views.js';
 
 const RUN_HEADERS = {
@@ -81,17 +91,24 @@ async function answer(
   service: Service,
   given: Omit<RunOrder, 'signal'>,
   { prefer = '', 'idempotency-key': idempotencyKey }: z.output<typeof RunHeaders>,
+  streams = false,
 ): Promise<Response> {
   if (/(^|,)\s*respond-async\s*([,;]|$)/i.test(prefer) && (await canWait(given))) {
     const { run, replayed } = await service.jobs.enqueue({ ...newRun(given), idempotencyKey });
     const headers = { location: `/v1/runs/${run.id}`, 'preference-applied': 'respond-async' };
     return sendJson(context, runView(run), 202, { ...headers, ...headersOf(run, replayed) });
   }
-  const order = { signal: context.req.raw.signal, ...given };
-  const { run, outcome, replayed }: Answered =
-    idempotencyKey === undefined
-      ? await runChecked(service, order).then((ran) => ({ run: ran.run, outcome: ran.outcome.toJSON() }))
-      : await runOnce(service, order, idempotencyKey);
+  const start = (onText?: RunOrder['onText']): Promise<Answered> => {
+    const order = { signal: context.req.raw.signal, ...given, onText };
+    return idempotencyKey === undefined
+      ? runChecked(service, order).then((ran) => ({ run: ran.run, outcome: ran.outcome.toJSON() }))
+      : runOnce(service, order, idempotencyKey);
+  };
+  if (streams)
+    return streamRun(context, service, (onText) =>
+      start(given.policy.loop.stream && given.kind === 'run' ? onText : undefined),
+    );
+  const { run, outcome, replayed } = await start();
   return sendJson(context, outcomeView(run, outcome), httpStatusOf(outcome), headersOf(run, replayed));
 }
 
@@ -121,19 +138,20 @@ export const RUN_ENDPOINTS: readonly Endpoint[] = [
       role: 'caller',
       body: RunRequest,
       headers: RunHeaders,
-      answers: RUN_ANSWERS,
+      answers: { ...RUN_ANSWERS, 200: { ...RUN_ANSWERS[200], events: RunEvent } },
     },
     (context, { service, principal: { owner }, body, headers }) => {
-      const { policy, question, availableInformation, generator, instructions, ...request } = body;
+      const { policy, question, availableInformation, generator, instructions, stream, ...request } = body;
+      const streams = stream ?? asksForEvents(context);
       if (question !== undefined) request.input = question;
       if (availableInformation !== undefined) {
         request.evidence = [...(request.evidence ?? []), ...evidenceOf(availableInformation)];
       }
       const order = { owner, policy: policyNamed(service, policy) };
       if (request.output === undefined)
-        return answer(context, service, { ...order, kind: 'run', request: requestFrom(request) }, headers);
+        return answer(context, service, { ...order, kind: 'run', request: requestFrom(request) }, headers, streams);
       const submitted = { kind: 'submitted', request: submissionFrom(request), generator, instructions } as const;
-      return answer(context, service, { ...order, ...submitted }, headers);
+      return answer(context, service, { ...order, ...submitted }, headers, streams);
     },
   ),
   endpoint(

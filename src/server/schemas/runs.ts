@@ -42,6 +42,7 @@ export const RunRequest = z
     execution: execution.describe('With `output`: how the run that wrote it ended.'),
     generator: z.string().min(1).max(100).optional().describe('With `output`: the name and version of what wrote it.'),
     instructions: z.string().optional().describe('With `output`: the prompt that wrote it, for the record.'),
+    stream: z.boolean().optional().describe('Reply with server-sent events, as `Accept: text/event-stream` does.'),
   })
   .superRefine((body, issues) => {
     const stray = (['execution', 'generator', 'instructions'] as const).find((key) => body[key] !== undefined);
@@ -101,12 +102,22 @@ export const Outcome = z
     ),
     message: z.string().optional(),
     code: z.string().optional(),
+    fallback: z.string().optional().describe("The policy's message to show when no draft was accepted."),
     usage: Usage,
     startedAt: time,
     durationMs: z.number(),
     selfJudged: z.boolean(),
   })
   .meta({ id: 'Outcome' });
+
+export const RunEvent = z
+  .union([
+    z.object({ type: z.literal('text'), text: z.string() }),
+    z.object({ type: z.literal('outcome'), outcome: Outcome }),
+    z.object({ type: z.literal('error'), status: z.number(), message: z.string() }),
+  ])
+  .describe('The data of each server-sent event: any number of `text`, then one `outcome` or `error`.')
+  .meta({ id: 'RunEvent' });
 
 const PendingRun = z
   .object({ id: z.string(), policy: z.string(), status: z.enum(['QUEUED', 'RUNNING']), response: z.null() })
