@@ -2,6 +2,7 @@
 // at once. Times are processor time, which other work on the machine stretches less than it does the clock.
 // GROWTH=PATTERN measures only the judges whose names match.
 import * as v from '../../dist/index.js';
+import { chat, decision } from './growth/instant-models.mjs';
 import { SHAPE_NAMES, textOf } from './growth/texts.mjs';
 
 const SIZES = [10_000, 100_000, 1_000_000];
@@ -10,22 +11,6 @@ const MOST_GROWTH = 3;
 /** Shorter times are mostly noise. */
 const LEAST_MS = 3;
 const SHORT = 'The lamp was shipped, and it costs $8,019.';
-const usage = { inputTokens: 1, outputTokens: 1 };
-
-function fitting(schema) {
-  if (schema?.enum) return schema.enum[0];
-  if (!schema?.properties) return schema?.type === 'array' ? [] : 'Fine.';
-  return Object.fromEntries(Object.entries(schema.properties).map(([key, field]) => [key, fitting(field)]));
-}
-const chat = {
-  id: 'instant:chat',
-  chat: async ({ schema }) => ({ text: JSON.stringify(fitting(schema)), finish: 'stop', usage, model: 'instant' }),
-};
-const decision = {
-  id: 'instant:decision',
-  embedded: true,
-  decide: async ({ questions }) => ({ answers: questions.map(({ id }) => ({ id, probability: 0.99 })), usage }),
-};
 
 const criteria = ['Is polite.'];
 const OF_OUTPUT = {

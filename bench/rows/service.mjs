@@ -1,13 +1,14 @@
 // What the service costs: `veridict serve` on SQLite with default storing, beside the same policy in the library. Both
 // ask a mock model on loopback, which shares the cores with them and with the load generator.
-import { execFileSync, fork, spawn } from 'node:child_process';
+import { execFileSync, fork } from 'node:child_process';
 import { once } from 'node:events';
-import { closeSync, existsSync, mkdtempSync, openSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { Agent, request } from 'node:http';
 import { availableParallelism, tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
+import { startServer } from './service/server.mjs';
 import { requestFor } from './service/texts.mjs';
 
 const AT_ONCE = 32;
@@ -66,19 +67,6 @@ function residentMegabytes(pid) {
     ? /VmHWM:\s*(\d+)/.exec(readFileSync(status, 'utf8'))[1]
     : execFileSync('ps', ['-o', 'rss=', '-p', String(pid)]);
   return (Number(kibibytes) * 1024) / 1e6;
-}
-
-async function startServer(folder, env, children) {
-  const files = ['--policy', join(folder, 'policy.json'), '--db', join(folder, 'runs.db')];
-  const args = [pathOf('../../dist/cli/main.js'), 'serve', '--port', '0', '--json', ...files];
-  const log = openSync(join(folder, 'log'), 'a');
-  const server = spawn(process.execPath, args, { env, stdio: ['ignore', 'pipe', log] });
-  children.push(server);
-  closeSync(log);
-  const [ready] = await Promise.race([once(server.stdout, 'data'), once(server, 'exit')]);
-  const [url] = /http:[^"]+/.exec(String(ready)) ?? [];
-  if (!url) throw new Error(`The server did not start: ${readFileSync(join(folder, 'log'), 'utf8')}`);
-  return { server, url };
 }
 
 /** A model reads its address from the environment as it loads, and the rows after this one must not see it. */

@@ -1,0 +1,21 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { closeSync, openSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+
+const CLI = fileURLToPath(new URL('../../../dist/cli/main.js', import.meta.url));
+
+/** Starts `veridict serve` on the folder's policy.json, and adds the process to `children` for the caller to end. */
+export async function startServer(folder, env, children) {
+  const files = ['--policy', join(folder, 'policy.json'), '--db', join(folder, 'runs.db')];
+  const args = [CLI, 'serve', '--port', '0', '--json', ...files];
+  const log = openSync(join(folder, 'log'), 'a');
+  const server = spawn(process.execPath, args, { env, stdio: ['ignore', 'pipe', log] });
+  children.push(server);
+  closeSync(log);
+  const [ready] = await Promise.race([once(server.stdout, 'data'), once(server, 'exit')]);
+  const [url] = /http:[^"]+/.exec(String(ready)) ?? [];
+  if (!url) throw new Error(`The server did not start: ${readFileSync(join(folder, 'log'), 'utf8')}`);
+  return { server, url };
+}
