@@ -1,4 +1,4 @@
-export type { Context, Evidence, Execution, ExpectedToolCall, Message, ToolCall } from './core/context.js';
+export type { Action, Context, Evidence, Execution, ExpectedToolCall, Message, ToolCall } from './core/context.js';
 export type { Criterion, OnFail } from './core/criterion.js';
 export type { Duration } from './core/duration.js';
 export { ConfigError, VeridictError } from './core/errors.js';
@@ -13,6 +13,12 @@ export {
 } from './core/judge.js';
 export type { Judgment, JudgmentDetails, Score, Status, Verdict } from './core/judgment.js';
 export type { Usage } from './core/usage.js';
+export { type ActionRuleContext, actionRule } from './judges/actions/action-rule.js';
+export { type ArgumentsGroundedOptions, argumentsGrounded } from './judges/actions/arguments-grounded.js';
+export { argumentsMatch } from './judges/actions/arguments-match.js';
+export { type CalledBeforeOptions, calledBefore } from './judges/actions/called-before.js';
+export type { Denial } from './judges/actions/calls.js';
+export { type LimitOptions, maxCalls, maxTotal } from './judges/actions/limits.js';
 export { type ModelJudgeOptions, modelJudge } from './judges/criteria/model-judge.js';
 export { type PanelOptions, panel } from './judges/criteria/panel.js';
 export { type PromptJudgeOptions, promptJudge } from './judges/criteria/prompt-judge.js';
@@ -43,11 +49,22 @@ export { type ActionsVerifiedOptions, actionsVerified } from './judges/v1/action
 export { type GroundedOptions, grounded } from './judges/v1/grounded/grounded.js';
 export { contextRelevant } from './judges/v1/relevant/context-relevant.js';
 export { relevant } from './judges/v1/relevant/relevant.js';
+export type { Checkpoint } from './loop/checkpoint.js';
 export { type Decision, Evaluation, type EvaluationFields, type Issue } from './loop/evaluation.js';
 export type { Evaluator } from './loop/evaluator.js';
 export type { LoopEvent } from './loop/events.js';
 export type { Requirement } from './loop/gate.js';
 export type { Generation, GenerationRequest, Generator, StreamingGenerator } from './loop/generator.js';
+export type { ApprovalRequest, Approver, PendingAction } from './loop/guard/approver.js';
+export type { ActionCheck, ToolRules } from './loop/guard/check.js';
+export {
+  type FolderApprover,
+  type FolderApproverOptions,
+  folderApprover,
+  type HeldAction,
+} from './loop/guard/folder-approver.js';
+export { type ActionGuard, type ActionGuardOptions, actionGuard, type CheckOptions } from './loop/guard/guard.js';
+export type { Wrapped } from './loop/guard/wrap.js';
 export type { HistoryEntry, PublicHistoryEntry } from './loop/history.js';
 export type { Outcome, PublicOutcome } from './loop/outcome.js';
 export { type Assistant, type RunOptions, selfEvaluating } from './loop/self-evaluating.js';

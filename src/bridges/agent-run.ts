@@ -2,9 +2,11 @@ import { type Context, type Evidence, type Execution, type ToolCall, toContext }
 import { canonicalJson } from '../core/fingerprint.js';
 import { withoutAbsent } from '../core/record.js';
 import type { Usage } from '../core/usage.js';
+import { callKey, denialIn } from '../judges/actions/calls.js';
 import { readGeneration } from '../loop/generator.js';
 import { isBlank } from '../text/characters.js';
-import { type Call, mergeCalls, reportsError } from './calls.js';
+import { reportsError, UNANSWERED } from '../text/conversation/results.js';
+import { type Call, mergeCalls } from './calls.js';
 import { asText, failed, type Reading, type Stop } from './reading.js';
 
 /** One run of an agent, as a context for any judge. If it stopped short, it has no `output` and no `workspace`. */
@@ -48,11 +50,26 @@ export function agentRun(request: Context, reading: Reading, startedAt: Date | u
     output,
     workspace: stop ? undefined : request.workspace,
     evidence: evidence.length > 0 ? evidence : request.evidence,
-    toolCalls: calls ? [...(request.toolCalls ?? []), ...calls] : request.toolCalls,
+    toolCalls: calls ? joined(request.toolCalls ?? [], calls, reading.resumed ?? 0) : request.toolCalls,
     execution: { status: stop?.status ?? 'SUCCESS', ...timing, ...(stop && { problem: stop.problem }) },
     usage: reading.usage,
   };
   return toContext(run) as AgentRun;
+}
+
+/** A run that was resumed gives only the result of a call that its request still lists as waiting. */
+function joined(earlier: readonly ToolCall[], calls: readonly ToolCall[], resumed: number): ToolCall[] {
+  const all = [...earlier];
+  for (const [index, call] of calls.entries()) {
+    const isWaiting = (other: ToolCall): boolean =>
+      other.result === UNANSWERED &&
+      (call.arguments === undefined ? other.name === call.name : callKey(other) === callKey(call));
+    // Any other call is a new one, even if it equals one whose fate is unknown.
+    const at = index < resumed ? all.slice(0, earlier.length).findIndex(isWaiting) : -1;
+    if (at < 0) all.push(call);
+    else all[at] = { ...all[at], ...call, result: call.result };
+  }
+  return all;
 }
 
 function answerOf({ output = '', stop }: Reading, { mayBeSilent }: Rules): { output?: string; stop?: Stop } {
@@ -68,7 +85,7 @@ function toolCallOf({ name, arguments: args, result, ok }: Call, { toolFailed = 
   const call = { name, arguments: args, result, ok };
   // An error's message does not survive JSON, as which judges and the next attempt see the result.
   const shown = result instanceof Error ? result.message : result;
-  return withoutAbsent({ ...call, result: shown, ok: ok && !testFails(toolFailed, call) });
+  return withoutAbsent({ ...call, result: shown, ok: ok && !denialIn(result) && !testFails(toolFailed, call) });
 }
 
 // A test that throws must not cost the record of what the agent did.

@@ -1,7 +1,9 @@
 import { ConfigError } from '../core/errors.js';
 import { addUsage, type Usage } from '../core/usage.js';
+import { readConversation } from '../text/conversation/read.js';
+import { parsedValue } from '../text/conversation/results.js';
 import { type Bridge, type BridgeOptions, type Launch, makeBridge } from './bridge.js';
-import { ledger, mergeCalls } from './calls.js';
+import { type Call, ledger, mergeCalls } from './calls.js';
 import {
   AWAITS_APPROVAL,
   citation,
@@ -34,6 +36,9 @@ export interface AiSdkCall {
   readonly onStepFinish: (step: Step) => void;
   readonly experimental_onToolCallStart: (event: unknown) => void;
   readonly experimental_onToolCallFinish: (event: unknown) => void;
+  /** Version 7's names for the same two. */
+  readonly onToolExecutionStart?: (event: unknown) => void;
+  readonly onToolExecutionEnd?: (event: unknown) => void;
 }
 
 /** An `Agent`, or a function that calls `generateText` or `streamText`. */
@@ -59,21 +64,43 @@ export function aiSdkBridge(agent?: AiSdkAgent, options: BridgeOptions = {}): Br
 function launch(agent: AiSdkAgent, task: AgentTask): Launch<AiSdkResult> {
   const steps: Step[] = [];
   const executed = ledger();
-  const call: AiSdkCall = {
+  const onStart = (event: unknown): void => {
+    const { toolCallId, toolName, input } = fieldsOf(fieldsOf(event).toolCall);
+    executed.open(toolCallId, toolName, input);
+  };
+  const onEnd = (event: unknown): void => {
+    const { toolCall, toolOutput, success } = fieldsOf(event);
+    const { type, output, error } = fieldsOf(toolOutput ?? event);
+    const ok = toolOutput ? type === 'tool-result' : success === true;
+    executed.close(fieldsOf(toolCall).toolCallId, ok ? output : error, ok);
+  };
+  let call: AiSdkCall = {
     messages: task.messages,
     abortSignal: task.signal,
     onStepFinish: (step) => void steps.push(step),
-    experimental_onToolCallStart(event) {
-      const { toolCallId, toolName, input } = fieldsOf(fieldsOf(event).toolCall);
-      executed.open(toolCallId, toolName, input);
-    },
-    experimental_onToolCallFinish(event) {
-      const { toolCall, success, output, error } = fieldsOf(event);
-      executed.close(fieldsOf(toolCall).toolCallId, success ? output : error, success === true);
-    },
+    experimental_onToolCallStart: onStart,
+    experimental_onToolCallFinish: onEnd,
+    onToolExecutionStart: onStart,
+    onToolExecutionEnd: onEnd,
   };
+  const start = async (): Promise<AiSdkResult> =>
+    typeof agent === 'function' ? agent(call, task) : agent.generate(call);
   return {
-    finished: (async () => (typeof agent === 'function' ? agent(call, task) : agent.generate(call)))(),
+    finished: start(),
+    async resume(result, answers) {
+      const content = requestsIn((await result.steps).at(-1)).map(({ approvalId }, at) => {
+        const answer = answers[at];
+        return {
+          type: 'tool-approval-response',
+          approvalId,
+          approved: answer === true,
+          ...(answer !== true && { reason: answer }),
+        };
+      });
+      const messages = [...call.messages, ...(await responseMessages(result)), { role: 'tool', content }] as Turn[];
+      call = { ...call, messages };
+      return start();
+    },
     seen() {
       const { calls, ...rest } = recordOf(steps);
       // Calls that no finished step lists belong to the step under way, and so come last.
@@ -89,7 +116,54 @@ async function read(result: AiSdkResult): Promise<Reading> {
   const last: Step | undefined = Array.isArray(steps) ? steps.at(-1) : undefined;
   if (!last) throw unreadable('what generateText(), streamText() or an agent returns');
   const texts = recordsOf(last.content).flatMap(({ type, text }) => (type === 'text' ? [text] : []));
-  return { ...recordOf(steps), output: texts.join(''), stop: stopOf(last) };
+  const { calls, ...record } = recordOf(steps);
+  const resumed = approvedCalls(await responseMessages(result), steps[0]);
+  const paused = requestsIn(last).map(({ toolCall }) => ({
+    name: String(fieldsOf(toolCall).toolName),
+    arguments: fieldsOf(toolCall).input,
+  }));
+  return {
+    ...record,
+    calls: [...resumed, ...calls],
+    resumed: resumed.length,
+    output: texts.join(''),
+    stop: stopOf(last),
+    ...(paused.length > 0 && { paused }),
+  };
+}
+
+/** Version 7 has them all on the result, and version 6 on its last response. */
+async function responseMessages(result: AiSdkResult): Promise<Record<string, unknown>[]> {
+  const own = await fieldsOf(result).responseMessages;
+  return recordsOf(own ?? fieldsOf(fieldsOf((await result.steps).at(-1)).response).messages);
+}
+
+/** A resumed run makes its approved calls before its first step, and only its messages tell of them. */
+function approvedCalls([first]: readonly Record<string, unknown>[], step: Step | undefined): Call[] {
+  if (first?.role !== 'tool') return [];
+  const sent = sentCalls(step);
+  const asked = recordsOf(first.content).flatMap(({ type, toolCallId, toolName }) => {
+    const input = sent.findLast(({ id }) => id === toolCallId)?.arguments;
+    return type === 'tool-result' ? [{ type: 'tool-call', toolCallId, toolName, input }] : [];
+  });
+  const { calls } = readConversation([{ role: 'assistant', content: asked }, first], { toolFailed: () => false });
+  return calls.map(({ id, name, arguments: args, result, ok }) => ({ id, name, arguments: args, result, ok }));
+}
+
+/** The calls in what a step sent to the provider, where the SDK has kept that. Nothing else has their arguments. */
+function sentCalls(step: Step | undefined): readonly Call[] {
+  const { body, messages } = fieldsOf(fieldsOf(step).request);
+  const sent = fieldsOf(parsedValue(body));
+  try {
+    return readConversation(messages ?? sent.messages ?? sent.input ?? sent.contents).calls;
+  } catch {
+    return [];
+  }
+}
+
+/** The approvals that a step waits for. Version 7 also lists those that it has answered itself. */
+function requestsIn(step: Step | undefined): Record<string, unknown>[] {
+  return recordsOf(step?.content).filter(({ type, isAutomatic }) => type === 'tool-approval-request' && !isAutomatic);
 }
 
 // Structured output that was cut off or filtered is thrown as an error, which carries the reason.
@@ -115,9 +189,10 @@ function recordOf(steps: readonly Step[]): Required<Pick<Reading, 'calls' | 'evi
   };
 }
 
-function stopOf({ content, finishReason }: Step): Stop | undefined {
+function stopOf(step: Step): Stop | undefined {
+  const { content, finishReason } = step;
   const parts = recordsOf(content);
-  if (parts.some(({ type }) => type === 'tool-approval-request')) return AWAITS_APPROVAL;
+  if (requestsIn(step).length > 0) return AWAITS_APPROVAL;
   if (finishReason === 'tool-calls') return STILL_CALLING;
   if (!finishReason) return failed('The last step does not say how it ended.');
   // Some providers say "stop" beside a tool call.

@@ -1,9 +1,11 @@
-import { type Context, type ToolCall, toContext } from '../core/context.js';
+import type { Context, ToolCall } from '../core/context.js';
 import { withDeadline } from '../core/deadline.js';
 import { type Duration, toMilliseconds } from '../core/duration.js';
 import { ConfigError, messageOf, VeridictError } from '../core/errors.js';
 import { requireKnownOptions } from '../core/options.js';
 import type { Generation, GenerationRequest } from '../loop/generator.js';
+import { Session } from '../loop/guard/session.js';
+import { type GivenContext, readRequest } from '../text/conversation/context.js';
 import { type AgentRun, agentRun, combine } from './agent-run.js';
 import { failed, fieldsOf, type Reading, type Stop } from './reading.js';
 import { type AgentTask, type TaskRequest, taskOf } from './task.js';
@@ -13,12 +15,12 @@ export interface Bridge<Result> {
   /** Reads a finished result, the promise of one, or the error that the agent threw. */
   read(
     result: Result | PromiseLike<Result> | Error,
-    request?: string | Context,
+    request?: string | GivenContext,
     options?: { readonly startedAt?: Date },
   ): Promise<AgentRun>;
   /** Runs the agent. Rejects only on wrong use: a throw, a time-out or a cancellation is in `execution.status`. */
   run(
-    request: string | Context,
+    request: string | GivenContext,
     options?: { readonly signal?: AbortSignal; readonly timeout?: Duration },
   ): Promise<AgentRun>;
   /** For `selfEvaluating({ generate })`. */
@@ -41,6 +43,8 @@ export interface Launch<Result> {
   readonly finished: Promise<Result>;
   /** What has been seen so far. `answer` is the one that the result gave, if it has come. */
   seen(answer?: string): Reading;
+  /** Goes on from a pause, with an answer for each of the reading's `paused` calls: `true`, or why it may not run. */
+  resume?(result: Result, answers: readonly (true | string)[]): Promise<Result>;
 }
 
 /** All that differs between one kind of agent and the next. */
@@ -62,6 +66,9 @@ interface Ended {
   /** A throw that was no limit, refusal or time-out. */
   readonly fault?: Error;
 }
+
+/** An agent that asks again for what it was refused would otherwise never stop. */
+const MOST_PAUSES = 20;
 
 export function makeBridge<Result>(adapter: Adapter<Result>, options: BridgeOptions): Bridge<Result> {
   const { what, launch, isProgram = false } = adapter;
@@ -88,7 +95,7 @@ export function makeBridge<Result>(adapter: Adapter<Result>, options: BridgeOpti
     let launched: Launch<Result> | undefined;
     const work = async (signal: AbortSignal): Promise<Reading> => {
       launched = launch({ ...task, signal });
-      return adapter.read(await launched.finished);
+      return readToEnd(adapter, launched);
     };
     const deadline = { what: 'The agent', timeoutMs, signal: request.signal };
     const { reading, fault } = await settle(() => withDeadline(work, deadline));
@@ -139,8 +146,25 @@ export function makeBridge<Result>(adapter: Adapter<Result>, options: BridgeOpti
   };
 }
 
-function contextOf(request: string | Context): Context {
-  return toContext(typeof request === 'string' ? { input: request } : request);
+/** In the loop, a framework's pause is put to the approver like any held call. The run goes on once one is decided. */
+async function readToEnd<Result>(adapter: Adapter<Result>, launched: Launch<Result>): Promise<Reading> {
+  const session = Session.current();
+  let result = await launched.finished;
+  for (let pauses = 0; ; pauses++) {
+    const reading = await adapter.read(result);
+    if (!session?.terms || !reading.paused || pauses === MOST_PAUSES) return reading;
+    const checks = await session.answerPause(reading.paused);
+    const goesOn = checks.some(({ decision }) => decision === 'ALLOW') || !session.ending;
+    if (!goesOn || !launched.resume || checks.length === 0) return reading;
+    const answers = checks.map(
+      ({ decision, feedback }) => decision === 'ALLOW' || `This call was not made. ${feedback}`,
+    );
+    result = await launched.resume(result, answers);
+  }
+}
+
+function contextOf(request: string | GivenContext): Context {
+  return readRequest(typeof request === 'string' ? { input: request } : request);
 }
 
 function interruption(thrown: unknown): Stop | undefined {

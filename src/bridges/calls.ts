@@ -43,6 +43,8 @@ export function mergeCalls(listed: readonly Call[], seen: readonly Call[]): Call
     matched.add(index);
     // When one call of a step throws, the results of the others never reach the framework's own list.
     if (listed[index]?.result === UNANSWERED) merged[index] = call;
+    else if (listed[index]?.arguments === undefined)
+      merged[index] = { ...(listed[index] as Call), arguments: call.arguments };
     return false;
   });
   return [...onlySeen, ...merged];

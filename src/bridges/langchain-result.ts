@@ -1,4 +1,4 @@
-import type { Evidence } from '../core/context.js';
+import type { Action, Evidence } from '../core/context.js';
 import { isRecord } from '../core/record.js';
 import { addUsage, type Usage } from '../core/usage.js';
 import { type Call, ledger } from './calls.js';
@@ -33,8 +33,34 @@ export function readLangChain(result: unknown, direct: readonly unknown[]): Read
   return {
     ...reading,
     evidence: [...(reading.evidence ?? []), ...documents],
-    stop: '__interrupt__' in state ? AWAITS_APPROVAL : reading.stop,
+    ...('__interrupt__' in state && {
+      stop: AWAITS_APPROVAL,
+      paused: interruptsIn(state).flatMap(({ calls }) => calls),
+    }),
   };
+}
+
+/** The human-in-the-loop middleware lists calls. Any other interrupt stands as one call named `interrupt`. */
+function interruptsIn(state: Fields): { id: string; calls: Action[]; listsCalls: boolean }[] {
+  return recordsOf(state.__interrupt__).map(({ id, value }) => {
+    const listed = recordsOf(fieldsOf(value).actionRequests).map(({ name, args }) => ({
+      name: String(name),
+      arguments: args,
+    }));
+    const listsCalls = listed.length > 0;
+    return { id: String(id), calls: listsCalls ? listed : [{ name: 'interrupt', arguments: { value } }], listsCalls };
+  });
+}
+
+/** The `resume` of a `Command` that answers a state's interrupts. */
+export function resumeValue(state: unknown, answers: readonly (true | string)[]): Fields {
+  const left = [...answers];
+  const values = interruptsIn(fieldsOf(state)).map(({ id, calls, listsCalls }) => {
+    const own = left.splice(0, calls.length);
+    const decisions = own.map((message) => (message === true ? { type: 'approve' } : { type: 'reject', message }));
+    return [id, listsCalls ? { decisions } : own[0] === true];
+  });
+  return Object.fromEntries(values);
 }
 
 function readChain(result: unknown): Reading {

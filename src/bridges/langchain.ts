@@ -3,7 +3,7 @@ import { ConfigError, messageOf } from '../core/errors.js';
 import { addUsage, NO_USAGE } from '../core/usage.js';
 import { type Bridge, type BridgeOptions, type Launch, makeBridge } from './bridge.js';
 import { ledger } from './calls.js';
-import { documentsIn, isMessage, readLangChain, stopOf, usageOf } from './langchain-result.js';
+import { documentsIn, isMessage, readLangChain, resumeValue, stopOf, usageOf } from './langchain-result.js';
 import { failed, fieldsOf, type Reading, recordsOf, type Stop } from './reading.js';
 import type { AgentTask } from './task.js';
 
@@ -34,6 +34,12 @@ export function langChainBridge(agent?: LangChainAgent, options: BridgeOptions =
     { what: 'langChainBridge()', launch: agent && ((task) => launch(agent, task)), read, readThrown },
     options,
   );
+}
+
+/** LangGraph knows a `Command` by this name, on anything but a plain object. */
+class Resumption {
+  readonly lg_name = 'Command';
+  constructor(readonly resume: unknown) {}
 }
 
 function launch(agent: LangChainAgent, task: AgentTask): Launch<unknown> {
@@ -68,13 +74,19 @@ function launch(agent: LangChainAgent, task: AgentTask): Launch<unknown> {
     },
   };
   const config = { signal: task.signal, callbacks: [handler] };
-  async function invoke(): Promise<unknown> {
-    if (typeof agent === 'function') return agent(config, task);
-    const isGraph = 'graph' in agent || 'lg_is_pregel' in agent;
-    return agent.invoke((isGraph ? { messages: task.messages } : task.prompt) as never, config as never);
+  async function invoke(resume?: unknown): Promise<unknown> {
+    if (typeof agent === 'function') return agent(config, resume === undefined ? task : { ...task, resume });
+    if (!('graph' in agent || 'lg_is_pregel' in agent)) return agent.invoke(task.prompt as never, config as never);
+    const graph = fieldsOf(fieldsOf(agent).graph ?? agent);
+    // A graph that can pause needs a thread. One of this run's own keeps runs apart.
+    const needsThread = graph.checkpointer && fieldsOf(fieldsOf(graph.config).configurable).thread_id === undefined;
+    const settings = needsThread ? { ...config, configurable: { thread_id: task.id } } : config;
+    if (resume === undefined) return agent.invoke({ messages: task.messages } as never, settings as never);
+    return (graph as typeof agent).invoke(new Resumption(resume) as never, settings as never);
   }
   return {
     finished: invoke(),
+    resume: (state, answers) => invoke(resumeValue(state, answers)),
     seen(answer) {
       // An output parser hides how a reply ended. The reply that counts is the one that became the answer, else the last.
       const reply = replies.findLast(({ text }) => String(text).trim() === answer?.trim()) ?? replies.at(-1);

@@ -1,4 +1,4 @@
-import type { Evidence } from '../core/context.js';
+import type { Action, Evidence } from '../core/context.js';
 import { messageOf } from '../core/errors.js';
 import { addUsage, type Usage } from '../core/usage.js';
 import { type Ledger, ledger } from './calls.js';
@@ -22,6 +22,9 @@ type Fields = Record<string, unknown>;
 const TOOL_FAILURE =
   /^(?:An error occurred while (?:running the tool|parsing tool arguments)\.|Tool execution (?:failed|was not approved)\.|Tool '.*' (?:not found\.|timed out after)|aborted$)/;
 
+// Later versions throw for a reply that was cut off, with nothing but these words to tell it from a fault.
+const CUT_OFF = /"response\.incomplete"|finish_reason='length'/;
+
 /** Whether a function tool's result is the SDK's own report of a failure. */
 export function isToolFailure(output: unknown): boolean {
   return typeof output === 'string' && TOOL_FAILURE.test(output);
@@ -40,8 +43,15 @@ export async function readAgentsResult(given: unknown): Promise<Reading> {
     ...recordOf(result.newItems),
     usage: usageOf(fieldsOf(result.state)),
     stop,
+    ...(stop === AWAITS_APPROVAL && { paused: recordsOf(result.interruptions).map(pausedCall) }),
     output: stop ? undefined : asText(result.finalOutput),
   };
+}
+
+function pausedCall({ rawItem }: Fields): Action {
+  const { name, type, arguments: args, action, operation, providerData } = fieldsOf(rawItem);
+  const hosted = fieldsOf(providerData);
+  return { name: String(hosted.name ?? name ?? type), arguments: args ?? hosted.arguments ?? action ?? operation };
 }
 
 /** The SDK's own errors carry the state of the run. */
@@ -60,6 +70,9 @@ export function usageOf({ usage }: Fields): Usage {
 function failedBy(thrown: unknown): Stop | undefined {
   const names = [thrown, fieldsOf(thrown).error].map((error) => (error instanceof Error ? error.constructor.name : ''));
   if (names.some((name) => /TripwireTriggered$|^ModelRefusalError$/.test(name))) return refused(messageOf(thrown));
+  if (names[0] === 'ModelBehaviorError' && CUT_OFF.test(messageOf(thrown))) {
+    return failed('The answer was cut off, at the token limit or by a content filter.');
+  }
   return names[0] === 'MaxTurnsExceededError' ? failed(messageOf(thrown)) : undefined;
 }
 

@@ -13,6 +13,11 @@ export interface OpenAiAgentsResult {
   readonly rawResponses: readonly unknown[];
 }
 
+interface PausedResult {
+  readonly interruptions: readonly unknown[];
+  readonly state: { approve(item: unknown): void; reject(item: unknown, options: { message?: string }): void };
+}
+
 interface Runner {
   run: (agent: never, input: never, options: never) => PromiseLike<OpenAiAgentsResult>;
   on: (event: never, listener: never) => unknown;
@@ -58,13 +63,22 @@ export function openAiAgentsBridge(
   function launch(runner: Runner, task: AgentTask): Launch<OpenAiAgentsResult> {
     listenTo(runner);
     const watch: Watch = { runner, calls: ledger() };
-    const run = async (): Promise<OpenAiAgentsResult> => {
+    const run = async (input: unknown): Promise<OpenAiAgentsResult> => {
       const own: object = typeof runOptions === 'function' ? runOptions(task) : runOptions;
       const settings = { ...own, stream: false, signal: task.signal };
-      return runner.run(agent as never, task.messages.map(itemOf) as never, settings as never);
+      return runner.run(agent as never, input as never, settings as never);
     };
     return {
-      finished: watching.run(watch, run),
+      finished: watching.run(watch, run, task.messages.map(itemOf)),
+      resume(result, answers) {
+        const { state, interruptions } = result as unknown as PausedResult;
+        for (const [at, item] of interruptions.entries()) {
+          const answer = answers[at];
+          if (answer === true) state.approve(item);
+          else state.reject(item, { message: answer });
+        }
+        return watching.run(watch, run, state);
+      },
       seen: () => ({ calls: watch.calls.calls(), usage: usageOf(fieldsOf(watch.runContext)) }),
     };
   }

@@ -1,4 +1,4 @@
-import type { Evidence, Execution } from '../core/context.js';
+import type { Action, Evidence, Execution } from '../core/context.js';
 import { VeridictError } from '../core/errors.js';
 import { isRecord } from '../core/record.js';
 import { NO_USAGE, type Usage } from '../core/usage.js';
@@ -19,6 +19,10 @@ export interface Reading {
   readonly calls?: readonly Call[];
   readonly evidence?: readonly Evidence[];
   readonly usage?: Usage;
+  /** How many of the first calls were asked for before the run, which resumed them. */
+  readonly resumed?: number;
+  /** The calls for which the framework has paused the run. */
+  readonly paused?: readonly Action[];
 }
 
 export const failed = (problem: string): Stop => ({ status: 'FAILED', problem });

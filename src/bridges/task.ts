@@ -1,6 +1,8 @@
+import { randomUUID } from 'node:crypto';
 import { type Context, evidenceTexts, type Message } from '../core/context.js';
 import { ConfigError } from '../core/errors.js';
 import { canonicalJson } from '../core/fingerprint.js';
+import { denialIn } from '../judges/actions/calls.js';
 import type { GenerationRequest } from '../loop/generator.js';
 import { renderSections, type Section } from '../models/sections.js';
 
@@ -17,6 +19,10 @@ export interface AgentTask {
   readonly workspace?: string;
   readonly metadata?: Context['metadata'];
   readonly signal: AbortSignal;
+  /** This run's own id, which suits a LangGraph thread. */
+  readonly id: string;
+  /** For LangChain, once a person has decided its interrupt: invoke the same thread with `new Command({ resume })`. */
+  readonly resume?: unknown;
 }
 
 export type TaskRequest = Partial<GenerationRequest>;
@@ -30,7 +36,7 @@ export function taskOf(request: TaskRequest): Omit<AgentTask, 'signal'> {
   const last = textOf(request, []);
   const messages = history.map(turnOf);
   if (last) messages.push({ role: 'user', content: last });
-  return { input, workspace, metadata, messages, prompt: textOf(request, history) };
+  return { id: randomUUID(), input, workspace, metadata, messages, prompt: textOf(request, history) };
 }
 
 function turnOf({ role, content }: Message): Turn {
@@ -39,19 +45,27 @@ function turnOf({ role, content }: Message): Turn {
 }
 
 function textOf(request: TaskRequest, history: readonly Message[]): string {
-  const { input, instructions, evidence, priorToolCalls = [], previous, feedback } = request;
+  const { input, instructions, evidence, priorToolCalls = [], resumed = [], previous, feedback } = request;
+  const lines = (calls: readonly object[]): string | undefined => calls.map(canonicalJson).join('\n') || undefined;
   const sections: Section[] = [
     ['instructions', instructions || undefined],
     ...history.map(({ role, content }): Section => ['message', `${role}: ${content}`]),
     ['information', evidenceTexts(evidence).join('\n\n') || undefined],
     ['request', input],
-    ['tool_calls_already_made', priorToolCalls.map((call) => canonicalJson(call)).join('\n') || undefined],
+    [
+      'tool_calls_already_made',
+      lines(priorToolCalls.filter(({ result }) => denialIn(result)?.decision !== 'HUMAN_REVIEW')),
+    ],
+    ['tool_calls_to_resume', lines(resumed)],
     ['previous_answer', previous || undefined],
     ['issues', feedback],
   ];
   if (sections.every(([label, text]) => label === 'request' || text === undefined)) return input ?? '';
   const notes = [
     priorToolCalls.length > 0 && 'The tool calls listed were really made: do not repeat one that succeeded.',
+    resumed.length > 0 &&
+      'The calls to resume were waiting for a person. First make each of them again, with exactly those arguments: ' +
+        'its result tells you what was decided. Then finish the request.',
     feedback !== undefined &&
       'Your previous attempt was checked and not accepted. Carry out the request so that none of the issues remains, ' +
         'then give your whole answer, with no word of the check.',

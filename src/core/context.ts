@@ -16,6 +16,12 @@ export interface ToolCall {
   readonly ok: boolean;
 }
 
+/** A tool call that has been proposed, and has not run. */
+export interface Action {
+  readonly name: string;
+  readonly arguments?: unknown;
+}
+
 /** A call that a test case expects. The real call's arguments may have more fields. */
 export interface ExpectedToolCall {
   readonly name: string;
@@ -43,6 +49,8 @@ export interface Context {
   readonly evidence?: readonly Evidence[];
   readonly messages?: readonly Message[];
   readonly toolCalls?: readonly ToolCall[];
+  /** The call that a guard is about to allow or deny. `toolCalls` then has the earlier ones. */
+  readonly action?: Action;
   /** A test case's right answer. No generator is given it. */
   readonly expected?: string;
   /** The calls that a test case expects. No generator is given them. */
@@ -79,6 +87,7 @@ const SHAPES: Readonly<Record<keyof Context, readonly [Test, string]>> = {
     listOf((item) => isRecord(item) && isText(item.name) && typeof item.ok === 'boolean'),
     'a list of { name, ok, arguments?, result? }, with ok true or false',
   ],
+  action: [(value) => isRecord(value) && isText(value.name), '{ name, arguments? }'],
   expected: [isText, 'a string'],
   expectedToolCalls: [listOf((item) => isRecord(item) && isText(item.name)), 'a list of { name, arguments? }'],
   tags: [listOf(isText), 'a list of strings'],

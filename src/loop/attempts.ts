@@ -2,7 +2,7 @@ import type { Context } from '../core/context.js';
 import { usageOf } from '../core/judgment.js';
 import { inSpan } from '../core/tracing.js';
 import { addUsage } from '../core/usage.js';
-import { stoppedShort } from '../judges/rules/run-completed.js';
+import { endingOfActions, warnOfUnguarded } from './acting.js';
 import { decide, evaluationOf, pointsOf, type Row } from './decide.js';
 import { nextDraft, retrieve } from './drafting.js';
 import { type Ending, explained, fault, interruption, outOfTokens } from './ending.js';
@@ -11,6 +11,8 @@ import { historyEntry, type JudgedDraft } from './history.js';
 import { type DraftMemory, draftMemory } from './progress.js';
 import { withStatus } from './ruling.js';
 import { canSpend, type Run } from './run.js';
+import { screen } from './screening.js';
+import { gatesOfNoAnswer } from './settings.js';
 import { attemptSpan } from './spans.js';
 import { streamAttempt } from './stream/attempt.js';
 import { askInTiers, type TierResult } from './tiers.js';
@@ -18,8 +20,10 @@ import { askInTiers, type TierResult } from './tiers.js';
 /** Drafts, judges and revises until something ends the run. Never rejects, and returns at once on an abort. */
 export async function runAttempts(run: Run): Promise<Ending> {
   const memory = draftMemory(run.signal);
+  const refusal = run.resumed ? undefined : await screen(run);
+  if (refusal) return refusal;
   try {
-    await retrieve(run);
+    if (!run.resumed) await retrieve(run);
   } catch (thrown) {
     return interruption(run) ?? fault('retrieve failed', thrown);
   }
@@ -30,7 +34,9 @@ export async function runAttempts(run: Run): Promise<Ending> {
       () => attemptSpan(run),
       () => (run.stream?.early.length ? streamAttempt(run, run.stream) : attemptOnce(run, memory)),
     );
-    if (ending) return ending;
+    const halt = await endingOfActions(run);
+    if (halt ?? ending) return (halt ?? ending) as Ending;
+    warnOfUnguarded(run);
   }
 }
 
@@ -79,7 +85,7 @@ async function judge(run: Run, context: Context): Promise<{ judged: JudgedDraft;
       },
     });
   const draft = context.output ?? '';
-  const gates = stoppedShort(context.execution) ? settings.completion : settings.mandatory;
+  const gates = gatesOfNoAnswer(settings, context) ?? settings.mandatory;
   const { rulings: mandatory, unpaid } = await ask(gates, true);
   if (unpaid) return { judged: { draft, mandatory, preferred: [] } };
   const row = decide(mandatory);

@@ -1,10 +1,11 @@
-import { type Context, type Evidence, toContext } from '../core/context.js';
+import { type Context, type Evidence, type ToolCall, toContext } from '../core/context.js';
 import { withDeadline } from '../core/deadline.js';
 import { VeridictError } from '../core/errors.js';
 import { canonicalJson } from '../core/fingerprint.js';
 import { inSpan } from '../core/tracing.js';
 import { addUsage } from '../core/usage.js';
 import { stoppedShort } from '../judges/rules/run-completed.js';
+import { callsOf, endingOfActions, openSession } from './acting.js';
 import { asFeedback } from './decide.js';
 import { type Generation, type GenerationRequest, generate } from './generator.js';
 import type { Run } from './run.js';
@@ -34,6 +35,15 @@ export async function nextDraft(run: Run, streaming?: Streaming): Promise<Contex
   const attempt = ++state.attempts;
   emit({ type: 'attempt', attempt, maxAttempts: settings.maxAttempts });
   const { input, messages, metadata, workspace } = request;
+  const before = state.toolCalls;
+  const reported: ToolCall[] = [];
+  const noteCalls = (): void => {
+    const { all, unguarded } = callsOf(session, reported);
+    state.toolCalls = Object.freeze([...before, ...all]);
+    state.unguarded = unguarded;
+    if (all.length > 0) state.best = undefined;
+  };
+  const session = openSession(run, noteCalls);
   const given = {
     input,
     messages,
@@ -46,21 +56,35 @@ export async function nextDraft(run: Run, streaming?: Streaming): Promise<Contex
     priorToolCalls: state.toolCalls,
     previous: state.history.at(-1)?.draft,
     feedback: attempt > 1 ? asFeedback([...state.points]) : undefined,
-    ...(streaming && { released: streaming.released, onText: streaming.onText }),
+    ...(run.resumed && attempt === 1 && { resumed: run.resumed }),
+    ...(settings.actions && { guard: settings.actions }),
+    ...(streaming && {
+      released: streaming.released,
+      // Once a call has ended the run, what the agent says of it will not be served.
+      onText: (text: string) => void (session.ending ?? streaming.onText?.(text)),
+    }),
   };
   const startedAt = new Date();
   const deadline = { what: 'The generator', signal };
   const note = (report: Generation): void => {
     state.usage = addUsage(state.usage, report.usage);
     state.evidence = merged(state.evidence, report.evidence ?? []);
-    state.toolCalls = Object.freeze([...state.toolCalls, ...(report.toolCalls ?? [])]);
+    for (const call of report.toolCalls ?? []) reported.push(call);
+    noteCalls();
     state.callsUnknown ||= report.toolCalls === null;
   };
+  const write = (): Promise<Generation> =>
+    withDeadline((inner) => generate(settings.generate, { signal: inner, ...given }, note), deadline);
   const generation = await inSpan(
     () => generationSpan(settings.generatorId),
-    () => withDeadline((inner) => generate(settings.generate, { signal: inner, ...given }, note), deadline),
-  );
+    // A model calls no tools, and is spared what finding the session costs every promise in the process.
+    () => (settings.needsRequest ? write() : session.enter(write)),
+  ).finally(() => {
+    session.close();
+    noteCalls();
+  });
   note(generation);
+  if (await endingOfActions(run)) throw new VeridictError('stopped_by_guard', 'A call has ended the run.');
   const draft = streaming?.wholeText(generation.output, !stoppedShort(generation.execution)) ?? generation.output;
   emit({ type: 'draft', attempt, draft });
   const timing = { startedAt: startedAt.toISOString(), durationMs: Date.now() - startedAt.getTime() };

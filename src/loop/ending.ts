@@ -2,13 +2,17 @@ import { abortError, timeLeft } from '../core/deadline.js';
 import { messageOf, VeridictError } from '../core/errors.js';
 import type { Judgment } from '../core/judgment.js';
 import type { Row } from './decide.js';
+import { publicCause } from './disclosure.js';
 import type { Reason } from './outcome.js';
 import type { Run } from './run.js';
 
 /** Why the attempts stopped. It is the outcome's reason unless there is a best draft. */
 export interface Ending {
   readonly reason: Reason;
+  /** In Veridict's own words. */
   readonly message?: string;
+  /** What follows the message, in words from elsewhere, which may repeat a draft's. */
+  readonly cause?: string;
   readonly code?: string;
 }
 
@@ -30,12 +34,17 @@ export function interruptedBy({ code, message }: VeridictError): Ending {
 
 export function fault(subject: string, thrown: unknown): Ending {
   const code = thrown instanceof VeridictError ? thrown.code : 'exception';
-  return { reason: 'generator_error', code, message: `${subject}: ${messageOf(thrown)}` };
+  return { reason: 'generator_error', code, message: subject, cause: messageOf(thrown) };
 }
 
 export function explained({ reason, causes }: Row): Ending {
   const judgment: Judgment | undefined = causes[0]?.judgment;
   if (!judgment || (reason !== 'judge_error' && reason !== 'judge_unsure')) return { reason };
-  const verb = reason === 'judge_error' ? 'could not judge' : 'was unsure';
-  return { reason, code: judgment.code, message: `The judge "${judgment.name}" ${verb}: ${judgment.reasoning}` };
+  return unjudged(reason, judgment);
+}
+
+export function unjudged(reason: 'judge_error' | 'judge_unsure', judgment: Judgment): Ending {
+  const subject = `The judge "${judgment.name}" ${reason === 'judge_error' ? 'could not judge' : 'was unsure'}`;
+  const cause = publicCause(judgment);
+  return { reason, code: judgment.code, message: cause ? subject : `${subject}.`, cause };
 }

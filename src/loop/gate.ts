@@ -11,6 +11,11 @@ import { issuesOf, type Ruling, scoresOf } from './ruling.js';
 /** A mandatory judge, with what its failure means if that is not a retry. */
 export type Requirement = Judge | { readonly judge: Judge; readonly onFail?: OnFail };
 
+/** A mandatory judge in its long form. */
+export function placed(entry: Requirement): { readonly judge: Judge; readonly onFail?: OnFail } {
+  return 'judge' in entry ? entry : { judge: entry };
+}
+
 /** Anything that rules on a draft: a judge, or a user's evaluator. */
 export interface Gate {
   readonly cost: Cost;

@@ -1,4 +1,5 @@
 import {
+  type Action,
   type Context,
   type Evidence,
   type Execution,
@@ -11,6 +12,7 @@ import { isRecord } from '../core/record.js';
 import type { Usage } from '../core/usage.js';
 import type { ChatModel, ChatReply, JsonSchema } from '../models/model.js';
 import { withoutReasoning } from '../models/reasoning.js';
+import type { ActionGuard } from './guard/guard.js';
 import { generationMessages } from './prompt.js';
 
 /** What a generator is given for one attempt. */
@@ -32,6 +34,10 @@ export interface GenerationRequest {
   readonly feedback?: string;
   /** Calls that were already made and need not be repeated. */
   readonly priorToolCalls: readonly ToolCall[];
+  /** In a resumed run, the calls that were held. Make each again with these arguments, to learn what was decided. */
+  readonly resumed?: readonly Action[];
+  /** The loop's `actions`, with which to wrap your tools. */
+  readonly guard?: ActionGuard;
   /** In a stream, what the reader already has. Write only what follows it. */
   readonly released?: string;
   /** Set in a stream. A generator that does not yield its text can tell it here, as a model's `chat` does. */

@@ -1,6 +1,6 @@
 import type { Judgment } from '../core/judgment.js';
+import { publicIssues } from './disclosure.js';
 import type { Evaluation } from './evaluation.js';
-import { withoutQuotes } from './redact.js';
 import type { Ruling } from './ruling.js';
 
 export interface PublicHistoryEntry {
@@ -15,7 +15,7 @@ export interface PublicHistoryEntry {
   readonly preferredIssues?: readonly string[];
 }
 
-/** One attempt. Its JSON leaves out the draft, the evaluation and the judgments. */
+/** One attempt. Its JSON leaves out the draft, the evaluation and the judgments, and its issues there are names alone. */
 export interface HistoryEntry extends PublicHistoryEntry {
   readonly draft: string;
   /** Absent if the judges reached no decision. */
@@ -45,19 +45,21 @@ export function historyEntry(attempt: number, { draft, mandatory, preferred, eva
     ...(evaluation && { evaluation }),
     judgments,
   };
+  const shown = (rulings: readonly Ruling[]): string[] =>
+    rulings.flatMap(({ judgment }) => publicIssues(judgment, draft));
+  const toJSON = (): PublicHistoryEntry => ({
+    attempt,
+    score: entry.score,
+    evaluationIssues: shown(mandatory.filter(({ byModel }) => byModel)),
+    validationIssues: shown(mandatory.filter(({ byModel }) => !byModel)),
+    ...(entry.preferredIssues && { preferredIssues: shown(preferred) }),
+  });
   // On each entry as well as on the outcome, so that `{ ...outcome }` and `outcome.history` are safe to send too.
-  return Object.defineProperty(entry, 'toJSON', { value: () => publicEntry(entry) });
+  return Object.defineProperty(entry, 'toJSON', { value: toJSON });
 }
 
 export function publicEntry(entry: HistoryEntry): PublicHistoryEntry {
-  const redact = withoutQuotes(entry.draft);
-  return {
-    attempt: entry.attempt,
-    score: entry.score,
-    evaluationIssues: entry.evaluationIssues.map(redact),
-    validationIssues: entry.validationIssues.map(redact),
-    ...(entry.preferredIssues && { preferredIssues: entry.preferredIssues.map(redact) }),
-  };
+  return (entry as HistoryEntry & { toJSON(): PublicHistoryEntry }).toJSON();
 }
 
 function messagesOf(rulings: readonly Ruling[]): string[] {

@@ -1,12 +1,13 @@
-import type { OnFail } from '../core/criterion.js';
 import { fingerprintOf } from '../core/fingerprint.js';
 import { COSTS, defineJudge, type Judge } from '../core/judge.js';
 import { overallStatus, unitScore, usageOf, type Verdict } from '../core/judgment.js';
 import { stoppedShort } from '../judges/rules/run-completed.js';
-import type { Requirement } from './gate.js';
+import { gatesOf, placed } from './gate.js';
 import { type Ruling, withStatus } from './ruling.js';
 import { completionGates, type LoopOptions, mandatoryGates } from './settings.js';
 import { askInTiers } from './tiers.js';
+
+export { placed };
 
 type Options = Omit<LoopOptions<unknown>, 'generate'>;
 
@@ -16,12 +17,15 @@ export const CUT_SHORT = 'cut_short';
 const madeFrom = new WeakMap<Judge, Options>();
 
 /**
- * A loop's mandatory judges as one judge, for text that already exists. They are asked cheapest first, as in the
+ * A loop's mandatory judges and its guard as one judge, for work that already exists. They are asked cheapest first, as in the
  * loop. The score is the lowest of theirs.
  */
 export function judgedOnce(name: string, options: Options): Judge {
   const { shortCircuit = true, timeout } = options;
-  const gates = mandatoryGates(options);
+  const actions = gatesOf(options.actions ? [options.actions.judge] : [], 'actions');
+  const isActionsAlone = actions.length > 0 && (options.mandatory ?? options.schema ?? options.evaluator) === undefined;
+  const ofText = isActionsAlone ? [] : mandatoryGates(options);
+  const gates = [...ofText, ...actions];
   const completion = completionGates();
   const fingerprints = gates.map(({ judge }) => judge?.fingerprint);
   // No threshold overrules a marked failure, so the marks are part of what a certificate measures.
@@ -29,7 +33,8 @@ export function judgedOnce(name: string, options: Options): Judge {
   const once = defineJudge(
     name,
     async (context, { signal }) => {
-      const asked = stoppedShort(context.execution) ? completion : gates;
+      const usual = context.toolCalls || isActionsAlone ? gates : ofText;
+      const asked = stoppedShort(context.execution) ? completion : usual;
       const { rulings } = await askInTiers(asked, context, { signal, shortCircuit });
       const verdict = verdictOf(rulings);
       return verdict.status === 'FAIL' && rulings.length < asked.length ? { ...verdict, code: CUT_SHORT } : verdict;
@@ -50,11 +55,6 @@ export function judgedOnce(name: string, options: Options): Judge {
 /** The options of which `judgedOnce` made this judge, if it did. */
 export function loopOptionsOf(judge: Judge): Options | undefined {
   return madeFrom.get(judge);
-}
-
-/** A mandatory judge in its long form. */
-export function placed(entry: Requirement): { readonly judge: Judge; readonly onFail?: OnFail } {
-  return 'judge' in entry ? entry : { judge: entry };
 }
 
 function verdictOf(rulings: readonly Ruling[]): Verdict {

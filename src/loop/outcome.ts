@@ -1,4 +1,7 @@
+import type { Judgment } from '../core/judgment.js';
 import type { Usage } from '../core/usage.js';
+import type { Checkpoint } from './checkpoint.js';
+import type { PendingAction } from './guard/approver.js';
 import type { HistoryEntry, PublicHistoryEntry } from './history.js';
 
 export type OutcomeStatus = 'ACCEPTED' | 'REJECTED' | 'HUMAN_REVIEW' | 'FAILED';
@@ -48,6 +51,8 @@ type Account<Entry> = {
   readonly fallback?: string;
   /** A stable word for the fault, such as `timeout`. */
   readonly code?: string;
+  /** The calls that wait for a person, when the run ended for them. */
+  readonly pending?: readonly PendingAction[];
   /** Tokens of the generator and all judges. */
   readonly usage: Usage;
   readonly startedAt: string;
@@ -60,7 +65,14 @@ type Account<Entry> = {
 export type PublicOutcome<Value = unknown> = Result<Value> & Account<PublicHistoryEntry>;
 
 /** How a run ended. Narrow it by `status`. */
-export type Outcome<Value = undefined> = Result<Value> & Account<HistoryEntry> & { toJSON(): PublicOutcome<Value> };
+export type Outcome<Value = undefined> = Result<Value> &
+  Account<HistoryEntry> & {
+    /** For `resume`, when calls are pending. JSON of the outcome leaves it out. */
+    readonly checkpoint?: Checkpoint;
+    /** What the `request` judges found. JSON of the outcome leaves it out. */
+    readonly requestJudgments?: readonly Judgment[];
+    toJSON(): PublicOutcome<Value>;
+  };
 
 const FAULTS: readonly Reason[] = ['judge_error', 'generator_error', 'timeout', 'cancelled'];
 

@@ -1,6 +1,10 @@
-import type { Context, Evidence, ToolCall } from '../core/context.js';
+import type { Action, Context, Evidence, ToolCall } from '../core/context.js';
+import type { Judgment } from '../core/judgment.js';
 import { NO_USAGE, type Usage } from '../core/usage.js';
+import type { Ending } from './ending.js';
 import type { Step } from './events.js';
+import type { PendingAction } from './guard/approver.js';
+import type { Session } from './guard/session.js';
 import type { HistoryEntry, JudgedDraft } from './history.js';
 import type { Settings } from './settings.js';
 import type { Stream } from './stream/release.js';
@@ -13,6 +17,14 @@ export interface RunState {
   toolCalls: readonly ToolCall[];
   /** Some attempt may have made calls that it could not report. */
   callsUnknown?: boolean;
+  /** The guarded calls of the latest attempt. */
+  session?: Session;
+  /** The latest attempt's calls that no guard saw before they ran. */
+  unguarded?: readonly ToolCall[];
+  /** How the latest attempt's calls end the run, once that is known. */
+  halt?: Promise<Ending | undefined>;
+  pending?: readonly PendingAction[];
+  requestJudgments?: readonly Judgment[];
   /** Every issue found so far. */
   readonly points: Set<string>;
   readonly history: HistoryEntry[];
@@ -21,6 +33,9 @@ export interface RunState {
 }
 
 export interface Run {
+  readonly id: string;
+  /** The calls that were held, if the run goes on from a checkpoint. */
+  readonly resumed?: readonly Action[];
   readonly settings: Settings;
   readonly request: Context;
   readonly state: RunState;

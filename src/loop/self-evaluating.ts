@@ -1,20 +1,21 @@
 import { randomUUID } from 'node:crypto';
-import { CONTEXT_KEYS, type Context } from '../core/context.js';
-import { identifyCriteria } from '../core/criterion.js';
+import type { Action, Context } from '../core/context.js';
 import { withDeadline } from '../core/deadline.js';
 import { type Duration, toMilliseconds } from '../core/duration.js';
 import { ConfigError, messageOf, VeridictError } from '../core/errors.js';
 import { requireKnownOptions } from '../core/options.js';
-import { isRecord, withoutAbsent } from '../core/record.js';
+import { withoutAbsent } from '../core/record.js';
 import { inSpan } from '../core/tracing.js';
-import { type GivenContext, readRequest } from '../text/conversation/context.js';
+import type { GivenContext } from '../text/conversation/context.js';
 import { runAttempts } from './attempts.js';
+import { type Checkpoint, checkpointOf, readCheckpoint } from './checkpoint.js';
+import { withoutDraftWords } from './disclosure.js';
 import { type Ending, interruptedBy } from './ending.js';
 import { emitter, type LoopListener } from './events.js';
 import { publicEntry } from './history.js';
 import { type Outcome, type Reason, type Result, STATUS_BY_REASON } from './outcome.js';
-import { withoutQuotes } from './redact.js';
-import { initialState, type Run, type RunState } from './run.js';
+import { toRequest } from './request.js';
+import { initialState, type Run } from './run.js';
 import { type LoopOptions, type Settings, settingsOf } from './settings.js';
 import { runSpan } from './spans.js';
 import { eventsOf, type StreamEvent } from './stream/events.js';
@@ -41,6 +42,8 @@ export interface Assistant<Value = undefined> {
    * @example for await (const event of assistant.stream({ input })) if (event.type === 'text') show(event.text);
    */
   stream(request: GivenContext, options?: Omit<RunOptions, 'onText'>): AsyncIterableIterator<StreamEvent<Value>>;
+  /** Goes on with a run that ended with pending calls, in this process or another. It starts with fresh attempts. */
+  resume(checkpoint: Checkpoint, options?: RunOptions): Promise<Outcome<Value>>;
 }
 
 /**
@@ -53,43 +56,49 @@ export interface Assistant<Value = undefined> {
  */
 export function selfEvaluating<Value = undefined>(options: LoopOptions<Value>): Assistant<Value> {
   const settings = settingsOf(options);
-  const assistant: Assistant<Value> = {
-    async run(given, runOptions = {}) {
-      requireKnownOptions('run()', runOptions, ['signal', 'timeout', 'onEvent', 'id', 'onText']);
-      const { signal, timeout, onEvent, onText, id = randomUUID() } = runOptions;
-      const request = checkRequest(given, settings);
-      const timeoutMs = timeout === undefined ? settings.timeoutMs : toMilliseconds(timeout);
-      if (typeof id !== 'string' || id === '') throw new ConfigError("A run's id must be a string that is not empty.");
-      const emit = emitter(id, [options.onEvent, onEvent]);
-      const stream = onText ? openStream(settings, request, onText) : undefined;
-      const run = { settings, request, state: initialState(request), emit, stream };
-      return inSpan(
-        () => runSpan<Value>(id),
-        () => runToOutcome<Value>(id, run, () => attemptsInTime(run, timeoutMs, signal)),
-      );
+  async function start(
+    given: GivenContext,
+    runOptions: RunOptions = {},
+    resumed?: readonly Action[],
+  ): Promise<Outcome<Value>> {
+    requireKnownOptions('run()', runOptions, ['signal', 'timeout', 'onEvent', 'id', 'onText']);
+    const { signal, timeout, onEvent, onText, id = randomUUID() } = runOptions;
+    const request = checkRequest(given, settings);
+    const timeoutMs = timeout === undefined ? settings.timeoutMs : toMilliseconds(timeout);
+    if (typeof id !== 'string' || id === '') throw new ConfigError("A run's id must be a string that is not empty.");
+    const emit = emitter(id, [options.onEvent, onEvent]);
+    const stream = onText ? openStream(settings, request, onText) : undefined;
+    const run = { id, resumed, settings, request, state: initialState(request), emit, stream };
+    return inSpan(
+      () => runSpan<Value>(id),
+      () => runToOutcome<Value>(run, () => attemptsInTime(run, timeoutMs, signal)),
+    );
+  }
+  return {
+    run: (given, runOptions) => start(given, runOptions),
+    async resume(checkpoint, runOptions) {
+      const { request, resumed } = readCheckpoint(checkpoint);
+      return start(request, runOptions, resumed);
     },
     stream: (given, runOptions = {}) =>
       eventsOf((onText, leaving) => {
         const signal = runOptions.signal ? AbortSignal.any([runOptions.signal, leaving]) : leaving;
-        return assistant.run(given, { ...runOptions, signal, onText });
+        return start(given, { ...runOptions, signal, onText });
       }),
   };
-  return assistant;
 }
 
 type Prepared = Omit<Run, 'signal'>;
 
-async function runToOutcome<Value>(
-  id: string,
-  { settings, state, emit, stream }: Prepared,
-  attempts: () => Promise<Ending>,
-): Promise<Outcome<Value>> {
+async function runToOutcome<Value>(run: Prepared, attempts: () => Promise<Ending>): Promise<Outcome<Value>> {
+  const { id, settings, state, emit, stream } = run;
   const startedAt = new Date().toISOString();
   const started = performance.now();
   const ending = await attempts();
   const fields = {
     id,
-    ...(await conclude(ending, state, settings)),
+    ...(await conclude(ending, run)),
+    ...(state.pending && { pending: state.pending }),
     attempts: state.attempts,
     history: state.history,
     usage: state.usage,
@@ -98,24 +107,18 @@ async function runToOutcome<Value>(
     selfJudged: settings.selfJudged,
   };
   const toJSON = (): object => ({ ...fields, history: state.history.map(publicEntry) });
-  const outcome = Object.defineProperty(fields, 'toJSON', { value: toJSON }) as unknown as Outcome<Value>;
+  const outcome = Object.defineProperties(fields, {
+    toJSON: { value: toJSON },
+    checkpoint: { value: state.pending && checkpointOf(run) },
+    requestJudgments: { value: state.requestJudgments },
+  }) as unknown as Outcome<Value>;
   if (stream && outcome.status === 'ACCEPTED') show(stream, outcome.response);
   emit({ type: 'outcome', outcome });
   return outcome;
 }
 
 function checkRequest(given: GivenContext, { needsRequest }: Settings): Context {
-  if (!isRecord(given as unknown))
-    throw new ConfigError('run() takes its request as an object, such as { input, evidence }.');
-  const request = readRequest(given);
-  // The judges would not see a misnamed field, and could pass a draft that it refutes.
-  const unknown = Object.keys(request).find((key) => !CONTEXT_KEYS.includes(key));
-  if (unknown !== undefined) {
-    throw new ConfigError(
-      `A request has no field "${unknown}": use input, evidence, messages or toolCalls, and metadata for your own data.`,
-    );
-  }
-  identifyCriteria(request.criteria ?? []);
+  const request = toRequest(given, 'run()');
   if (needsRequest && !request.input?.trim() && !request.messages?.length) {
     throw new ConfigError('There is nothing to answer: give an input that is not blank, or messages.');
   }
@@ -140,8 +143,9 @@ async function attemptsInTime(run: Prepared, timeoutMs?: number, signal?: AbortS
 
 type Conclusion = Result<unknown> & { readonly reason: Reason; readonly message?: string; readonly code?: string };
 
-async function conclude(ending: Ending, state: RunState, settings: Settings): Promise<Conclusion> {
-  if (!state.best) return unaccepted(ending, state, settings);
+async function conclude(ending: Ending, run: Prepared): Promise<Conclusion> {
+  const { state, settings } = run;
+  if (!state.best) return unaccepted(ending, run);
   const response = state.best.draft;
   const accepted = { status: 'ACCEPTED', reason: 'accepted', response, acceptedBy: 'judges' } as const;
   if (!settings.readValue) return accepted as Conclusion;
@@ -150,12 +154,13 @@ async function conclude(ending: Ending, state: RunState, settings: Settings): Pr
     if ('value' in read) return { ...accepted, value: read.value };
     throw new VeridictError('invalid_verdict', read.problems.join(' '));
   } catch (thrown) {
-    const message = `The schema passed the draft, then refused it: make it deterministic. ${messageOf(thrown)}`;
-    return unaccepted({ reason: 'judge_error', code: 'invalid_verdict', message }, state, settings);
+    const message = 'The schema must be deterministic, but it passed the draft and then refused it';
+    return unaccepted({ reason: 'judge_error', code: 'invalid_verdict', message, cause: messageOf(thrown) }, run);
   }
 }
 
-function unaccepted({ reason, code, message }: Ending, { history }: RunState, settings: Settings): Conclusion {
+function unaccepted({ reason, code, message, cause }: Ending, { state, settings, request }: Prepared): Conclusion {
+  const drafts = state.history.map(({ draft }) => draft);
   const status = reason === 'judge_error' && settings.reviewErrors ? 'HUMAN_REVIEW' : STATUS_BY_REASON[reason];
   return {
     status: status === 'ACCEPTED' ? 'FAILED' : status,
@@ -164,7 +169,7 @@ function unaccepted({ reason, code, message }: Ending, { history }: RunState, se
     ...withoutAbsent({
       fallback: settings.fallback,
       code,
-      message: message && withoutQuotes(history.at(-1)?.draft ?? '')(message),
+      message: cause === undefined ? message : `${message}: ${withoutDraftWords(cause, drafts, request.input)}`,
     }),
   };
 }

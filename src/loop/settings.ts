@@ -4,14 +4,18 @@ import { ConfigError, requireWholeNumber } from '../core/errors.js';
 import type { Judge } from '../core/judge.js';
 import { requireKnownOptions } from '../core/options.js';
 import { isRecord, withoutAbsent } from '../core/record.js';
-import { runCompleted } from '../judges/rules/run-completed.js';
+import { nonEmpty } from '../judges/rules/length.js';
+import { runCompleted, stoppedShort } from '../judges/rules/run-completed.js';
 import { compileSchema, type OutputSchema } from '../judges/rules/schema.js';
 import { matchesSchema } from '../judges/rules/structure.js';
 import { type ModelLike, toChatModel } from '../models/to-model.js';
+import { isBlank } from '../text/characters.js';
 import { type Evaluator, evaluatorGate } from './evaluator.js';
 import type { LoopListener } from './events.js';
 import { type Gate, gatesOf, type Requirement } from './gate.js';
 import { type Generator, modelGenerator, modelIdOf, type StreamingGenerator } from './generator.js';
+import { type Approver, type AskApproval, requireApprover } from './guard/approver.js';
+import { type ActionGuard, requireGuard } from './guard/guard.js';
 
 /** Fetches evidence from the user's own system of record, once a run, before the first draft. */
 export type Retriever = (
@@ -25,6 +29,12 @@ export interface LoopOptions<Value = undefined> {
   readonly mandatory?: readonly Requirement[];
   /** These never block. A miss earns another attempt while attempts remain. */
   readonly preferred?: readonly Judge[];
+  /** These judge the request, once, before any draft or tool. A failure refuses it, unless it is marked `review`. */
+  readonly request?: readonly Requirement[];
+  /** A guard that also judges, afterwards, the calls to tools that were not wrapped. */
+  readonly actions?: ActionGuard;
+  /** Who decides held calls, for guards with no approver of their own and for a framework's pauses. */
+  readonly approver?: Approver | AskApproval;
   /** Default: 3. */
   readonly maxAttempts?: number;
   /** The generator's system prompt. */
@@ -67,6 +77,13 @@ export interface Settings {
   readonly preferred: readonly Gate[];
   /** Fails a draft whose run did not complete. */
   readonly completion: readonly Gate[];
+  /** Fails a blank draft, and is empty if a mandatory judge already does. */
+  readonly nonEmpty: readonly Gate[];
+  readonly request: readonly Gate[];
+  readonly actions?: ActionGuard;
+  readonly approver?: Approver | AskApproval;
+  /** The kinds of warning that this assistant has given. */
+  readonly warnings: Set<string>;
   readonly maxAttempts: number;
   readonly instructions?: string;
   readonly evidenceReminder?: string;
@@ -84,6 +101,9 @@ const OPTIONS: readonly string[] = [
   'generate',
   'mandatory',
   'preferred',
+  'request',
+  'actions',
+  'approver',
   'maxAttempts',
   'instructions',
   'evidenceReminder',
@@ -111,6 +131,7 @@ export function settingsOf(options: LoopOptions<unknown>): Settings {
   const generator = model
     ? modelGenerator(model, withoutAbsent({ schema: compiled?.jsonSchema, temperature, maxOutputTokens }))
     : (generate as Generator);
+  const fingerprints = mandatory.map(({ judge }) => judge?.fingerprint);
   const generatorId = modelIdOf(generator);
   return {
     generate: generator,
@@ -119,6 +140,11 @@ export function settingsOf(options: LoopOptions<unknown>): Settings {
     mandatory,
     preferred,
     completion: completionGates(),
+    nonEmpty: gatesOf([nonEmpty()], 'mandatory').filter(({ judge }) => !fingerprints.includes(judge?.fingerprint)),
+    request: gatesOf(options.request ?? [], 'request'),
+    actions: options.actions,
+    approver: options.approver ?? options.actions?.approver,
+    warnings: new Set(),
     maxAttempts: options.maxAttempts ?? 3,
     instructions: options.instructions,
     evidenceReminder: options.evidenceReminder,
@@ -143,6 +169,16 @@ export function mandatoryGates({ schema, mandatory = [], evaluator }: Omit<LoopO
   throw new ConfigError('mandatory is empty, so nothing would be verified: give at least one judge.');
 }
 
+/** The judges that fail a draft which is no answer at all. Work in a workspace may be an answer without words. */
+export function gatesOfNoAnswer(
+  settings: Settings,
+  { execution, output = '', workspace }: Context,
+): readonly Gate[] | undefined {
+  if (stoppedShort(execution)) return settings.completion;
+  if (!isBlank(output) || (workspace !== undefined && settings.generatorId === undefined)) return undefined;
+  return [...settings.nonEmpty, ...settings.mandatory];
+}
+
 export function completionGates(): Gate[] {
   return gatesOf([runCompleted()], 'mandatory');
 }
@@ -152,6 +188,8 @@ function checkScalars(options: LoopOptions<unknown>): void {
     throw new ConfigError('selfEvaluating() needs { generate, mandatory }: a model or a function, and judges.');
   }
   requireKnownOptions('selfEvaluating()', options, OPTIONS);
+  requireGuard(options.actions);
+  requireApprover(options.approver);
   for (const key of ['maxAttempts', 'tokenBudget', 'maxOutputTokens'] as const) {
     if (options[key] !== undefined) requireWholeNumber(key, options[key], 1);
   }

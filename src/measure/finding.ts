@@ -2,6 +2,7 @@ import type { Context } from '../core/context.js';
 import { askJudge, type Judge } from '../core/judge.js';
 import { type Judgment, type Status, unitScore, usageOf } from '../core/judgment.js';
 import { addUsage, NO_USAGE, type Usage } from '../core/usage.js';
+import type { LoggedContext } from '../loop/guard/replay.js';
 import { endedInFault, type Outcome } from '../loop/outcome.js';
 import type { Assistant } from '../loop/self-evaluating.js';
 import type { Finding, PartResult, Row } from './row.js';
@@ -27,7 +28,8 @@ export function contextOf(row: Row): Context {
 }
 
 export async function judgeRow(judge: Judge, row: Row, signal: AbortSignal): Promise<Finding> {
-  const judgment = await askJudge(judge, contextOf(row), { signal });
+  const logged: LoggedContext = { ...contextOf(row), conversation: row.conversation };
+  const judgment = await askJudge(judge, logged, { signal });
   const { status, reasoning, code, durationMs = 0 } = judgment;
   return {
     status,

@@ -4,6 +4,7 @@ import type { Evaluator } from '../loop/evaluator.js';
 import { gatesOf } from '../loop/gate.js';
 import type { LoopOptions, Retriever } from '../loop/settings.js';
 import { supportPreset } from '../presets/support.js';
+import { buildGuard } from './actions.js';
 import { measured } from './certificate.js';
 import { buildList, located, type Scope } from './entries.js';
 import { importFunction, readSchema } from './referenced.js';
@@ -28,6 +29,8 @@ export async function assemble(settings: PolicySettings, scope: Scope): Promise<
     judge,
     preset: _,
     promptVersion,
+    request,
+    actions,
     mandatory,
     preferred,
     schema,
@@ -55,7 +58,9 @@ export async function assemble(settings: PolicySettings, scope: Scope): Promise<
     ...(await buildList(mandatory ?? [], 'mandatory', 'mandatory', covered)),
   ];
   const wished = (await buildList(preferred ?? [], 'preferred', 'plain', scope)).map((entry) => entry.judge);
+  const screens = [...(preset?.request ?? []), ...(await buildList(request ?? [], 'request', 'mandatory', scope))];
   // Here a name that stands twice still has a line to point to.
+  await located(source, ['request'], () => gatesOf(screens, 'request'));
   await located(source, ['mandatory'], () => gatesOf(required, 'mandatory'));
   await located(source, ['preferred'], () => gatesOf(wished, 'preferred'));
   return withoutAbsent({
@@ -63,6 +68,8 @@ export async function assemble(settings: PolicySettings, scope: Scope): Promise<
     instructions: [preset?.instructions, plain.instructions].filter(Boolean).join('\n\n') || undefined,
     evidenceReminder: preset?.evidenceReminder,
     maxAttempts: plain.maxAttempts ?? preset?.maxAttempts,
+    request: screens.length > 0 ? screens : undefined,
+    actions: actions && (await buildGuard(actions, scope)),
     mandatory: required,
     preferred: wished,
     schema: schema ? await located(source, ['schema'], () => readSchema(schema, resources)) : undefined,

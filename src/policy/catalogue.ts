@@ -1,5 +1,6 @@
 import { incremental, text } from './fields.js';
 import type { JudgeType } from './judge-type.js';
+import { ACTION_TYPES } from './types/actions.js';
 import { COMBINING_TYPES } from './types/combining.js';
 import { MODEL_JUDGE_TYPE } from './types/criteria.js';
 import { EXPECTED_TYPES } from './types/expected.js';
@@ -12,6 +13,7 @@ import { WORKSPACE_TYPES } from './types/workspace.js';
 /** Every `type` that a policy may name. */
 export const JUDGE_TYPES: Readonly<Record<string, JudgeType>> = {
   ...RULE_TYPES,
+  ...ACTION_TYPES,
   ...COMBINING_TYPES,
   ...WORKSPACE_TYPES,
   ...SEMANTIC_TYPES,

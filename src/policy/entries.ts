@@ -31,13 +31,13 @@ interface Entry {
 /** The judges of `mandatory` or `preferred`. Unnamed criteria with the same settings become one judge, and one call. */
 export async function buildList(
   values: readonly unknown[],
-  key: string,
+  key: string | Path,
   place: Place,
   scope: Scope,
 ): Promise<Placed[]> {
   const shared = new Map<string, object[]>();
   const entries = values
-    .map((value, index) => readEntry(value, [key, index], place, scope.source))
+    .map((value, index) => readEntry(value, [key, index].flat(), place, scope.source))
     .filter(({ criteria, fields, labels }) => {
       if (!criteria || labels.name !== undefined) return true;
       const settings = canonicalJson(fields);

@@ -2,16 +2,18 @@ import { type Duration, toMilliseconds } from '../core/duration.js';
 import type { Cost, Judge } from '../core/judge.js';
 import { requireKnownOptions } from '../core/options.js';
 import { isRecord } from '../core/record.js';
+import { type ActionGuard, type ActionGuardOptions, guardOf } from '../loop/guard/guard.js';
 import { judgedOnce } from '../loop/once.js';
 import { type Assistant, selfEvaluating } from '../loop/self-evaluating.js';
 import type { LoopOptions } from '../loop/settings.js';
 import type { ModelCall } from '../models/call-listener.js';
 import { isEmbedded, type LoadModelOptions, loadModel } from '../models/load-model.js';
+import { buildGuard, checkActionKeys } from './actions.js';
 import { type Assembled, assemble } from './assemble.js';
 import { readBot } from './bot.js';
 import { callOptions } from './call-options.js';
 import { readCertificate, underCertificate } from './certificate.js';
-import { located } from './entries.js';
+import { located, type Scope } from './entries.js';
 import { type ModelPool, modelPool, unloadedModel } from './models.js';
 import { atCommit, ON_DISK } from './origin.js';
 import { readServiceSettings, type ServiceSettings } from './service-settings.js';
@@ -41,7 +43,12 @@ export interface PolicyOptions {
 /** What `loadPolicy` gives. Its models are fetched and loaded when first needed, and only those that are needed. */
 export interface Policy {
   /** The loop under this policy. `generate` takes the place of its generator, which is then loaded only if it judges. */
-  assistant(options?: { readonly generate?: LoopOptions['generate'] }): Promise<Assistant<unknown>>;
+  assistant(options?: {
+    readonly generate?: LoopOptions['generate'];
+    readonly approver?: LoopOptions['approver'];
+  }): Promise<Assistant<unknown>>;
+  /** The guard that `actions` describes. It loads only the models that its own judges ask. */
+  guard(options?: ActionGuardOptions): Promise<ActionGuard>;
   /** The mandatory judges as one, for text or work that already exists. */
   judge(): Promise<Judge>;
   /** Frees the models. */
@@ -120,15 +127,15 @@ async function policyFrom(path: string | undefined, options: PolicyOptions, buil
   const optionsFor = await callOptions(settings, { source, resources: files }, generator);
 
   const costs = new Set<Cost | undefined>();
-  const assembleWith = (models: ModelPool): ReturnType<typeof assemble> =>
-    assemble(settings, {
-      source,
-      costs,
-      resources: {
-        model: (name, job) => models.get(name ?? (judge === 'local' && job === 'checker' ? 'local:checker' : judge)),
-        ...files,
-      },
-    });
+  const scopeOf = (models: ModelPool): Scope => ({
+    source,
+    costs,
+    resources: {
+      model: (name, job) => models.get(name ?? (judge === 'local' && job === 'checker' ? 'local:checker' : judge)),
+      ...files,
+    },
+  });
+  const assembleWith = (models: ModelPool): ReturnType<typeof assemble> => assemble(settings, scopeOf(models));
 
   const rehearsal = modelPool(unloadedModel);
   const rehearsed = await assembleWith(rehearsal);
@@ -171,6 +178,11 @@ async function policyFrom(path: string | undefined, options: PolicyOptions, buil
     return { ...(await assembled), timeout: givenTimeout ?? defaultTimeout(names, costs) };
   }
 
+  async function guard(guardOptions: ActionGuardOptions = {}): Promise<ActionGuard> {
+    if (!settings.actions) throw source.error([], 'The policy has no "actions": list each tool there, with its rules.');
+    return guardOf((await buildGuard(settings.actions, scopeOf(models))).tools, guardOptions);
+  }
+
   async function loop(bound?: CallsAtOnce): Promise<LoopOptions<unknown>> {
     callsAtOnce ??= bound;
     if (bot) {
@@ -199,11 +211,20 @@ async function policyFrom(path: string | undefined, options: PolicyOptions, buil
     },
     loop,
     async assistant(own = {}) {
-      requireKnownOptions('assistant()', own, ['generate']);
-      const { generate } = own;
-      return selfEvaluating(generate === undefined ? await loop() : { ...(await ready(rehearsal.names())), generate });
+      requireKnownOptions('assistant()', own, ['generate', 'approver']);
+      const { generate, approver } = own;
+      const options = generate === undefined ? await loop() : { ...(await ready(rehearsal.names())), generate };
+      return selfEvaluating({ ...options, approver });
     },
-    judge: async () => judgedOnce('policy', await ready(rehearsal.names())),
+    guard,
+    async judge() {
+      // The preset stands in only so that no answer goes unverified. A log of calls needs none.
+      const isActionsAlone = settings.actions && settings.preset === undefined && usesPreset(settings) && !certificate;
+      return judgedOnce(
+        'policy',
+        isActionsAlone ? { actions: await guard(), timeout: givenTimeout } : await ready(rehearsal.names()),
+      );
+    },
     close: models.close,
   };
 }
@@ -221,6 +242,7 @@ function settingsIn(source: Source, { criteria = [] }: PolicyOptions, isFile: bo
   for (const [name, server] of Object.entries(isRecord(providers) ? providers : {})) {
     readFields(SERVER_FIELDS, server, { source, path: ['providers', name], subject: `the provider ${name}` });
   }
+  checkActionKeys(source);
   const settings = readFields(POLICY_FIELDS, source.value, { source, path: [], subject: 'the policy' });
   if (criteria.length === 0) return settings;
   const preset = isFile && usesPreset(settings) ? 'support' : undefined;

@@ -8,6 +8,15 @@ export const SERVER_FIELDS = {
   keyEnv: text.optional().describe('The name of the environment variable that holds its key.'),
 };
 
+export const TOOL_FIELDS = {
+  mandatory: entries('mandatory').optional().describe('Judges that a call must pass before it runs.'),
+  readOnly: z.boolean().optional().describe('The tool changes nothing, so it may be called any number of times.'),
+  repeatable: z
+    .boolean()
+    .optional()
+    .describe('The tool writes, but may run again with the same arguments, and in a revision.'),
+};
+
 /** The keys at the top of a policy file. */
 export const POLICY_FIELDS = {
   $schema: z.string().optional(),
@@ -30,6 +39,11 @@ export const POLICY_FIELDS = {
     .optional()
     .describe('Built-in instructions and judges. Default: support, if `mandatory` is absent.'),
   promptVersion: z.int().min(1).optional().describe('The version of the preset. Default: the latest.'),
+  request: entries('mandatory').optional().describe('Judges of the request, asked once before any draft or tool.'),
+  actions: z
+    .record(z.string(), z.strictObject(TOOL_FIELDS))
+    .optional()
+    .describe('By tool, the rules for its calls. With this key, a tool that is not listed is denied.'),
   mandatory: entries('mandatory').optional().describe('Judges that a draft must pass.'),
   preferred: z.array(entry('plain')).optional().describe('Judges whose miss earns another attempt, but never blocks.'),
   schema: jsonSchema

@@ -34,6 +34,8 @@ export interface SupportPresetOptions {
 export interface SupportPreset {
   readonly instructions: string;
   readonly evidenceReminder?: string;
+  /** Judges of the request, asked before any draft. */
+  readonly request?: Requirement[];
   readonly mandatory: Requirement[];
   readonly maxAttempts: number;
 }

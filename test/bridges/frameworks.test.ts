@@ -20,7 +20,8 @@ describe.each(Object.entries(FRAMEWORKS))('%s', (_name, connect) => {
     expect(run.usage).toEqual({ inputTokens: 20, outputTokens: 10 });
     expect(outcomes(run)).toEqual(['refund:true', 'broken:false', 'declined:false']);
     expect(run.toolCalls?.[0]).toEqual(REFUND);
-    expect(run.toolCalls?.[1]?.result).toContain('bank is down');
+    // Later versions of the OpenAI Agents SDK keep the error's words to themselves.
+    expect(run.toolCalls?.[1]?.result).toMatch(/bank is down|^An error occurred while running the tool/);
     expect(Date.parse(run.execution.startedAt ?? '')).toBeGreaterThanOrEqual(before);
     expect(run.execution.durationMs).toBeGreaterThan(0);
     expect((await judgeRun(toolCalled('refund', { arguments: { order: 7 } }), run)).status).toBe('PASS');

@@ -55,7 +55,7 @@ test("no route gives a caller a held or rejected draft, a quotation from it or a
   const { run, get, post } = await running({ env: KEYS });
   const first = await run('A refund?', keyed('k', 'shop'));
   const { id } = first.body;
-  expect(first.body.history[0].evaluationIssues[0]).toContain('It says');
+  expect(first.body.history[0].evaluationIssues).toEqual(['model-judge: failed on "Needs no decision of staff."']);
   const look = async () => [
     await run('A refund?', keyed('k', 'shop')),
     ...(await Promise.all(

@@ -5,7 +5,8 @@ import type { Section } from '../../models/sections.js';
  * What a model judge is shown of a context. What stays the same from one draft to the next comes first, so that a
  * model can reuse its reading of it.
  */
-export function contextSections({ evidence, messages, input, toolCalls, failedRules, output }: Context): Section[] {
+export function contextSections(context: Context): Section[] {
+  const { evidence, messages, input, toolCalls, action, failedRules, output } = context;
   // Turns and calls are one JSON line each, so that no text can pose as another turn or as a call that succeeded.
   const turns = messages?.map(({ role, content }) => JSON.stringify({ role, content }));
   return [
@@ -13,7 +14,7 @@ export function contextSections({ evidence, messages, input, toolCalls, failedRu
     ['conversation', turns?.join('\n') || undefined],
     ['request', input],
     ['tool_calls', toolCalls && (toolCalls.map(toolCallLine).join('\n') || '(none)')],
-    ['response', output],
+    ['response', action && output ? `The assistant proposes this tool call, which has not run: ${output}` : output],
     ['failed_rules', failedRules?.join('\n') || undefined],
   ];
 }

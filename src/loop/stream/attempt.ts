@@ -6,6 +6,7 @@ import { type Ending, explained, fault, interruption, outOfTokens } from '../end
 import { historyEntry, type JudgedDraft } from '../history.js';
 import { type Ruling, withStatus } from '../ruling.js';
 import type { Run } from '../run.js';
+import { gatesOfNoAnswer } from '../settings.js';
 import { type GrowingAnswer, growingAnswer } from './answer.js';
 import {
   ask,
@@ -120,6 +121,8 @@ async function judgeFinished(
     stream.gap = undefined;
     return conclude(run, { text, ...(await ask(run, run.settings.completion, context)) });
   }
+  const noAnswer = gatesOfNoAnswer(run.settings, context);
+  if (noAnswer) return conclude(run, { text, ...(await ask(run, noAnswer, context)) });
   if (stream.isCutOff && stream.released !== '' && answer.ends.length === 0) {
     const { rulings } = await ask(run, run.settings.completion, { ...context, execution: { status: 'FAILED' } });
     return conclude(run, { text, rulings, unpaid: false, isRepeat: true });
