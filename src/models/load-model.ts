@@ -46,7 +46,9 @@ const OPTIONS: readonly (keyof LoadModelOptions)[] = [
 type HostedChatName =
   `${'openai' | 'anthropic' | 'google' | 'ollama' | 'azure' | 'bedrock' | 'vertex' | 'openai-responses'}:${string}`;
 type DecisionName =
-  'local:checker' | `${'systemone' | 'openai-decisions' | 'openai-logprobs' | 'ollama-logprobs'}:${string}`;
+  | 'local:checker'
+  | 'local:entailment'
+  | `${'systemone' | 'openai-decisions' | 'openai-logprobs' | 'ollama-logprobs'}:${string}`;
 
 /**
  * A model from its name: `openai:NAME`, `anthropic:NAME`, `google:NAME`, `ollama:NAME`, `azure:NAME`,
@@ -77,7 +79,28 @@ export async function loadModel(given: string, givenOptions: LoadModelOptions = 
   // Outside the recordings, so that the effort is part of each call's key.
   const model =
     reasoningEffort && !isEmbedded(name) ? markHosted(withReasoningEffort(loaded, reasoningEffort)) : loaded;
-  return onCall ? withCallListener(model, { onCall, prices }) : model;
+  const heard = onCall ? withCallListener(model, { onCall, prices }) : model;
+  return isEmbedded(name) ? withSiblings(heard, options) : heard;
+}
+
+/** An embedded judge is several models. Each is loaded when it is first needed, as the one that the user named was. */
+function withSiblings(model: Model, options: LoadModelOptions): Model {
+  const siblings = new Map<string, Promise<Model>>();
+  const closing = new AbortController();
+  return {
+    ...model,
+    sibling(name) {
+      const loading = siblings.get(name) ?? loadModel(name, { ...options, signal: closing.signal });
+      siblings.set(name, loading);
+      loading.catch(() => siblings.delete(name));
+      return loading;
+    },
+    async close() {
+      closing.abort();
+      await Promise.allSettled([...siblings.values()].map(async (loading) => (await loading).close?.()));
+      await model.close?.();
+    },
+  };
 }
 
 /** Whether a name stands for a model that runs in this process. */

@@ -136,8 +136,12 @@ export interface ModelTraits {
   readonly id: string;
   /** What decides the replies beyond the id: weights, a server's address, settings. Never a key. */
   readonly fingerprint?: string;
-  /** @internal Set on a model that runs on this machine. `isDefault` marks `local` and `local:checker`. */
-  readonly embedded?: { readonly engine: 'llama' | 't5'; readonly isDefault: boolean };
+  /** @internal Set on a model that runs on this machine. `isDefault` marks those with a name of their own. */
+  readonly embedded?: { readonly engine: 'llama' | 't5' | 'bert' | 'deberta'; readonly isDefault: boolean };
+  /** @internal Loads another embedded model with this one's options. It is closed with this one. */
+  readonly sibling?: (name: string) => Promise<Model>;
+  /** @internal The version of the judges that its recordings were made with. */
+  readonly promptVersion?: number;
   /** Frees what the model holds. A process can exit without it. */
   close?(): Promise<void>;
 }

@@ -28,6 +28,6 @@ export function wrapModel<M extends Model>(model: M, around: Around): M {
 
 /** What a model says of itself, without its ports. */
 export function modelTraits(model: Model): ModelTraits {
-  const { id, fingerprint, embedded } = model;
-  return withoutAbsent({ id, fingerprint, embedded, close: model.close?.bind(model) });
+  const { id, fingerprint, embedded, sibling, promptVersion } = model;
+  return withoutAbsent({ id, fingerprint, embedded, sibling, promptVersion, close: model.close?.bind(model) });
 }

@@ -23,11 +23,11 @@ export async function bareLlama(name) {
 
 export async function bareT5(name) {
   const { default: ort } = await import('onnxruntime-node');
-  const { T5_FILES } = await import('../../../dist/models/embedded/t5/config.js');
+  const { ONNX_FILES } = await import('../../../dist/models/embedded/onnx/session.js');
   const { loadT5Tokenizer } = await import('../../../dist/models/embedded/t5/tokenizer.js');
   const { path } = await prepareModel(name);
-  const tokenizer = await loadT5Tokenizer(join(path, T5_FILES.tokenizer));
-  const session = await ort.InferenceSession.create(join(path, T5_FILES.graph), { intraOpNumThreads: THREADS });
+  const tokenizer = await loadT5Tokenizer(join(path, ONNX_FILES.tokenizer));
+  const session = await ort.InferenceSession.create(join(path, ONNX_FILES.graph), { intraOpNumThreads: THREADS });
   return {
     tokenize: tokenizer.encode,
     async read(tokens) {

@@ -5,7 +5,14 @@ import { judgmentOfThrow } from '../../core/verdict.js';
 import { askDecision } from '../../models/asking/ask-decision.js';
 import { askJson, type JsonQuestion } from '../../models/asking/ask-json.js';
 import type { Asked, Spent } from '../../models/asking/asked.js';
-import { type ChatModel, type DecisionModel, type DecisionRequest, ModelError } from '../../models/model.js';
+import {
+  type ChatModel,
+  type DecisionModel,
+  type DecisionQuestion,
+  type DecisionRequest,
+  type DecisionState,
+  ModelError,
+} from '../../models/model.js';
 import { type Turns, turnsFor } from '../../text/steps.js';
 
 /** A yes/no question about some texts. */
@@ -16,6 +23,12 @@ export interface NarrowQuestion extends Omit<DecisionRequest, 'questions'> {
 /** The model calls of one judgment. A call that gives no answer ends the judgment. */
 export interface Inquiry {
   probability(model: DecisionModel, question: NarrowQuestion): Promise<number>;
+  /** Several questions about one state, in one request. */
+  probabilities(
+    model: DecisionModel,
+    state: DecisionState,
+    questions: readonly Omit<DecisionQuestion, 'id'>[],
+  ): Promise<number[]>;
   json<T>(model: ChatModel, question: Omit<JsonQuestion<T>, 'signal'>): Promise<T>;
   /** Reads a long text without holding up other callers or the deadline. */
   readonly inTurns: Turns;
@@ -35,20 +48,25 @@ export async function inquire(signal: AbortSignal, work: (inquiry: Inquiry) => P
     if (asked.failure) throw new Unanswered(asked.failure);
     return asked.value;
   };
-  const answered = new Map<string, number>();
+  const answered = new Map<string, number[]>();
+  async function ask(model: DecisionModel, request: DecisionRequest): Promise<number[]> {
+    const key = JSON.stringify([model.id, request.questions, request.state]);
+    const known = request.questions.length === 0 ? [] : answered.get(key);
+    if (known) return known;
+    signal.throwIfAborted();
+    const probabilities = take(await askDecision(model, request, { signal })).map((answer) => {
+      if ('probability' in answer) return answer.probability;
+      throw new ModelError('refusal', `${model.id} refused to judge: try another model.`);
+    });
+    answered.set(key, probabilities);
+    return probabilities;
+  }
   const inquiry: Inquiry = {
     inTurns: turnsFor({ signal }),
-    async probability(model, { text, ...about }) {
-      const key = JSON.stringify([model.id, text, about.state]);
-      const known = answered.get(key);
-      if (known !== undefined) return known;
-      signal.throwIfAborted();
-      const [answer] = take(await askDecision(model, { ...about, questions: [{ id: 'q', text }] }, { signal }));
-      if (!answer || 'refusal' in answer)
-        throw new ModelError('refusal', `${model.id} refused to judge: try another model.`);
-      answered.set(key, answer.probability);
-      return answer.probability;
-    },
+    probability: async (model, { text, ...about }) =>
+      (await ask(model, { ...about, questions: [{ id: 'q', text }] }))[0] as number,
+    probabilities: (model, state, questions) =>
+      ask(model, { state, questions: questions.map((question, at) => ({ id: `q${at + 1}`, ...question })) }),
     json: async (model, question) => take(await askJson(model, { ...question, signal })),
   };
   try {

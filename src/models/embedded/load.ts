@@ -1,12 +1,13 @@
 import { requireWholeNumber } from '../../core/errors.js';
 import { fingerprintOf } from '../../core/fingerprint.js';
 import type { ChatModel, ChatReply, DecisionModel, DecisionReply, Model } from '../model.js';
+import { HEADS } from './bert/heads.js';
 import { connectEngine } from './engine/client.js';
 import { requireEngine } from './engine/installed.js';
 import { type PrepareOptions, prepareModel } from './prepare.js';
 
 /** Raise it with any change to the words around a question or to how an answer is read: either moves probabilities. */
-const FRAME_VERSIONS = { llama: 1, t5: 1 };
+const FRAME_VERSIONS = { llama: 1, t5: 1, bert: [1, HEADS], deberta: 1 };
 
 export interface LocalModelOptions extends Omit<PrepareOptions, 'beforeFetch'> {
   /** The most tokens in a chat model's prompt and reply. Default: `VERIDICT_CONTEXT_SIZE`, else the model's own limit. */
@@ -16,11 +17,14 @@ export interface LocalModelOptions extends Omit<PrepareOptions, 'beforeFetch'> {
 }
 
 /**
- * An embedded model: `local`, `local:checker` or `local:MODEL`. It is fetched if need be, and loaded into a process of
+ * An embedded model: `local`, `local:entailment`, `local:checker` or `local:MODEL`. It is fetched if need be, and loaded into a process of
  * its own, before this resolves, so that neither counts against a call's deadline.
  */
 export async function loadLocalModel(name: 'local', options?: LocalModelOptions): Promise<ChatModel & DecisionModel>;
-export async function loadLocalModel(name: 'local:checker', options?: LocalModelOptions): Promise<DecisionModel>;
+export async function loadLocalModel(
+  name: 'local:checker' | 'local:entailment',
+  options?: LocalModelOptions,
+): Promise<DecisionModel>;
 export async function loadLocalModel(name: string, options?: LocalModelOptions): Promise<Model>;
 export async function loadLocalModel(name: string, options: LocalModelOptions = {}): Promise<Model> {
   const { signal, env = process.env, onProgress } = options;
@@ -40,7 +44,7 @@ export async function loadLocalModel(name: string, options: LocalModelOptions = 
       return { ...((await client.call({ type: 'decide', request }, call?.signal)) as DecisionReply), model: version };
     },
   };
-  if (engine === 't5') return model;
+  if (engine !== 'llama') return model;
   return {
     ...model,
     async chat(request, call) {

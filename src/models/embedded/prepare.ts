@@ -22,7 +22,7 @@ export interface PrepareOptions {
 }
 
 export interface PreparedModel extends CachedModel {
-  /** Whether these are the weights of `local` or `local:checker`. */
+  /** Whether these are the weights of a model that has a name of its own, such as `local`. */
   readonly isDefault: boolean;
 }
 
@@ -41,6 +41,8 @@ export async function prepareModel(name: string, options: PrepareOptions = {}): 
     const report: Job['report'] = (phase, done = 0, total = 0) => onProgress({ model, phase, done, total });
     const job = { env, signal, report, beforeFetch };
     if (source.kind !== 'hub') return { ...(await prepareFromDisk(source, job)), isDefault: false };
+    // The weights of the judges were fitted to the parts as they are stored by default.
+    if (source.pinned?.isPart) job.env = { ...env, VERIDICT_T5_BITS: '8' };
     return { ...(await prepareFromHub(source, job)), isDefault: source.pinned !== undefined };
   } catch (error) {
     throw signal.aborted ? abortError(signal) : explained(error, env);

@@ -2,6 +2,8 @@ import type { ChatReply, ChatRequest, DecisionReply, DecisionRequest } from '../
 
 /** A loaded model inside the engine process. It gets one call at a time, and should stop soon after `signal` aborts. */
 export interface Engine {
+  /** Its questions are texts to compare with the state, and no verdict rests on their language. */
+  readonly onlyCompares?: boolean;
   decide(request: DecisionRequest, signal: AbortSignal): Promise<Omit<DecisionReply, 'model'>>;
   chat?(request: ChatRequest, signal: AbortSignal): Promise<Omit<ChatReply, 'model'>>;
 }

@@ -12,7 +12,7 @@ export function englishOnly(engine: Engine): Engine {
   return {
     async decide(request, signal) {
       const questions = request.questions.flatMap(({ text, yesWhen = '', noWhen = '' }) => [text, yesWhen, noWhen]);
-      requireEnglish([...Object.values(request.state), ...questions]);
+      requireEnglish([...Object.values(request.state), ...(engine.onlyCompares ? [] : questions)]);
       return engine.decide(request, signal);
     },
     chat:

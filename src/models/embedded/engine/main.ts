@@ -7,6 +7,8 @@ import type { EngineSpec } from './protocol.js';
 async function open({ engine, path, contextSize, threads }: EngineSpec): Promise<Engine> {
   const cores = usableCores();
   if (engine === 't5') return (await import('../t5/engine.js')).openT5(path, { threads, cores });
+  if (engine === 'bert') return (await import('../bert/encoder.js')).openEncoder(path, { threads, cores });
+  if (engine === 'deberta') return (await import('../bert/entailment.js')).openEntailment(path, { threads, cores });
   return (await import('../llama/engine.js')).openLlama(path, { contextSize, threads, cores });
 }
 

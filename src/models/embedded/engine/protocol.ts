@@ -1,11 +1,10 @@
 import { ConfigError, messageOf, UnreadableTextError, VeridictError } from '../../../core/errors.js';
 import { type ChatRequest, type DecisionRequest, ModelError } from '../../model.js';
-
-export type EngineKind = 'llama' | 't5';
+import type { EngineName } from '../hub/architecture.js';
 
 /** All that decides what an engine process loads. */
 export interface EngineSpec {
-  readonly engine: EngineKind;
+  readonly engine: EngineName;
   readonly path: string;
   readonly englishOnly?: boolean;
   readonly contextSize?: number;

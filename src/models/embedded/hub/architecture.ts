@@ -2,10 +2,11 @@ import { join } from 'node:path';
 import { ConfigError } from '../../../core/errors.js';
 import type { Job } from './job.js';
 
-export type EngineName = 'llama' | 't5';
+export const ENGINES = ['llama', 't5', 'bert', 'deberta'] as const;
+export type EngineName = (typeof ENGINES)[number];
 
 /** Raise one whenever that importer would write a model that answers differently. */
-const IMPORTER_VERSIONS = { llama: 1, t5: 1 } as const;
+const IMPORTER_VERSIONS = { llama: 1, t5: 1, bert: 1, deberta: 1 } as const;
 /** A T5 model above this many weights is stored in 8 bits, so that it fits in memory beside the chat model. */
 const MAX_32_BIT_WEIGHTS = 400e6;
 
@@ -14,6 +15,8 @@ const REQUIRED_FILES = ['config.json', 'tokenizer.json'];
 const OPTIONAL_FILES = {
   llama: ['tokenizer_config.json', 'chat_template.jinja'],
   t5: [],
+  bert: [],
+  deberta: [],
 } as const;
 
 /** How one model's safetensors become something that its engine opens. */
@@ -41,6 +44,8 @@ export function formatsFor(env: NodeJS.ProcessEnv): { readonly gguf: string } & 
     gguf: 'gguf',
     llama: `llama-v${IMPORTER_VERSIONS.llama}`,
     t5: `t5-v${IMPORTER_VERSIONS.t5}${bits ? `-${bits}bit` : ''}`,
+    bert: `bert-v${IMPORTER_VERSIONS.bert}`,
+    deberta: `deberta-v${IMPORTER_VERSIONS.deberta}`,
   };
 }
 
@@ -87,6 +92,14 @@ export function importerFor(
       await readVocabulary(sourceDir, readArchitecture(config).vocabularySize);
     };
     return { engine, format, entry, settings: format, estimatedBytes: weights * 1.1, check, run };
+  }
+  if (engine !== 't5') {
+    const run: Importer['run'] = async (sourceDir, outDir, job) => {
+      const { importBert } = await import('../bert/import.js');
+      await importBert(sourceDir, outDir, { bits: engine === 'bert' ? 32 : 8, ...hooks(job) });
+    };
+    // Only pinned files come here, so there is nothing to refuse.
+    return { engine, format, entry: '.', settings: format, estimatedBytes: weights * 4, check: async () => {}, run };
   }
   const isLarge = weights > MAX_32_BIT_WEIGHTS;
   const bits = (env.VERIDICT_T5_BITS ? env.VERIDICT_T5_BITS === '8' : isLarge) ? 8 : 32;

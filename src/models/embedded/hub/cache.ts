@@ -5,7 +5,7 @@ import { isAbsolute, join, resolve } from 'node:path';
 import { fingerprintOf } from '../../../core/fingerprint.js';
 import { isRecord } from '../../../core/record.js';
 import { ModelError } from '../../model.js';
-import type { EngineName } from './architecture.js';
+import { ENGINES, type EngineName } from './architecture.js';
 import { parseJson } from './json-file.js';
 import { formatBytes } from './progress.js';
 
@@ -57,8 +57,9 @@ export async function findModel(
     const intact = Object.entries(stored.sizes).map(async ([name, size]) => {
       return (await stat(join(home, name)).catch(() => undefined))?.size === size;
     });
-    const { engine, path, version, fingerprint, englishOnly } = stored;
-    if (engine !== 'llama' && engine !== 't5') continue;
+    const { path, version, fingerprint, englishOnly } = stored;
+    const engine = ENGINES.find((name) => name === stored.engine);
+    if (!engine) continue;
     if (typeof path !== 'string' || typeof version !== 'string' || typeof fingerprint !== 'string') continue;
     if ((await Promise.all(intact)).includes(false)) continue;
     return { engine, path: resolve(home, path), version, fingerprint, englishOnly: englishOnly === true };

@@ -38,7 +38,7 @@ export async function parseModelName(name: string): Promise<HubName | DiskName> 
   const [, repo, file, revision] = HUB_NAME.exec(rest) ?? [];
   if (repo && (file || !/\.gguf$/i.test(repo))) {
     const same = DEFAULT_MODELS.find((model) => model.repo === repo && (revision ?? model.commit) === model.commit);
-    return same && !file ? hubNameOf(same) : { kind: 'hub', repo, revision: revision ?? 'main', file };
+    return same && !same.isPart && !file ? hubNameOf(same) : { kind: 'hub', repo, revision: revision ?? 'main', file };
   }
   if (isAbsolute(rest) || /^[.~]|\.gguf$/i.test(rest)) {
     throw new ConfigError(`There is no model file or folder at ${path}: check the path.`);
@@ -52,5 +52,7 @@ function hubNameOf(pinned: DefaultModel): HubName {
 
 /** Whether any of a model's names puts it in a family that was trained on English. */
 export function isEnglishOnly(...names: readonly unknown[]): boolean {
-  return names.some((name) => typeof name === 'string' && /smol[-_ ]?lm[-_ ]?2|flan[-_ ]?t5/i.test(name));
+  return names.some(
+    (name) => typeof name === 'string' && /smol[-_ ]?lm[-_ ]?2|flan[-_ ]?t5|all-MiniLM|DeBERTa/i.test(name),
+  );
 }

@@ -1,6 +1,6 @@
 import { ConfigError } from '../../../core/errors.js';
 import { SAFETENSORS_INDEX, shardsOf } from '../safetensors.js';
-import { engineFor, type Importer, importerFor, sideFiles, unsupported } from './architecture.js';
+import { type EngineName, engineFor, type Importer, importerFor, sideFiles, unsupported } from './architecture.js';
 import type { HubClient } from './client.js';
 import { fetchText, sizeOf } from './download.js';
 import { chooseGguf, ggufChoices, listed, partsOf } from './gguf-files.js';
@@ -15,7 +15,7 @@ export interface FetchPlan extends Snapshot {
 /** Decides what to download from a repository, reading only its small files. */
 export async function planFetch(
   client: HubClient,
-  snapshot: Snapshot,
+  snapshot: Snapshot & { readonly engine?: EngineName },
   ggufFile: string | undefined,
   env: NodeJS.ProcessEnv,
 ): Promise<FetchPlan> {
@@ -34,7 +34,7 @@ export async function planFetch(
   // A ready GGUF is the smaller download, and works for every architecture but T5.
   const hasWeights = paths.includes('model.safetensors') || paths.includes(SAFETENSORS_INDEX);
   const config = hasWeights && !ggufFile ? parseJsonFile(await textOf('config.json'), `config.json of ${repo}`) : {};
-  const engine = engineFor(config);
+  const engine = snapshot.engine ?? engineFor(config);
   if (choices.length > 0 && engine !== 't5') {
     return { repo, commit, files: partsOf(ggufFile ?? chooseGguf(choices, repo)).map(fileAt) };
   }

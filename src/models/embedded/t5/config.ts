@@ -1,8 +1,5 @@
 import { ConfigError, requireWholeNumber } from '../../../core/errors.js';
 
-/** The files of an imported T5 model. */
-export const T5_FILES = { graph: 'model.onnx', weights: 'weights.bin', tokenizer: 'tokenizer.json' } as const;
-
 export interface T5Config {
   readonly vocabulary: number;
   readonly width: number;

@@ -1,12 +1,8 @@
-import type { Safetensors } from '../safetensors.js';
+import type { Parts } from '../onnx/folder.js';
+import type { OnnxGraph } from '../onnx/graph.js';
 import type { T5Config } from './config.js';
-import type { OnnxGraph } from './onnx.js';
-import type { Weights } from './weights.js';
 
-export interface T5Parts {
-  readonly graph: OnnxGraph;
-  readonly weights: Weights;
-  readonly source: Safetensors;
+export interface T5Parts extends Parts {
   readonly config: T5Config;
 }
 

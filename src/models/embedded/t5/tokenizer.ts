@@ -2,7 +2,7 @@ import { Tokenizer } from '@huggingface/tokenizers';
 import { z } from 'zod';
 import { ConfigError, messageOf } from '../../../core/errors.js';
 import { readJsonFile } from '../hub/json-file.js';
-import { spellable } from './spellable.js';
+import { spellable } from '../onnx/spellable.js';
 
 const END = '</s>';
 const CONTROL = /^<(pad|\/s|unk|extra_id_\d+)>$/;

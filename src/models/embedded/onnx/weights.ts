@@ -1,8 +1,8 @@
 import type { FileHandle } from 'node:fs/promises';
 import { abortError } from '../../../core/deadline.js';
 import type { Safetensors } from '../safetensors.js';
-import { T5_FILES } from './config.js';
-import type { ExternalData, OnnxGraph } from './onnx.js';
+import type { ExternalData, OnnxGraph } from './graph.js';
+import { ONNX_FILES } from './session.js';
 
 /** Weights that share one scale when stored in 8 bits. */
 const BLOCK = 32;
@@ -21,6 +21,8 @@ export interface Weights {
   tensor(name: string, shape: readonly number[], dims?: readonly number[]): string;
   /** The rows of `input` through the matrix `name`. */
   linear(input: string, name: string, outputs: number, inputs: number): string;
+  /** The same for a matrix that serves several inputs. */
+  matrix(name: string, outputs: number, inputs: number): (input: string) => string;
   write(file: FileHandle): Promise<void>;
 }
 
@@ -37,7 +39,7 @@ export function planWeights(graph: OnnxGraph, source: Safetensors, options: Weig
   const reserve = (length: number): ExternalData => {
     const offset = Math.ceil(end / ALIGNMENT) * ALIGNMENT;
     end = offset + length;
-    return { location: T5_FILES.weights, offset, length };
+    return { location: ONNX_FILES.weights, offset, length };
   };
   const tensor: Weights['tensor'] = (name, shape, dims = shape) => {
     const { rows, columns } = source.info(name, shape);
@@ -45,27 +47,24 @@ export function planWeights(graph: OnnxGraph, source: Safetensors, options: Weig
     copies.push({ name, values });
     return graph.external('float32', dims, values);
   };
+  const matrix: Weights['matrix'] = (name, outputs, inputs) => {
+    if (options.bits === 32 || inputs % BLOCK !== 0) {
+      const values = tensor(name, [outputs, inputs]);
+      return (input) => graph.op('Gemm', [input, values], { transB: 1 });
+    }
+    source.info(name, [outputs, inputs]);
+    const blocks = inputs / BLOCK;
+    const copy = { name, values: reserve(outputs * inputs), scales: reserve(outputs * blocks * 4) };
+    copies.push(copy);
+    const values = graph.external('uint8', [outputs, blocks, BLOCK], copy.values);
+    const scales = graph.external('float32', [outputs, blocks], copy.scales);
+    const attributes = { K: inputs, N: outputs, bits: 8, block_size: BLOCK, accuracy_level: 4 };
+    return (input) => graph.op('com.microsoft:MatMulNBits', [input, values, scales], attributes);
+  };
   return {
     tensor,
-    linear(input, name, outputs, inputs) {
-      if (options.bits === 32 || inputs % BLOCK !== 0) {
-        return graph.op('Gemm', [input, tensor(name, [outputs, inputs])], { transB: 1 });
-      }
-      source.info(name, [outputs, inputs]);
-      const blocks = inputs / BLOCK;
-      const copy = { name, values: reserve(outputs * inputs), scales: reserve(outputs * blocks * 4) };
-      copies.push(copy);
-      const values = graph.external('uint8', [outputs, blocks, BLOCK], copy.values);
-      const scales = graph.external('float32', [outputs, blocks], copy.scales);
-      const attributes = {
-        K: inputs,
-        N: outputs,
-        bits: 8,
-        block_size: BLOCK,
-        accuracy_level: 4,
-      };
-      return graph.op('com.microsoft:MatMulNBits', [input, values, scales], attributes);
-    },
+    matrix,
+    linear: (input, name, outputs, inputs) => matrix(name, outputs, inputs)(input),
     async write(file) {
       for (const { name, values, scales } of copies) {
         let valuesAt = values.offset;
