@@ -42,7 +42,7 @@ describe('loading an embedded model', () => {
 
   it('says how to install a missing engine, in one line', async () => {
     const folder = project({ 'package.json': '{ "type": "module" }' });
-    for (const path of ['root.js', 'core', 'local/engine']) {
+    for (const path of ['root.js', 'core', 'models/embedded/engine']) {
       cpSync(new URL(`../../dist/${path}`, import.meta.url), join(folder, path), { recursive: true });
     }
     const { stdout } = await startApplication(

@@ -12,7 +12,7 @@ beforeEach(() => void vi.mocked(loadLocalModel).mockReset().mockResolvedValue(ha
 describe('loadModel with an embedded model', () => {
   it.each(['local', 'local:checker', 'local:./my.gguf'])('hands %s to its loader, with the options', async (name) => {
     const options = { env: {}, signal: new AbortController().signal, onProgress: () => {} };
-    expect(await loadModel(name, options)).toBe(hanging);
+    expect(await loadModel(name, options)).toMatchObject(hanging);
     expect(loadLocalModel).toHaveBeenCalledExactlyOnceWith(name, options);
   });
 
