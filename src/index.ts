@@ -22,6 +22,8 @@ export { type LimitOptions, maxCalls, maxTotal } from './judges/actions/limits.j
 export { type ModelJudgeOptions, modelJudge } from './judges/criteria/model-judge.js';
 export { type PanelOptions, panel } from './judges/criteria/panel.js';
 export { type PromptJudgeOptions, promptJudge } from './judges/criteria/prompt-judge.js';
+export { type MatchesExpectedOptions, matchesExpected } from './judges/expected/matches-expected.js';
+export { type ToolsMatchExpectedOptions, toolsMatchExpected } from './judges/expected/tools-match-expected.js';
 export type { NarrowJudgeOptions } from './judges/grounding/options.js';
 export { type CascadeOptions, cascade, type Tier } from './judges/jury/cascade.js';
 export { type JuryOptions, jury } from './judges/jury/jury.js';

@@ -93,13 +93,7 @@ export async function loadRowJudges(
     throw thrown;
   }
   const policy = policies.get('policy');
-  if (
-    policy &&
-    policy.outline.generator === undefined &&
-    generators.length === 0 &&
-    !ignoreCertificate &&
-    !flags.quiet
-  ) {
+  if (policy?.outline.bot && generators.length === 0 && !ignoreCertificate && !flags.quiet) {
     say(
       `The rows have outputs, so ${policy.generator} is not asked. If they are the right answers, pass --column expected=NAME.`,
     );

@@ -51,6 +51,10 @@ async function check(policy: Policy): Promise<{ models: string[]; warnings: stri
       warnings.add(messageOf(thrown));
     }
   }
+  await policy.outline.bot?.load().catch((thrown) => {
+    if (!messageOf(thrown).includes('needs the environment variable')) throw thrown;
+    warnings.add(messageOf(thrown));
+  });
   if (judges.every((name) => ready.has(name))) await policy.judge();
   else if (settings.certificate)
     warnings.add('Whether the certificate fits the judges shows only once their models are loaded.');

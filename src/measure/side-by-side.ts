@@ -7,13 +7,13 @@ import { pairedTest } from './statistics/paired.js';
 import { type Summary, summarize } from './summary.js';
 
 /** One result's figures. All but `cost`, which is the whole run's, are over the rows that both have. */
-export interface Side extends Pick<Summary, 'counts' | 'passRate' | 'usage' | 'latency'> {
+export interface Side extends Pick<Summary, 'counts' | 'passRate' | 'balancedAccuracy' | 'usage' | 'latency'> {
   readonly name: string;
   readonly generator?: string;
   readonly cost?: number;
 }
 
-export type SideOfRow = Pick<RowResult, 'output' | 'status' | 'score' | 'reasoning' | 'usage' | 'durationMs'>;
+export type SideOfRow = Pick<RowResult, 'output' | 'label' | 'status' | 'score' | 'reasoning' | 'usage' | 'durationMs'>;
 
 export interface RowPair {
   readonly id: string;
@@ -52,8 +52,8 @@ export function sideBySide(
 ): SideBySide {
   const pairs = pairsOf(a, b);
   const sideOf = ({ name, generator, cost }: NamedResult, at: 0 | 1): Side => {
-    const { counts, passRate, usage, latency } = summarize(pairs.map((pair) => pair[at]));
-    return { name, generator, counts, passRate, usage, cost, latency };
+    const { counts, passRate, balancedAccuracy, usage, latency } = summarize(pairs.map((pair) => pair[at]));
+    return { name, generator, counts, passRate, balancedAccuracy, usage, cost, latency };
   };
   const rows = pairs.map(([first, second], at) => ({
     id: second.id,
@@ -74,8 +74,8 @@ export function sideBySide(
 }
 
 function sideOfRow(result: RowResult): SideOfRow {
-  const { status, score, reasoning, usage, durationMs } = result;
-  return { output: answerOf(result), status, score, reasoning, usage, durationMs };
+  const { label, status, score, reasoning, usage, durationMs } = result;
+  return { output: answerOf(result), label, status, score, reasoning, usage, durationMs };
 }
 
 function tally(asked: readonly (Preference & { readonly group?: string })[]): SideBySide['preferences'] {

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { ConfigError } from '../core/errors.js';
-import type { GenerationRequest, Generator } from '../loop/generator.js';
+import { askingModel, type GenerationRequest, type Generator } from '../loop/generator.js';
 import { endpointGenerator, placeholdersIn } from './bot-endpoint.js';
 import { located } from './entries.js';
 import { text } from './fields.js';
@@ -39,15 +39,19 @@ export interface Bot {
 /** Checks a `generator` that is a mapping. Nothing is imported, and no variable is read, until the bot is loaded. */
 export async function readBot(given: object, source: Source, file: Resources['file']): Promise<Bot> {
   const place = { source, path: ['generator'], subject: 'the generator' };
-  const loading = (load: () => Promise<Generator> | Generator) => async (): Promise<Generator> => {
+  const loading = (id: string, load: () => Promise<Generator> | Generator) => async (): Promise<Generator> => {
     const generate = await located(source, place.path, load);
-    return (request) => generate(withQuestion(request));
+    return askingModel(id, (request) => generate(withQuestion(request)));
   };
   if ('module' in given && 'url' in given)
     throw source.error(place.path, 'The generator has a module and a url: keep one.');
   if ('module' in given) {
     const { module } = readFields(MODULE_FIELDS, given, place);
-    return { name: module, revises: true, load: loading(() => importFunction<Generator>(module, { file })) };
+    return {
+      name: module,
+      revises: true,
+      load: loading(`module:${module}`, () => importFunction<Generator>(module, { file })),
+    };
   }
   readFields({ ...ENDPOINT_FIELDS, module: text.optional() }, given, place);
   const settings = given as EndpointSettings;
@@ -60,7 +64,7 @@ export async function readBot(given: object, source: Source, file: Resources['fi
   return {
     name,
     revises: settings.body === undefined || used.has('feedback'),
-    load: loading(() => endpointGenerator(settings, process.env)),
+    load: loading(`url:${name}`, () => endpointGenerator(settings, process.env)),
   };
 }
 

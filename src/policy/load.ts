@@ -10,7 +10,7 @@ import type { ModelCall } from '../models/call-listener.js';
 import { isEmbedded, type LoadModelOptions, loadModel } from '../models/load-model.js';
 import { buildGuard, checkActionKeys } from './actions.js';
 import { type Assembled, assemble } from './assemble.js';
-import { readBot } from './bot.js';
+import { type Bot, readBot } from './bot.js';
 import { callOptions } from './call-options.js';
 import { readCertificate, underCertificate } from './certificate.js';
 import { located, type Scope } from './entries.js';
@@ -70,6 +70,8 @@ interface Outline {
   readonly settings: PolicySettings;
   /** The model that writes, if a model does. */
   readonly generator?: string;
+  /** The bot that writes, if one does. */
+  readonly bot?: Bot;
   /** The models that judge. */
   readonly judges: readonly string[];
   optionsFor(model: string): LoadModelOptions;
@@ -204,6 +206,7 @@ async function policyFrom(path: string | undefined, options: PolicyOptions, buil
     outline: {
       settings,
       generator: bot ? undefined : generator,
+      bot,
       judges: rehearsal.names(),
       optionsFor,
       files: paths,

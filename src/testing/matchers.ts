@@ -90,8 +90,8 @@ function contextOf(output: unknown, given: MatcherContext = {}, fields: readonly
   const { evidence, messages, input, ...rest } = given;
   const request = messages == null ? {} : toRequest(messages);
   return {
-    ...rest,
     ...request,
+    ...rest,
     input: input ?? request.input,
     evidence: evidence == null ? undefined : toEvidence(evidence),
     output,

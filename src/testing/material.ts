@@ -1,6 +1,8 @@
-import type { Context, Evidence, Message } from '../core/context.js';
+import type { Context, Evidence } from '../core/context.js';
 import { ConfigError } from '../core/errors.js';
 import { isRecord } from '../core/record.js';
+import { isPlain } from '../text/conversation/context.js';
+import { plainCall, readConversation } from '../text/conversation/read.js';
 
 type Document =
   | Evidence
@@ -14,13 +16,10 @@ export type Source =
   | { readonly document: Document }
   | { readonly rerankedDocuments: readonly Document[] };
 
-/** A turn of a conversation: `{ role, content }`, or a message of the AI SDK or LangChain.js. */
+/** A turn of a conversation: `{ role, content }`, or a message of OpenAI, Anthropic, the AI SDK or LangChain.js. */
 export type Turn =
   | { readonly role: string; readonly content?: unknown; readonly parts?: unknown }
   | { readonly type: string; readonly content: unknown };
-
-const ROLES: Readonly<Record<string, string>> = { human: 'user', ai: 'assistant' };
-const UNSPOKEN_PARTS = ['step-start', 'reasoning'];
 
 /** Sources as evidence. One that has no text is refused, since leaving it out would change the verdict. */
 export function toEvidence(sources: unknown): Evidence[] {
@@ -42,27 +41,22 @@ export function toEvidence(sources: unknown): Evidence[] {
   throw new ConfigError('A source has no text: give a string, or a document with text, pageContent or content.');
 }
 
-/** A question as `input`; a conversation as `messages`, with the user's last turn as `input`. */
-export function toRequest(request: unknown): Pick<Context, 'input' | 'messages'> {
+/** A question as `input`; a conversation as `messages` and `toolCalls`, with the user's last turn as `input`. */
+export function toRequest(request: unknown): Pick<Context, 'input' | 'messages' | 'toolCalls'> {
   if (typeof request === 'string') return { input: request };
   if (!Array.isArray(request)) throw new ConfigError('given() takes a question, or a list of { role, content }.');
-  const messages = Array.from(request, toMessage);
-  return { messages, input: messages.findLast(({ role }) => role === 'user')?.content };
-}
-
-function toMessage(turn: unknown, index: number): Message {
-  const { role, type, content, parts } = isRecord(turn) ? turn : ({} as Record<string, unknown>);
-  const speaker = role ?? type;
-  const said = parts ?? content;
-  const what = `Turn ${index + 1} of the conversation`;
-  if (typeof speaker !== 'string' || (typeof said !== 'string' && !Array.isArray(said))) {
-    throw new ConfigError(`${what} must be { role, content }.`);
+  const { turns, calls, omitted } = readConversation(request);
+  if (omitted[0]) {
+    throw new ConfigError(
+      `Turn ${omitted[0].index + 1} of the conversation has a part that is not text: leave it out.`,
+    );
   }
-  const texts = [said].flat().flatMap((part: unknown) => {
-    if (typeof part === 'string') return part;
-    if (isRecord(part) && UNSPOKEN_PARTS.includes(part.type as string)) return [];
-    if (isRecord(part) && typeof part.text === 'string') return part.text;
-    throw new ConfigError(`${what} has a part that is not text: leave it out, and give tool calls on their own.`);
-  });
-  return { role: Object.hasOwn(ROLES, speaker) ? (ROLES[speaker] as string) : speaker, content: texts.join('\n') };
+  const messages = isPlain(request)
+    ? request.map(({ role, content }) => ({
+        role: role === 'human' ? 'user' : role === 'ai' ? 'assistant' : role,
+        content,
+      }))
+    : turns.map(({ role, content }) => ({ role, content }));
+  const input = messages.findLast(({ role }) => role === 'user')?.content;
+  return { messages, input, ...(calls.length > 0 && { toolCalls: calls.map(plainCall) }) };
 }

@@ -51,3 +51,19 @@ test('compare sets two results side by side, and asks a judge only where the ans
   expect(readFileSync(join(cwd, 'c.html'), 'utf8')).toMatch(/&#60;i&#62;\$9.*B is better/s);
   expect([bare.status, bare.stderr]).toEqual([2, expect.stringContaining('no answers')]);
 });
+
+test('a result names its generator, and says what the run cost', async () => {
+  const prices = { 'openai:writer': { inputPerMillion: 1_000_000, outputPerMillion: 0 } };
+  const cwd = scratchFolder({
+    'veridict.json': JSON.stringify({
+      generator: 'openai:writer',
+      mandatory: [{ type: 'non-empty' }],
+      prices,
+      onCall: 'hear.mjs',
+    }),
+    'hear.mjs': 'export default () => {};',
+    'a.csv': 'question\nPostage?\nOpen?',
+  });
+  const { stdout } = await runCli(['eval', 'a.csv', '--json'], { cwd, env: (await mockProvider(['Yes.'])).env });
+  expect(JSON.parse(stdout)).toMatchObject({ generator: 'openai:writer', usage: { inputTokens: 20 }, cost: 20 });
+});

@@ -36,6 +36,7 @@ export const EXEMPTIONS: readonly Exemption[] = [
     because: 'It needs an agent. test/bridges/example.test.ts has one.',
   },
   { from: 'running', block: /postgres:\/\//, because: "It names the reader's own database." },
+  { from: 'running', command: /^veridict label /, because: 'It waits for a person. test/cli/label.test.ts has one.' },
   { from: 'output', block: /\bload(Local)?Model\(/, because: 'A real model decides it.' },
   { from: 'policy', block: /"hooks":|scrape_configs:/, because: "It is another program's configuration." },
   { from: 'policy', block: /^\{ "error":/, because: 'It is a reply.' },

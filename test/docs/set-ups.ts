@@ -67,6 +67,11 @@ export const SET_UPS: Readonly<Record<string, SetUp>> = {
     },
   },
   'docs/service.md': { files: { 'billing.yaml': POLICY, 'policies/v2.yaml': POLICY } },
+  'docs/test-your-bot.md': {
+    files: { 'cases.csv': 'question,expected\nHow long do returns take?,14 days\nWhat does postage cost?,$6' },
+    env: { BOT_KEY: 'unused' },
+  },
+  'docs/without-labels.md': { files: ANSWERS },
   'docs/testing.md': {
     jestGlobals: `/** @import {} from 'veridict/jest' */
       const { expect, test } = require('@jest/globals');

@@ -1,7 +1,5 @@
 import { expect, test } from 'vitest';
-import { selfEvaluating } from '../../src/index.js';
-import { matchesExpected } from '../../src/judges/expected/matches-expected.js';
-import { toolsMatchExpected } from '../../src/judges/expected/tools-match-expected.js';
+import { matchesExpected, selfEvaluating, toolsMatchExpected } from '../../src/index.js';
 import { scriptedModel } from '../../src/testing/index.js';
 
 test.each([

@@ -34,6 +34,17 @@ async function open(context, rows, options = {}, pageOptions = {}) {
 }
 
 describe('the report in a browser', { timeout: 90_000 }, () => {
+  it('gives both error rates at the threshold that the slider is on', async (context) => {
+    const gates = [{ gate: '--max-false-accept', limit: 0.05, passed: false, message: '0.1 against a limit of 0.05' }];
+    const { page, problems, texts } = await open(context, LABELLED, { threshold: 0.5, gates });
+    const shown = async () => (await texts('#thresholds output')).map((text) => text.split(';')[0]);
+    expect(await shown()).toEqual(['0.7', '10% (4 of 40', '25% (20 of 80']);
+    await page.locator('#slider').press('ArrowLeft');
+    expect(await shown()).toEqual(['0.4', '10% (4 of 40', '6.3% (5 of 80']);
+    expect(await texts('#thresholds tr:has-text("within 5%")')).toEqual([expect.stringMatching(/^0.72 5% /)]);
+    expect(problems).toEqual([]);
+  });
+
   it('shows the rates, the matrix and the curves, with the threshold on both', async (context) => {
     const { page, problems, requests, texts } = await open(context, LABELLED, { threshold: 0.5 });
     expect((await texts('.tile')).slice(0, 2)).toEqual([

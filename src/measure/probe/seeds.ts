@@ -67,7 +67,7 @@ const FIGURE = /(?<![\p{L}\d.,/#_-])\d+(?:,\d{3})*(?:\.\d+)?(?![\d/_]|st|nd|rd|t
 const NEGATION = /\b(?:(can)not|(ca|wo|sha)n['’]t|(\w+)n['’]t|(?:not|never) (?!only|just|hesitate))/i;
 const AUXILIARY = /\b(?:is|are|was|were|can|will|should|must|does|did|(?:has|have)(?= been))(?= \w)/;
 const CONDITION =
-  /,? ?\b(?:only )?(?:if|unless|provided that|as long as|except|within)\b(?:[^,.;:!?\n]|[.,](?=\d))+,? ?/i;
+  /,? ?\b(?<!\b(?:even|as|see|check|know|ask) )(?:only )?(?:if|unless|provided that|as long as|except|within)\b(?:[^,.;:!?\n]|[.,](?=\d))+,? ?/i;
 
 /** Edits that make an answer wrong. They are made by form, so a few leave it true: read what slipped through. */
 export const FAULTS: Readonly<Record<string, Change>> = {

@@ -32,6 +32,7 @@ export function figuresOf({ a, b }: SideBySide): string[][] {
   const lines: [string, (side: Side) => string | undefined][] = [
     ['Generator', ({ generator }) => generator],
     ['Passed', ({ passRate }) => rateInWords(passRate)],
+    ['Balanced accuracy', ({ balancedAccuracy }) => balancedAccuracy?.toFixed(3)],
     ['Errors', ({ counts }) => counted(counts.ERROR)],
     ['Tokens', ({ usage }) => tokensOf(usage)],
     ['Cost of the run', ({ cost }) => cost?.toPrecision(3)],
@@ -75,9 +76,9 @@ ${mostDifferent(rows).slice(0, MOST_ROWS).map(rowCard)}`;
 function rowCard(row: RowPair): Markup {
   const { id, input, expected, preference } = row;
   const text = (given: string): Markup => html`<p class="text" dir="auto">${shorten(given, LONGEST_TEXT)}</p>`;
-  const side = (name: 'a' | 'b', { output, status, reasoning, usage, durationMs }: SideOfRow): Markup =>
+  const side = (name: 'a' | 'b', { output, label, status, reasoning, usage, durationMs }: SideOfRow): Markup =>
     html`<div class="${preference?.preferred === name && 'preferred'}"><p><b>${name.toUpperCase()}</b> ${pill(status)}
-<span class="note">${tokensOf(usage)} tokens, ${formatDuration(durationMs)}</span></p>
+<span class="note">${label && `labelled ${label}, `}${tokensOf(usage)} tokens, ${formatDuration(durationMs)}</span></p>
 ${output !== undefined && text(output)}<p class="note">${reasoning}</p></div>`;
   const verdict =
     preference && { a: 'A is better', b: 'B is better', tie: 'A tie', error: 'No verdict' }[preference.preferred];

@@ -20,7 +20,7 @@ export interface LogOptions {
 const CALL_KEYS = ['tool_calls', 'tool_call_id', 'function_call', 'tools_called', 'toolInvocations', 'parts'];
 
 /** Messages of text alone are a context's own form, and reach judges and generators as they were given. */
-function isPlain(messages: unknown): messages is readonly Message[] {
+export function isPlain(messages: unknown): messages is readonly Message[] {
   const isTurn = (message: unknown): boolean =>
     isRecord(message) &&
     typeof message.role === 'string' &&
