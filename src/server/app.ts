@@ -4,7 +4,7 @@ import { refuseForeign } from './access.js';
 import { metricsEndpoint } from './observe/metrics-route.js';
 import { observeRequests } from './observe/requests.js';
 import type { OpenService } from './open.js';
-import { PROXY_ENDPOINTS, proxyRoutes } from './proxy/routes.js';
+import { proxyEndpoints, proxyRoutes } from './proxy/routes.js';
 import { refusalOf } from './refusal.js';
 import { ACTION_ENDPOINTS } from './routes/actions.js';
 import { HISTORY_ENDPOINTS } from './routes/history.js';
@@ -29,6 +29,7 @@ const ENDPOINTS = [
 /** All routes. Nothing here asks for a key: each route that needs one calls `service.access.admit`. */
 export function createApp(service: OpenService): Hono {
   const endpoints = [...ENDPOINTS, metricsEndpoint(service.observer)];
+  const proxy = proxyEndpoints();
   const app = new Hono();
   app.use(observeRequests(service.observer));
   app.use((context, next) => {
@@ -38,14 +39,12 @@ export function createApp(service: OpenService): Hono {
   });
   if (!service.access.hasKeys) app.use(refuseForeign);
   for (const { mount } of [...endpoints, ...PAGE_ENDPOINTS]) mount(app, service);
-  app.route('/', proxyRoutes(service));
+  app.route('/', proxyRoutes(service, proxy));
   app.route('/', webRoutes());
 
   let document: Promise<object> | undefined;
   app.get('/openapi.json', async (context) => {
-    document ??= import('./openapi.js').then(({ openApiDocument }) =>
-      openApiDocument([...endpoints, ...PROXY_ENDPOINTS]),
-    );
+    document ??= import('./openapi.js').then(({ openApiDocument }) => openApiDocument([...endpoints, ...proxy]));
     return context.json(await document);
   });
 

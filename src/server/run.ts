@@ -32,17 +32,13 @@ export interface RunOrder {
   readonly onText?: (text: string) => void;
   /** In place of the policy's own options, such as another `generate`, or `maxAttempts: 1`. */
   readonly loop?: Partial<LoopOptions<unknown>>;
-  /** The versions that answered for such a generator. It is read when the loop has ended. */
-  readonly models?: Iterable<string>;
 }
 
-export interface Ran<Run = StoredRun> {
-  readonly run: Run;
+export interface Ran {
+  readonly run: StoredRun;
   /** Unmasked, with its drafts. Only its `toJSON()` is fit for the caller. */
   readonly outcome: Outcome<unknown>;
 }
-
-type OutcomeTest = (outcome: Outcome<unknown>) => boolean;
 
 export interface Answered {
   readonly run: StoredRun;
@@ -57,21 +53,13 @@ const SLOWEST_LOOK_MS = 1000;
 
 /**
  * Takes a run through the service: its turn in the line, the loop, the random draw and the store. It resolves only
- * once the run is stored. Whatever it rejects with, `refusalOf` knows the answer. An outcome that `isRun` disowns is
- * neither stored nor counted.
+ * once the run is stored. Whatever it rejects with, `refusalOf` knows the answer.
  */
-export function runChecked(service: Service, order: RunOrder): Promise<Ran>;
-export function runChecked(service: Service, order: RunOrder, isRun: OutcomeTest): Promise<Ran<StoredRun | undefined>>;
-export function runChecked(
-  service: Service,
-  order: RunOrder,
-  isRun?: OutcomeTest,
-): Promise<Ran<StoredRun | undefined>> {
+export function runChecked(service: Service, order: RunOrder): Promise<Ran> {
   return inTurn(service, order.policy, order.signal, async () => {
     await service.store.writable();
     const completion = await runLoop(order);
     const { outcome } = completion;
-    if (isRun?.(outcome) === false) return { run: undefined, outcome };
     const run = await service.store.save(newRun(order), completion);
     service.observer.ran(run);
     return { run, outcome };
@@ -151,7 +139,7 @@ export async function runLoop(order: Omit<RunOrder, 'owner' | 'kind'>, id?: stri
   return {
     outcome,
     preferred,
-    models: [...trail.models, ...(order.models ?? [])],
+    models: [...trail.models],
     request: trail.evidence.length > 0 ? withEvidence(request, trail.evidence) : submitted && request,
     fingerprint: policy.judge.fingerprint,
     version: submitted ? submittedVersion(policy.version, order.generator) : policy.version,

@@ -18,6 +18,8 @@ export interface DashboardQuery extends PolicyScope {
 
 export interface Figures {
   readonly runs: number;
+  /** The runs in which the proxy handed over tool calls. They are in none of the `outcomes`. */
+  readonly toolTurns: number;
   /** As the judges decided, before any review. */
   readonly outcomes: Readonly<Record<OutcomeStatus, number>>;
   /** Accepted runs whose first draft passed. */
@@ -81,11 +83,12 @@ export function topFailures(counts: Counts): Dashboard['failures'] {
 }
 
 export function figuresOf(counts: Counts): Figures {
-  const { ACCEPTED = 0, REJECTED = 0, HUMAN_REVIEW = 0, FAILED = 0 } = counts;
+  const { ACCEPTED = 0, REJECTED = 0, HUMAN_REVIEW = 0, FAILED = 0, TOOL_CALLS = 0 } = counts;
   const { firstAttemptPasses = 0, rescues = 0, attempts = 0, inputTokens = 0, outputTokens = 0 } = counts;
   const { approved = 0, edited = 0, rejected = 0 } = counts;
   return {
-    runs: ACCEPTED + REJECTED + HUMAN_REVIEW + FAILED,
+    runs: ACCEPTED + REJECTED + HUMAN_REVIEW + FAILED + TOOL_CALLS,
+    toolTurns: TOOL_CALLS,
     outcomes: { ACCEPTED, REJECTED, HUMAN_REVIEW, FAILED },
     firstAttemptPasses,
     rescues,

@@ -7,9 +7,18 @@ import type { Outcome, OutcomeStatus, PublicOutcome, Reason } from '../loop/outc
 import type { NewAction } from './actions.js';
 import type { Review } from './review.js';
 
-export const RUN_STATUSES = ['QUEUED', 'RUNNING', 'ACCEPTED', 'REJECTED', 'HUMAN_REVIEW', 'FAILED'] as const;
+export const RUN_STATUSES = [
+  'QUEUED',
+  'RUNNING',
+  'ACCEPTED',
+  'REJECTED',
+  'HUMAN_REVIEW',
+  'FAILED',
+  'TOOL_CALLS',
+] as const;
 
-export type RunStatus = OutcomeStatus | 'QUEUED' | 'RUNNING';
+/** `TOOL_CALLS` is a turn of calls that the proxy handed over. It has no answer, and so is not `ACCEPTED`. */
+export type RunStatus = (typeof RUN_STATUSES)[number];
 
 /** How the run was asked for. A `shadow` run's draft was served whatever its verdict, so it is never held. */
 export type RunKind = 'run' | 'support' | 'proxy' | 'shadow' | 'submitted' | 'action';

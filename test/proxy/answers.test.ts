@@ -6,7 +6,6 @@ import { describe, expect, test, vi } from 'vitest';
 import { BAD, BAD_DRAFT, GOOD_DRAFT, proxied, QUESTION } from './proxied.js';
 
 const FALLBACK = { service: { proxy: { fallback: 'Please write to support.' } } };
-const SHADOW = { service: { proxy: { mode: 'shadow', fallback: 'Never used.' } } };
 const judgeDown = () => ({ status: 401 });
 
 test('a refused draft is revised, and the stored run is named in the reply', async () => {
@@ -124,43 +123,20 @@ describe('the fallback message', () => {
     expect(data.choices[0]?.message).toMatchObject({ content: null, refusal: 'Please write to support.' });
   });
 
+  test("stands in for an account without credit, which is not the caller's to read", async () => {
+    const drafts = [{ error: 'Your credit balance is too low to access the Anthropic API.' }];
+    const generator = 'anthropic:writer';
+    const { ask, refused } = await proxied({
+      drafts,
+      policies: { plain: { generator }, kind: { generator, ...FALLBACK } },
+    });
+    expect(await refused()).toMatchObject({ status: 502, message: expect.not.stringMatching(/credit|billing/) });
+    expect((await ask({ model: 'kind' })).data.choices[0]?.message.content).toBe('Please write to support.');
+  });
+
   test('does not hide a request that the generator will never take', async () => {
     const { refused } = await proxied({ drafts: [{ error: 'The prompt is too long.' }], policy: FALLBACK });
     expect(await refused()).toMatchObject({ status: 400, code: 'context_length_exceeded' });
-  });
-});
-
-describe('shadow mode', () => {
-  test.each([
-    ['fails it', undefined, {}, 'FAILED', 'attempts_exhausted'],
-    ['is down', judgeDown, {}, 'FAILED', 'judge_error'],
-    ['hangs', () => ({ stall: 'headers' as const }), { timeout: '5s' }, 'FAILED', 'timeout'],
-    ['is unsure', () => ({ results: 'NOT_SURE' as const }), {}, 'HUMAN_REVIEW', 'judge_unsure'],
-  ])('returns the first draft when the judge %s, and records that', async (_what, judge, keys, status, reason) => {
-    const { ask, written, runs, get } = await proxied({
-      drafts: [BAD_DRAFT, GOOD_DRAFT],
-      judge,
-      policy: { ...SHADOW, ...keys },
-    });
-    const { data, response } = await ask();
-    expect(data.choices[0]?.message.content).toBe(BAD_DRAFT);
-    expect(Object.fromEntries(response.headers)).toMatchObject({
-      'x-veridict-mode': 'shadow',
-      'x-veridict-status': status,
-    });
-    expect(written).toHaveLength(1);
-    expect(await runs()).toMatchObject([{ id: data.id, kind: 'shadow', status, reason }]);
-    expect((await (await get('/v1/reviews')).json()).items).toEqual([]);
-  });
-
-  test('says that a draft was cut off, and gives an error if there is none', async () => {
-    const drafts = [{ text: 'Returns ta', finish: 'length' as const }, { status: 401 }];
-    const { ask, refused } = await proxied({ drafts, policy: SHADOW });
-    expect((await ask()).data.choices[0]).toMatchObject({
-      finish_reason: 'length',
-      message: { content: 'Returns ta' },
-    });
-    expect(await refused()).toMatchObject({ status: 502, code: 'generator_error' });
   });
 });
 

@@ -2,7 +2,7 @@ import OpenAI, { type APIError } from 'openai';
 import { onTestFinished, vi } from 'vitest';
 import { loadPolicy, type Policy } from '../../src/policy/index.js';
 import { serve } from '../../src/server/index.js';
-import { type MockReply, type MockRequest, mockProvider } from '../support/mock-provider.js';
+import { type MockReply, type MockRequest, type MockScript, mockProvider } from '../support/mock-provider.js';
 import { projectFolder } from '../support/project-folder.js';
 
 /** A draft with this word fails the judge, who quotes the draft. */
@@ -22,7 +22,7 @@ const POLICY = { generator: 'openai:writer', judge: 'openai:judge', mandatory: [
 
 export interface Setup {
   /** The generator's replies, of which the last repeats. */
-  readonly drafts?: readonly MockReply[];
+  readonly drafts?: MockScript;
   readonly judge?: (request: MockRequest) => MockReply;
   /** Keys to add to each policy, by its name. */
   readonly policies?: Record<string, object>;
@@ -40,9 +40,9 @@ export async function proxied({ drafts = [GOOD_DRAFT], judge = strictJudge, env 
   const written: MockRequest[] = [];
   const judged: MockRequest[] = [];
   const mock = await mockProvider((request) => {
-    if (request.model !== 'judge') return drafts[written.push(request) - 1] ?? drafts.at(-1) ?? '';
-    judged.push(request);
-    return judge(request);
+    (request.model === 'judge' ? judged : written).push(request);
+    if (request.model === 'judge') return judge(request);
+    return typeof drafts === 'function' ? drafts(request) : (drafts[written.length - 1] ?? drafts.at(-1) ?? '');
   });
   for (const [name, value] of Object.entries(mock.env)) vi.stubEnv(name, value);
   const logged: string[] = [];

@@ -55,7 +55,7 @@ describe.each([
     expect(JSON.stringify(written[1]?.body)).toMatch(history);
     expect(judged).toHaveLength(1);
     expect(judged[0]?.prompt).toContain('{"name":"refund","arguments":{"order":7},"ok":true,"result":"Paid 7."}');
-    expect(await runs()).toMatchObject([{ status: 'ACCEPTED' }]);
+    expect(await runs()).toMatchObject([{ status: 'ACCEPTED' }, { status: 'TOOL_CALLS' }]);
   });
 
   test('is told of tool_choice, and its calls are no verified answer', async () => {
@@ -64,7 +64,7 @@ describe.each([
     expect(data.choices).toMatchObject([PASSED_ON]);
     expect(written[0]?.body).toMatchObject(forced);
     expect(response.headers.get('x-veridict-status')).toBe('TOOL_CALLS');
-    expect(await runs()).toEqual([]);
+    expect(await runs()).toMatchObject([{ id: data.id, status: 'TOOL_CALLS', reason: 'tool_calls' }]);
   });
 
   test('does not get calls out that were cut off', async () => {
@@ -79,16 +79,38 @@ describe.each([
   });
 });
 
-test('calls in place of a revision pass through, and the refused draft is stored as unaccepted', async () => {
+test('calls in place of a revision pass through, and are stored with the refused draft', async () => {
   const { ask, runs } = await proxied({ drafts: [BAD_DRAFT, CALLS] });
   const { data } = await ask({ tools });
   expect(data).toMatchObject({ choices: [PASSED_ON], usage: { total_tokens: 45 } });
-  expect(await runs()).toMatchObject([{ id: data.id, status: 'FAILED', reason: 'cancelled' }]);
+  expect(await runs()).toMatchObject([{ id: data.id, status: 'TOOL_CALLS', attempts: 2 }]);
 });
 
-test('shadow mode drops the text beside calls too', async () => {
-  const { ask } = await proxied({ drafts: [CALLS], policy: { service: { proxy: { mode: 'shadow' } } } });
-  expect((await ask({ tools })).data.choices).toMatchObject([PASSED_ON]);
+test.each([
+  [
+    'openai',
+    { choices: [{ message: { reasoning_content: 'Hm.', tool_calls: [{ function: { name: 'refund' } }] } }] },
+    /"reasoning_content":"Hm\."/,
+  ],
+  [
+    'google',
+    {
+      candidates: [
+        {
+          content: { parts: [{ functionCall: { name: 'refund', args: {} }, thoughtSignature: 'c2ln' }] },
+          finishReason: 'STOP',
+        },
+      ],
+    },
+    /"thoughtSignature":"c2ln"/,
+  ],
+])('what %s adds to a call comes back to it', async (vendor, body, returned) => {
+  const { ask, written } = await proxied({ drafts: [{ body }, GOOD_DRAFT], policy: { generator: `${vendor}:writer` } });
+  const { message } = (await ask({ tools })).data.choices[0];
+  const result = { role: 'tool', tool_call_id: message.tool_calls[0].id, content: 'Paid.' };
+  await ask({ tools, messages: [...QUESTION.messages, { ...message, parsed: null }, result] });
+  expect(JSON.stringify(written[1]?.body)).toMatch(returned);
+  expect(JSON.stringify(written[1]?.body)).not.toContain('parsed');
 });
 
 test('a claim of an action that failed is not accepted', async () => {

@@ -7,7 +7,6 @@ export interface Metrics {
   readonly registry: Registry;
   ran(run: StoredRun): void;
   reviewed(policy: string, decision: string): void;
-  calledTools(policy: string, usage: Usage): void;
   /** `route` is the pattern that matched, not the path. */
   answered(labels: { method: string; route: string; status: number }, seconds: number): void;
   readonly requestsInFlight: Gauge;
@@ -61,6 +60,7 @@ export function createMetrics(): Metrics {
     ran(run) {
       const { policy, kind, status, reason } = run;
       runs.inc({ policy, kind, status, reason });
+      if (status === 'TOOL_CALLS') toolTurns.inc({ policy });
       attempts.observe({ policy }, run.attempts ?? 0);
       latency.observe({ policy }, (run.durationMs ?? 0) / 1000);
       spent(policy, run.usage);
@@ -70,10 +70,6 @@ export function createMetrics(): Metrics {
       }
     },
     reviewed: (policy, decision) => reviews.inc({ policy, decision }),
-    calledTools(policy, usage) {
-      toolTurns.inc({ policy });
-      spent(policy, usage);
-    },
     answered({ method, route, status }, seconds) {
       requests.inc({ method, route, status });
       waits.observe({ method, route }, seconds);

@@ -1,6 +1,5 @@
 import type { DestinationStream, Logger } from 'pino';
 import { errorType, textAllowed } from '../../core/tracing.js';
-import type { Usage } from '../../core/usage.js';
 import { endedInFault } from '../../loop/outcome.js';
 import type { StoredRun } from '../../store/run.js';
 import type { Observer } from '../service.js';
@@ -11,8 +10,6 @@ import { createMetrics, type Metrics } from './metrics.js';
 export interface Monitor extends Observer {
   readonly log: Logger;
   readonly metrics: Metrics;
-  /** The proxy passed on a turn of tool calls, which is no run. */
-  calledTools(policy: string, calls: number, usage: Usage): void;
   /** Logs a fault. Use it in place of `warn` for anything thrown, since an error's message can quote a request. */
   failed(what: string, thrown: unknown): void;
 }
@@ -34,10 +31,6 @@ export function createMonitor(env: NodeJS.ProcessEnv, destination: DestinationSt
     reviewed({ id, policy, status }, itemId, decision) {
       metrics.reviewed(policy, decision);
       log.info({ runId: id, itemId, policy, decision, status }, 'review');
-    },
-    calledTools(policy, calls, usage) {
-      metrics.calledTools(policy, usage);
-      log.info({ policy, calls, ...usage }, 'tool calls');
     },
     noted: (what, fields) => log.info(fields, '%s', what),
     warn: (message) => log.warn({}, '%s', message),

@@ -1,16 +1,13 @@
-import type { Context } from 'hono';
-import type { ContentfulStatusCode } from 'hono/utils/http-status';
 import { endedInFault, type Outcome, type Reason } from '../../loop/outcome.js';
 import type { Refusal } from '../refusal.js';
 import { httpStatusOf } from '../views.js';
+import type { Failure } from './protocols/protocol.js';
 
-/** An error in OpenAI's terms. */
-export interface Failure {
-  readonly status: ContentfulStatusCode;
-  readonly type: string;
-  readonly code: string | null;
-  readonly message: string;
-}
+/** What a reply needs to know of how a run ended. */
+export type Ended = Pick<Outcome<unknown>, 'id' | 'status' | 'reason' | 'code' | 'message' | 'attempts'> & {
+  readonly history: readonly unknown[];
+  readonly pending?: readonly { readonly id?: string }[];
+};
 
 // Fixed sentences, since anything that a judge or a provider said of a draft may quote it.
 const WHY: Readonly<Record<Exclude<Reason, 'accepted'>, string>> = {
@@ -38,17 +35,30 @@ const BY_STATUS: Readonly<Record<number, readonly [type: string, code: string | 
   429: ['rate_limit_error', 'rate_limit_exceeded'],
 };
 
-/** The generator refused the caller's own request, before there was any draft. */
-export function callersFault({ reason, code = '', message = '', attempts }: Outcome<unknown>): Failure | undefined {
-  if (reason !== 'generator_error' || attempts !== 1 || !Object.hasOwn(CALLERS_FAULTS, code)) return undefined;
+// The state of the operator's account is not the caller's business.
+const OPERATORS_FAULTS = ['quota_exhausted', 'unauthorized'];
+
+/** A fault of the generator's first call, when there was no draft yet for a provider to echo. */
+function firstFault({ reason, code = '', message, attempts, history }: Ended): string | undefined {
+  const isFirst = reason === 'generator_error' && attempts <= 1 && history.length === 0;
+  return isFirst && !OPERATORS_FAULTS.includes(code) ? message : undefined;
+}
+
+/** The generator refused the caller's own request. */
+export function callersFault(outcome: Ended): Failure | undefined {
+  const { code = '' } = outcome;
+  const message = firstFault(outcome);
+  if (message === undefined || !Object.hasOwn(CALLERS_FAULTS, code)) return undefined;
   return { status: 400, type: 'invalid_request_error', code: CALLERS_FAULTS[code] ?? null, message };
 }
 
 /** An answer found wanting is 400, not 422, which LangChain's client would retry. */
-export function unaccepted(outcome: Outcome<unknown>, runId: string | undefined): Failure {
-  const { reason, history } = outcome;
-  const cause = history.length === 0 && outcome.message ? ` ${outcome.message}` : '';
-  const message = `No answer was accepted: ${WHY[reason as keyof typeof WHY]}. See /v1/runs/${runId}.${cause}`;
+export function unaccepted(outcome: Ended): Failure {
+  const { id, reason, pending = [] } = outcome;
+  const places = pending.map((held) => `/v1/actions/${held.id}`).join(' and ');
+  const message = places
+    ? `A tool call is held for a person to review. Send this request again once it is decided: see ${places}.`
+    : `No answer was accepted: ${WHY[reason as keyof typeof WHY]}. See /v1/runs/${id}. ${firstFault(outcome) ?? ''}`.trim();
   if (!endedInFault(outcome)) return { status: 400, type: 'answer_not_accepted', code: reason, message };
   return { status: httpStatusOf(outcome), type: 'server_error', code: reason, message };
 }
@@ -56,12 +66,4 @@ export function unaccepted(outcome: Outcome<unknown>, runId: string | undefined)
 export function failureOf({ status, message }: Refusal): Failure {
   const [type, code] = BY_STATUS[status] ?? [status >= 500 ? 'server_error' : 'invalid_request_error', null];
   return { status, type, code, message };
-}
-
-export function sendFailure(
-  context: Context,
-  { status, ...error }: Failure,
-  headers: Record<string, string>,
-): Response {
-  return context.json({ error: { ...error, param: null } }, status, headers);
 }

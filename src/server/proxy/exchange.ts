@@ -1,99 +1,158 @@
+import type { Context } from '../../core/context.js';
+import { withDeadline } from '../../core/deadline.js';
+import { toMilliseconds } from '../../core/duration.js';
 import { VeridictError } from '../../core/errors.js';
 import { addUsage, type Usage } from '../../core/usage.js';
-import { compileSchema } from '../../judges/rules/schema.js';
-import { matchesSchema, validJson } from '../../judges/rules/structure.js';
-import type { LoopEvent } from '../../loop/events.js';
-import type { Requirement } from '../../loop/gate.js';
-import type { Outcome } from '../../loop/outcome.js';
-import type { ChatMessage, ChatModel, ChatReply, JsonSchema } from '../../models/model.js';
-import type { ServedPolicy } from '../policies.js';
-import { type RunOrder, runChecked } from '../run.js';
+import { askingModel, type GenerationRequest, generationOf } from '../../loop/generator.js';
+import type { ChatMessage, ChatReply } from '../../models/model.js';
+import type { StoredAction } from '../../store/actions.js';
+import type { Completion } from '../../store/run.js';
+import { runLoop } from '../run.js';
 import type { Service } from '../service.js';
-import { contextOf } from './conversation.js';
-import { relayGenerator } from './generator.js';
-import { type CallSettings, wantsJson } from './settings.js';
-
-export interface Order extends Pick<RunOrder, 'owner' | 'policy' | 'signal'> {
-  readonly turns: readonly ChatMessage[];
-  readonly settings: CallSettings;
-}
+import { isShadow, type Order } from './order.js';
+import { completionOf, type Ending, type Round } from './rounds.js';
+import { type Checked, checkCalls, type Denials, denialsOf, recalled, spendApprovals } from './tool-calls.js';
 
 /** What came of one request. */
 export interface Exchange {
-  readonly outcome: Outcome<unknown>;
-  /** The stored run. There is none if the generator called tools before it wrote any draft. */
-  readonly runId?: string;
-  /** The generator's last reply, unchecked. */
-  readonly reply?: ChatReply;
-  /** Unchecked, and for shadow mode alone. */
-  readonly firstDraft?: string;
-  readonly usage: Usage;
+  readonly completion: Completion;
+  /** The turn of tool calls that the caller may have. */
+  readonly handedOver?: ChatReply;
+  /** The generator's version that answered last. */
+  readonly model?: string;
 }
 
-export function isShadow({ settings }: ServedPolicy): boolean {
-  return settings.proxy?.mode === 'shadow';
+export interface Conduct {
+  /** Asks the generator. */
+  write(request: GenerationRequest, denials: readonly ChatMessage[]): Promise<ChatReply>;
+  /** Hears each sentence of a verified stream, and the round that it belongs to. */
+  onText?(text: string, round: number): void;
+  /** What people decided of the calls that this request proposed before. */
+  readonly earlier?: readonly StoredAction[];
 }
 
-/** Runs the loop on a conversation, and resolves once the run is stored. Tool calls end it without an answer. */
-export async function exchange(service: Service, { owner, policy, signal, turns, settings }: Order): Promise<Exchange> {
-  const calledOff = new AbortController();
-  const hangUp = (): void => calledOff.abort(signal.reason);
-  const models = new Set<string>();
-  let reply: ChatReply | undefined;
-  let firstDraft: string | undefined;
+const CALLED_TOOLS = 'tool_calls';
 
-  function onReply(latest: ChatReply): void {
-    reply = latest;
-    models.add(latest.model);
-    if (!latest.toolCalls) return;
-    const why = new VeridictError('cancelled', 'The generator called tools, and the proxy passed the calls on.');
-    calledOff.abort(why);
-    throw why;
+/**
+ * Runs the loop on a conversation. Tool calls end a round of it. If the guard denies them, the next round starts
+ * with the reasons, and with what is left of the attempts, the tokens and the time.
+ */
+export async function exchange(service: Service, order: Order, conduct: Conduct): Promise<Exchange> {
+  const { loop } = order.policy;
+  const { earlier = [] } = conduct;
+  const { approved, refused } = recalled(earlier, order);
+  const deadline = performance.now() + toMilliseconds(loop.timeout ?? '24h');
+  const left: Budget = {
+    attempts: isShadow(order.policy) ? 1 : (loop.maxAttempts ?? 3),
+    tokens: loop.tokenBudget ?? Number.MAX_SAFE_INTEGER,
+    ms: () => Math.max(1, Math.round(deadline - performance.now())),
+  };
+  const rounds: Round[] = [];
+  const denials: Denials[] = refused ? [refused] : [];
+  const done = (ending?: Ending, handedOver?: ChatReply): Exchange => ({
+    completion: completionOf(order, rounds, ending),
+    model: rounds.findLast(({ reply }) => reply)?.reply?.model,
+    handedOver,
+  });
+
+  for (let context = order.context; ; ) {
+    const toolCalls = [...(order.context.toolCalls ?? []), ...denials.flatMap(({ calls }) => calls)];
+    const turns = denials.flatMap((denial) => denial.turns);
+    const round = await runRound(order, { ...context, toolCalls }, left, rounds.length, {
+      onText: conduct.onText,
+      // What a person approved is not left to the generator, which might word it otherwise this time.
+      write: async (request) => (rounds.length === 0 && approved) || conduct.write(request, turns),
+    });
+    const { outcome, request } = round.completion;
+    const proposed = outcome.code === CALLED_TOOLS ? round.reply : undefined;
+    context = { ...(request ?? context), toolCalls };
+    rounds.push(round);
+    if (!proposed?.toolCalls) return done();
+
+    const revision = rounds.some(({ completion }) => completion.outcome.history.length > 0);
+    const { toolCalls: calls } = proposed;
+    const check = (signal: AbortSignal): Promise<Checked[]> =>
+      checkCalls(order, calls, context, { signal, revision, earlier });
+    let checked: Checked[];
+    try {
+      checked = await withDeadline(check, { what: 'The run', timeoutMs: left.ms(), signal: order.signal });
+    } catch (thrown) {
+      if (!(thrown instanceof VeridictError && ['timeout', 'cancelled'].includes(thrown.code))) throw thrown;
+      return done({ reason: thrown.code as 'timeout' | 'cancelled', code: thrown.code, message: thrown.message });
+    }
+    const isAllowed = checked.every(({ check }) => check.decision === 'ALLOW');
+    if (isAllowed) checked = await spendApprovals(service, order, checked);
+    rounds[rounds.length - 1] = {
+      ...round,
+      checked,
+      spent: addUsage(proposed.usage, ...checked.map(({ check }) => check.usage)),
+    };
+
+    // An approval that was spent is not given up because another request took its neighbour's.
+    const allowed = calls.filter((call) => !checked.some((one) => one.call === call && one.check.decision !== 'ALLOW'));
+    if (isAllowed && allowed.length > 0)
+      return done({ reason: CALLED_TOOLS, calls: allowed }, { ...proposed, toolCalls: allowed });
+    left.attempts -= outcome.attempts;
+    left.tokens -= tokensIn(addUsage(outcome.usage, rounds.at(-1)?.spent));
+    const ending = endingOf(checked, left);
+    if (ending) return done(ending);
+    denials.push(denialsOf(checked, proposed));
   }
-
-  const context = contextOf(turns);
-  const { mandatory, schema } = checksOf(policy);
-  const model = policy.loop.generate as ChatModel;
-  const order: RunOrder = {
-    ...{ owner, policy, models, request: context, signal: calledOff.signal },
-    kind: isShadow(policy) ? 'shadow' : 'proxy',
-    loop: {
-      generate: relayGenerator({ model, turns, context, settings, schema, onReply }),
-      mandatory: wantsJson(settings) && !schema ? [...mandatory, validJson()] : mandatory,
-      schema: undefined,
-      ...(isShadow(policy) && {
-        maxAttempts: 1,
-        onEvent(event: LoopEvent) {
-          if (event.type === 'draft') firstDraft = event.draft;
-        },
-      }),
-    },
-  };
-
-  if (signal.aborted) hangUp();
-  signal.addEventListener('abort', hangUp, { once: true });
-  // A turn of tool calls alone has no draft and no verdict, and would count as a failed run. The calls are stored with
-  // the answer that they lead to.
-  const { run, outcome } = await runChecked(service, order, ({ history }) => !reply?.toolCalls || history.length > 0);
-  const usage = addUsage(outcome.usage, reply?.toolCalls && reply.usage);
-  return { outcome, reply, usage, firstDraft, runId: run?.id };
 }
 
-interface Checks {
-  readonly mandatory: readonly Requirement[];
-  readonly schema?: JsonSchema;
+interface Budget {
+  attempts: number;
+  tokens: number;
+  ms(): number;
 }
 
-// Each request gets a loop of its own, which would compile the policy's schema again.
-const compiled = new WeakMap<ServedPolicy, Checks>();
-
-function checksOf(policy: ServedPolicy): Checks {
-  const { mandatory = [], schema } = policy.loop;
-  if (schema === undefined) return { mandatory };
-  const checks = compiled.get(policy) ?? {
-    mandatory: [...mandatory, matchesSchema(schema)],
-    schema: compileSchema(schema).jsonSchema,
+/** One run of the loop, up to its end or to the generator's first tool calls. */
+async function runRound(
+  { id, policy, rules, relay, signal }: Order,
+  request: Context,
+  left: Budget,
+  index: number,
+  { write, onText }: Pick<Conduct, 'onText'> & { write(request: GenerationRequest): Promise<ChatReply> },
+): Promise<Round> {
+  let reply: ChatReply | undefined;
+  const generate = askingModel(relay.model.id, async (asked) => {
+    reply = await write(asked);
+    if (!reply.toolCalls) return generationOf(reply);
+    throw new VeridictError(CALLED_TOOLS, 'It called tools, which the proxy checks and passes on.');
+  });
+  const loop = {
+    generate,
+    mandatory: [...(policy.loop.mandatory ?? []), ...rules],
+    ...{ schema: undefined, actions: undefined },
+    ...{ maxAttempts: left.attempts, tokenBudget: left.tokens },
+    ...(index > 0 && { request: undefined, retrieve: undefined, timeout: left.ms() }),
   };
-  compiled.set(policy, checks);
-  return checks;
+  const hearing = onText && ((text: string) => onText(text, index));
+  const completion = await runLoop({ policy, request, signal, loop, onText: hearing }, id);
+  return { completion, reply };
+}
+
+/** Why calls that were not all allowed end the run, unless the generator should try again. */
+function endingOf(checked: readonly Checked[], left: Budget): Ending | undefined {
+  const first = (reason: string): Checked | undefined => checked.find(({ check }) => check.reason === reason);
+  if (first('rejected')) return { reason: 'rejected' };
+  const erred = first('judge_error')?.check;
+  if (erred)
+    return {
+      reason: 'judge_error',
+      message: erred.feedback,
+      code: erred.judgments.find(({ status }) => status === 'ERROR')?.code,
+    };
+  if (checked.every(({ check }) => check.decision !== 'DENY')) {
+    return {
+      reason: first('judge_unsure') && !first('review_required') ? 'judge_unsure' : 'review_required',
+      holds: true,
+    };
+  }
+  if (left.attempts <= 0) return { reason: 'attempts_exhausted' };
+  return left.tokens <= 0 ? { reason: 'budget_exhausted' } : undefined;
+}
+
+function tokensIn({ inputTokens, outputTokens }: Usage): number {
+  return inputTokens + outputTokens;
 }

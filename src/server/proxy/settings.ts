@@ -3,7 +3,7 @@ import type { ChatModel, ChatRequest, ChatTool } from '../../models/model.js';
 import { mayCallTools, mustCallTool } from '../../models/tools.js';
 import type { ServedPolicy } from '../policies.js';
 import { Refusal } from '../refusal.js';
-import type { CompletionRequest } from './request.js';
+import type { CompletionRequest } from './protocols/chat-request.js';
 
 /** All of a request to the generator but its messages. */
 export type CallSettings = Omit<ChatRequest, 'messages'>;

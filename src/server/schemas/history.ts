@@ -16,7 +16,7 @@ export const Version = z
     firstRunAt: time,
     lastRunAt: time,
     ...Dashboard.pick({
-      ...{ runs: true, outcomes: true, firstAttemptPasses: true, rescues: true, attempts: true },
+      ...{ runs: true, toolTurns: true, outcomes: true, firstAttemptPasses: true, rescues: true, attempts: true },
       ...{ reviews: true, usage: true, latencyMs: true, failures: true },
     }).shape,
     audit: Audit.pick({ drawn: true, unanswered: true, errorRate: true, worstCase: true }),

@@ -8,6 +8,7 @@ const latency = z.number().nullable();
 
 const FIGURES = {
   runs: count,
+  toolTurns: count.describe('The runs in which the proxy handed over tool calls. They are in none of the outcomes.'),
   outcomes: z
     .object({ ACCEPTED: count, REJECTED: count, HUMAN_REVIEW: count, FAILED: count })
     .describe('As the judges decided, before any review.'),

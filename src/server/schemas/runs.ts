@@ -6,8 +6,8 @@ import { CONTEXT_FIELDS, instant, lastInstant, next, PAGE_FIELDS, policyName, ti
 
 const NEEDS_QUESTION = 'is missing or blank: send the request as text';
 
-export const reason = z.enum(Object.keys(STATUS_BY_REASON) as Reason[]);
-export const outcomeStatus = z.enum(['ACCEPTED', 'REJECTED', 'HUMAN_REVIEW', 'FAILED']);
+export const reason = z.enum([...(Object.keys(STATUS_BY_REASON) as Reason[]), 'tool_calls']);
+export const outcomeStatus = z.enum(['ACCEPTED', 'REJECTED', 'HUMAN_REVIEW', 'FAILED', 'TOOL_CALLS']);
 const acceptedBy = z.enum(['judges', 'reviewer']).optional();
 const policy = policyName.describe("A policy's name. Default: the first, which `default` names too.");
 
@@ -90,6 +90,10 @@ export const Outcome = z
     responseMasked: z.literal(true).optional().describe('The stored response had a card number or key masked.'),
     acceptedBy,
     value: z.unknown().optional().describe("The response, parsed by the policy's schema, if the judges accepted it."),
+    toolCalls: z
+      .array(z.object({ name: z.string(), arguments: z.unknown() }))
+      .optional()
+      .describe('Under the status TOOL_CALLS, the calls that the proxy handed over.'),
     attempts: z.number(),
     history: z.array(
       z.object({

@@ -7,22 +7,39 @@ const Part = z
   .superRefine(({ type, text, refusal }, context) => {
     // An issue that aborts would be replaced by the vaguer one of the union around it.
     const refuse = (message: string): void => context.addIssue({ code: 'custom', message, continue: true });
+    if (type === 'image_url') return;
     if (type !== 'text' && type !== 'refusal') {
       refuse(`is of the type ${JSON.stringify(type.slice(0, 40))}: ${FOR_TEXT_ONLY}`);
     } else if ((text ?? refusal) === undefined) refuse('has no "text": add it');
   });
 
-const unsupported = (remedy: string): z.ZodOptional<z.ZodNull> => z.null(`is not supported: ${remedy}`).optional();
-const functionType = z.literal('function', 'must be "function": no other kind of tool is supported');
-const name = z.string().min(1).max(256);
-const object = z.record(z.string(), z.unknown());
+export const unsupported = (remedy: string): z.ZodOptional<z.ZodNull> =>
+  z.null(`is not supported: ${remedy}`).optional();
+export const functionType = z.literal('function', 'must be "function": no other kind of tool is supported');
+export const name = z.string().min(1).max(256);
+export const object = z.record(z.string(), z.unknown());
+
+const Evidence = z.union([z.string(), z.looseObject({ id: z.string().nullish(), text: z.string() })]);
+
+/** What a request says to Veridict itself. A misspelt key would leave the judges without their evidence. */
+export const Veridict = z.strictObject({
+  evidence: z
+    .union(
+      [z.string(), z.array(Evidence).max(1000)],
+      'must be text, or a list of up to 1000 texts or of { "id", "text" }',
+    )
+    .nullish()
+    .describe('What the answer may rely on. The generator gets whatever of it the messages do not already hold.'),
+});
 
 const Message = z.looseObject({
   role: z.enum(['system', 'developer', 'user', 'assistant', 'tool']),
   content: z.union([z.string(), z.array(Part)], 'must be text, or a list of text parts').nullish(),
   refusal: z.string().nullish(),
   tool_calls: z
-    .array(z.object({ id: name, type: functionType.nullish(), function: z.object({ name, arguments: z.string() }) }))
+    .array(
+      z.looseObject({ id: name, type: functionType.nullish(), function: z.object({ name, arguments: z.string() }) }),
+    )
     .max(1024)
     .nullish(),
   tool_call_id: z.string().nullish(),
@@ -60,7 +77,7 @@ const ResponseFormat = z.discriminatedUnion(
 
 const penalty = z.number().min(-2).max(2).optional();
 
-/** Fields that change nothing about the answer, such as `user` and `store`, are let through and ignored. */
+/** Fields that change nothing about the answer, such as `store`, are let through and ignored. */
 export const CompletionRequest = z.looseObject({
   model: z.string().optional().describe("A policy's name. Any other value gives the default policy."),
   messages: z.array(Message).min(1).max(10_000),
@@ -87,6 +104,9 @@ export const CompletionRequest = z.looseObject({
     )
     .optional(),
   parallel_tool_calls: z.boolean().optional(),
+  user: z.unknown().optional().describe("Stored as `user` in the run's metadata."),
+  metadata: z.unknown().optional().describe('Stored with the run.'),
+  veridict: Veridict.optional(),
   n: z.literal(1, 'must be 1, since each answer is checked on its own: send one request for each').optional(),
   logprobs: z.literal(false, 'is not supported: leave it out').optional(),
   modalities: z.array(z.literal('text', `is not supported: ${FOR_TEXT_ONLY}`)).optional(),
@@ -97,3 +117,5 @@ export const CompletionRequest = z.looseObject({
 });
 
 export type CompletionRequest = z.output<typeof CompletionRequest>;
+export type Sent = z.output<typeof Message>;
+export type Part = z.output<typeof Part>;
