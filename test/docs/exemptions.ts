@@ -37,6 +37,12 @@ export const EXEMPTIONS: readonly Exemption[] = [
   },
   { from: 'running', block: /postgres:\/\//, because: "It names the reader's own database." },
   { from: 'running', command: /^veridict label /, because: 'It waits for a person. test/cli/label.test.ts has one.' },
+  { from: 'all', command: /^docker /, because: 'It needs an engine. scripts/package/docker-steps.mjs runs the steps.' },
+  {
+    from: 'running',
+    command: /^kill -HUP /,
+    because: "It names the reader's process. test/server/reload.test.ts has one.",
+  },
   { from: 'output', block: /\bload(Local)?Model\(/, because: 'A real model decides it.' },
   { from: 'policy', block: /"hooks":|scrape_configs:/, because: "It is another program's configuration." },
   { from: 'policy', block: /^\{ "error":/, because: 'It is a reply.' },

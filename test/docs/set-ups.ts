@@ -47,6 +47,7 @@ export const SET_UPS: Readonly<Record<string, SetUp>> = {
   },
   'docs/command-line.md': { files: { 'plans.txt': 'You can pay monthly.' } },
   'docs/data-sets.md': { files: ANSWERS },
+  'docs/deploying.md': { files: { 'billing.yaml': POLICY, 'sales.yaml': POLICY } },
   'docs/eval.md': { files: { ...ANSWERS, 'veridict.yaml': POLICY, 'new.yaml': POLICY } },
   'docs/file-judges.md': { files: { 'src/Hello.java': '@RestController class Hello {}' }, isRepository: true },
   'docs/proxy.md': { files: { 'veridict.yaml': POLICY } },
