@@ -75,7 +75,7 @@ async function answer(flags: HookFlags): Promise<Reply> {
         )
       : await replyTo(judgment, { blocks, flags, workspace, base });
   // What an agent leaves when it is let go is what its next turn begins with.
-  if (reply.decision === undefined) await turn.end();
+  await (reply.decision === 'block' ? turn.suspend() : turn.end());
   return reply;
 }
 

@@ -175,7 +175,11 @@ describe.skipIf(!hasGit)('in a repository', () => {
     expect(await send({ last_assistant_message: 'Far too long.' })).toEqual(BLOCKED);
     write({ 'a.txt': '' });
     commit();
+    await send({ hook_event_name: 'UserPromptSubmit' });
     expect(await send(fields)).toEqual(BLOCKED);
+    write({ 'work.txt': '' });
+    expect(await send(fields)).toEqual(VERIFIED);
+    rmSync(join(workspace, 'work.txt'));
     await send({ hook_event_name: 'UserPromptSubmit' });
     write({ 'b.txt': '' });
     await send({ background_tasks: [{ type: 'subagent', status: 'running' }] });

@@ -12,7 +12,7 @@ import { noteFor } from './state.js';
 export interface Turn {
   /** Notes the files as they are, unless the turn before is still to be judged. */
   begin(): Promise<void>;
-  /** The agent stops unjudged, and will be woken. What it has done so far stays part of this turn. */
+  /** The agent will go on, perhaps after what looks like a new prompt. What it has done stays part of this turn. */
   suspend(): Promise<void>;
   /** Notes the files as the start of the next turn. */
   end(): Promise<void>;
