@@ -62,11 +62,15 @@ export type JudgeFunction<Needed extends keyof Context = never> = (
   options: { readonly signal: AbortSignal },
 ) => boolean | Verdict | PromiseLike<boolean | Verdict>;
 
-/** The `evaluate` for which the judge that owns this signal only stands in. The two share one span. */
-const standsInFor = new WeakMap<AbortSignal, Judge['evaluate']>();
+const STANDS_IN_FOR = Symbol('standsInFor');
 
-/** What `defineJudge` made each `evaluate` for. Under that name and cost, it needs no wrapper to keep its promises. */
-const defined = new WeakMap<Judge['evaluate'], Pick<Judge, 'name' | 'cost'>>();
+interface JudgeSignal extends AbortSignal {
+  /** The `evaluate` for which the judge that owns this signal only stands in. The two share one span. */
+  [STANDS_IN_FOR]?: Judge['evaluate'];
+}
+
+/** With what `defineJudge` made it for. Under that name and cost, it needs no wrapper to keep its promises. */
+type Evaluate = Judge['evaluate'] & { readonly definedAs?: Pick<Judge, 'name' | 'cost'> };
 
 /**
  * Makes a judge of a function. A throw, an invalid return value or a missed deadline becomes an `ERROR` judgment.
@@ -101,8 +105,8 @@ export function defineJudge<Needed extends keyof Context = never>(
   const what = `The judge "${name}"`;
 
   function evaluate(given: Context, evaluateOptions?: EvaluateOptions): Promise<Judgment> {
-    const signal = evaluateOptions?.signal;
-    if (signal && standsInFor.get(signal) === evaluate) return judge(given, signal);
+    const signal: JudgeSignal | undefined = evaluateOptions?.signal;
+    if (signal?.[STANDS_IN_FOR] === evaluate) return judge(given, signal);
     return inSpan(
       () => judgmentSpan(name, options.cost ?? 'free'),
       () => judge(given, signal),
@@ -122,7 +126,7 @@ export function defineJudge<Needed extends keyof Context = never>(
       return judgmentOfThrow(name, thrown, elapsed());
     }
   }
-  defined.set(evaluate, { name, cost: options.cost });
+  evaluate.definedAs = { name, cost: options.cost };
   return { name, ...traitsOf(options), evaluate };
 }
 
@@ -130,7 +134,7 @@ export function defineJudge<Needed extends keyof Context = never>(
 export function named(judge: Judge, name: string, description?: string): Judge {
   requireJudge(judge, 'The first argument of named()');
   const ask: JudgeFunction = (context, options) => {
-    if (telemetry()) standsInFor.set(options.signal, judge.evaluate);
+    if (telemetry()) (options.signal as JudgeSignal)[STANDS_IN_FOR] = judge.evaluate;
     return judge.evaluate(context, options);
   };
   return defineJudge(name, ask, {
@@ -141,7 +145,7 @@ export function named(judge: Judge, name: string, description?: string): Judge {
 
 /** Asks a judge that may not keep the interface's promises: a rejection, a hang or a malformed result is `ERROR`. */
 export function askJudge(judge: Judge, context: Context, options?: EvaluateOptions): Promise<Judgment> {
-  const own = defined.get(judge.evaluate);
+  const own = (judge.evaluate as Evaluate).definedAs;
   const isSound = own !== undefined && own.name === judge.name && own.cost === judge.cost;
   return (isSound ? judge : named(judge, judge.name)).evaluate(context, options);
 }

@@ -73,16 +73,15 @@ const EXECUTION_BY_FINISH = { stop: 'SUCCESS', length: 'FAILED', refusal: 'REFUS
 
 const REPORTED = ['toolCalls', 'evidence', 'usage', 'execution'];
 
-const modelIds = new WeakMap<Generator, string>();
+const MODEL_ID = Symbol('modelId');
 
 /** Notes which model a generator function asks, so that traces name it and the loop can tell when it judges itself. */
 export function askingModel(id: string, generator: Generator): Generator {
-  modelIds.set(generator, id);
-  return generator;
+  return Object.assign(generator, { [MODEL_ID]: id });
 }
 
-export function modelIdOf(generator: Generator): string | undefined {
-  return modelIds.get(generator);
+export function modelIdOf(generator: Generator & { readonly [MODEL_ID]?: string }): string | undefined {
+  return generator?.[MODEL_ID];
 }
 
 export function modelGenerator(model: ChatModel, options: ModelGeneratorOptions): Generator {

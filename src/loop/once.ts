@@ -14,7 +14,7 @@ type Options = Omit<LoopOptions<unknown>, 'generate'>;
 /** The code of a failure that spared the dearer judges. Its score says nothing of them, so no threshold may pass it. */
 export const CUT_SHORT = 'cut_short';
 
-const madeFrom = new WeakMap<Judge, Options>();
+const MADE_FROM = Symbol('madeFrom');
 
 /**
  * A loop's mandatory judges and its guard as one judge, for work that already exists. They are asked cheapest first, as in the
@@ -48,13 +48,13 @@ export function judgedOnce(name: string, options: Options): Judge {
         : fingerprintOf('mandatory', fingerprints, marks, shortCircuit),
     },
   );
-  madeFrom.set(once, options);
-  return once;
+  // Not enumerable, since a user's copy may judge otherwise.
+  return Object.defineProperty(once, MADE_FROM, { value: options });
 }
 
 /** The options of which `judgedOnce` made this judge, if it did. */
-export function loopOptionsOf(judge: Judge): Options | undefined {
-  return madeFrom.get(judge);
+export function loopOptionsOf(judge: Judge & { readonly [MADE_FROM]?: Options }): Options | undefined {
+  return judge[MADE_FROM];
 }
 
 function verdictOf(rulings: readonly Ruling[]): Verdict {

@@ -19,9 +19,9 @@ export function workOnJobs(service: Parts, concurrency: number, inHand: Set<Prom
   service.jobs.work(
     async ({ id, policy: name, request, generator }, { signal }) => {
       const policy = policyNamed(service, name);
-      // These runs were admitted when they were queued, so the line never refuses them.
+      // These runs were admitted when they were queued, so they are never refused here.
       const place = { signal, maxWaiting: Number.POSITIVE_INFINITY };
-      const working = policy.line.through(place, () => runLoop({ policy, request, generator, signal }, id));
+      const working = policy.queue.through(place, () => runLoop({ policy, request, generator, signal }, id));
       inHand.add(working);
       return working.finally(() => inHand.delete(working));
     },

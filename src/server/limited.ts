@@ -13,7 +13,7 @@ export async function limitedTo(
 ): Promise<Service> {
   const limited: Service = {
     ...service,
-    store: narrowed(service.store, names),
+    store: limitedStore(service.store, names),
     policies: service.policies.filter(({ name }) => names.includes(name)),
     withheld: service.policies.map(({ name }) => name).filter((name) => !names.includes(name)),
   };
@@ -24,7 +24,7 @@ export async function limitedTo(
 }
 
 /** Every call that reads more than one run must be listed here. */
-function narrowed(store: Store, policies: readonly string[]): Store {
+function limitedStore(store: Store, policies: readonly string[]): Store {
   return {
     ...store,
     getRun: (id, scope) => store.getRun(id, { ...scope, policies }),

@@ -13,10 +13,10 @@ import {
   watchStrandedRuns,
   workOnJobs,
 } from './background.js';
-import type { Line } from './line.js';
 import { createMonitor, type Monitor } from './observe/monitor.js';
 import { preparePolicies } from './policies.js';
 import type { Repeating } from './repeat.js';
+import type { RunQueue } from './run-queue.js';
 import { findPolicy, type Service } from './service.js';
 
 /** What a reload replaces. */
@@ -47,7 +47,7 @@ export interface OpenService extends Service {
   readonly observer: Monitor;
   /** Starts on queued runs, webhooks and retention. */
   start(): void;
-  /** `requests` gives what is still unanswered, and may have chosen a policy without having entered its line. */
+  /** `requests` gives what is still unanswered, and may have chosen a policy without having entered its queue. */
   reload(given: ServicePolicies, requests?: () => Promise<unknown>[]): Promise<Reloaded>;
   /** Lets the work in hand end, and closes the store. */
   close(): Promise<void>;
@@ -86,8 +86,8 @@ export async function openService(
     if (options.jobs === 0 && store.kind === 'sqlite') {
       throw new ConfigError('With SQLite only this process can work on queued runs: set --jobs above 0.');
     }
-    const lines = new Map<string, Line>();
-    const policies = await loadPolicies(lines);
+    const queues = new Map<string, RunQueue>();
+    const policies = await loadPolicies(queues);
     const onError = (error: Error): void => observer.failed('The queue of runs met a fault.', error);
     const jobs = await store.openJobs({ maxDepth: maxQueued, onError });
     const concurrency =
@@ -127,7 +127,7 @@ export async function openService(
       async reload(given, requests = () => []) {
         requireKnownOptions('reload()', given, ['policy', 'policies']);
         const load = preparePolicies(byName(given), env);
-        const loading = reloading.then(() => load(lines));
+        const loading = reloading.then(() => load(queues));
         reloading = loading.catch(() => {});
         service.policies = await loading;
         const versions = Object.fromEntries(service.policies.map(({ name, version }) => [name, version.version]));

@@ -9,7 +9,7 @@ import type { Model } from '../models/model.js';
 import type { Policy } from '../policy/load.js';
 import type { ServiceSettings } from '../policy/service-settings.js';
 import type { PolicyVersion } from '../store/run.js';
-import { createLine, type Line } from './line.js';
+import { createRunQueue, type RunQueue } from './run-queue.js';
 import { leavingTrail, submittedAnswer } from './trail.js';
 import { versionOf } from './version.js';
 import { type Webhook, webhookOf } from './webhook.js';
@@ -27,14 +27,14 @@ export interface ServedPolicy {
   readonly judge: Judge;
   /** The free mandatory rules. */
   readonly rules: readonly Gate[];
-  readonly line: Line;
+  readonly queue: RunQueue;
   readonly concurrency: number;
   readonly maxWaiting: number;
   readonly webhook?: Webhook;
 }
 
 /** By their policies' names. They outlast a reload, so that old and new runs together keep within the limit. */
-type Lines = Map<string, Line>;
+type RunQueues = Map<string, RunQueue>;
 
 const HOSTED = { concurrency: 1024, maxWaiting: 1024 };
 // Ollama answers a few calls at a time, and the rest would wait with their deadlines running.
@@ -46,7 +46,7 @@ const FEWEST_HOSTED_CALLS = 32;
 export function preparePolicies(
   policies: Readonly<Record<string, Policy>>,
   env: NodeJS.ProcessEnv,
-): (lines: Lines) => Promise<ServedPolicy[]> {
+): (queues: RunQueues) => Promise<ServedPolicy[]> {
   const named = Object.entries(policies).map(([name, policy]) => {
     requirePolicyName(name);
     if (typeof policy?.loop !== 'function') throw new ConfigError(`The policy "${name}" must come from loadPolicy().`);
@@ -54,7 +54,7 @@ export function preparePolicies(
   });
   if (named.length === 0) throw new ConfigError('The service needs a policy: give one from loadPolicy().');
 
-  return async (lines) => {
+  return async (queues) => {
     const served: ServedPolicy[] = [];
     for (const { name, policy, webhook } of named) {
       const loop = leavingTrail(await policy.loop((model) => callsAtOnce(model, policy.service)));
@@ -64,10 +64,10 @@ export function preparePolicies(
       const usual = limitsFor([(generate as Model).id ?? '', ...asked]);
       const settings = policy.service;
       const concurrency = settings.concurrency ?? usual.concurrency;
-      // All embedded engines of a process take turns, so their policies share a line.
-      const lineName = usual === EMBEDDED && settings.concurrency === undefined ? '' : name;
-      const line = lines.get(lineName) ?? createLine(concurrency);
-      lines.set(lineName, line);
+      // All embedded engines of a process take turns, so their policies share a queue.
+      const queueName = usual === EMBEDDED && settings.concurrency === undefined ? '' : name;
+      const queue = queues.get(queueName) ?? createRunQueue(concurrency);
+      queues.set(queueName, queue);
       served.push({
         name,
         settings,
@@ -78,12 +78,12 @@ export function preparePolicies(
         judging: selfEvaluating({ ...loop, generate: submittedAnswer, maxAttempts: 1 }),
         version: await versionOf(name, policy, loop, judge.fingerprint),
         rules: mandatoryGates(checks).filter(({ cost }) => cost === 'free'),
-        line,
+        queue,
         concurrency,
         maxWaiting: settings.maxWaiting ?? usual.maxWaiting,
       });
     }
-    for (const { line, concurrency } of served) line.queue.concurrency = concurrency;
+    for (const { queue, concurrency } of served) queue.load.concurrency = concurrency;
     return served;
   };
 }

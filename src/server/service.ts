@@ -29,7 +29,7 @@ export interface Service {
   readonly withheld?: readonly string[];
   readonly access: Access;
   readonly observer: Observer;
-  /** Requests that are in a line or past it. A drain waits for them. */
+  /** Requests that are in a queue or past it. A drain waits for them. */
   readonly underWay: Set<Promise<unknown>>;
   /** When each run began that holds an idempotency key and could not be stored. They are ended once the store is back. */
   readonly orphans: Map<string, number>;
@@ -62,11 +62,11 @@ export function policyNamed(service: Policies, name?: string): ServedPolicy {
 /** Does a request's work when it is its turn under this policy. A full queue is refused with 429. */
 export async function inTurn<T>(
   { underWay }: Service,
-  { line, maxWaiting }: ServedPolicy,
+  { queue, maxWaiting }: ServedPolicy,
   signal: AbortSignal,
   work: () => Promise<T>,
 ): Promise<T> {
-  const working = line.through({ signal, maxWaiting }, work);
+  const working = queue.through({ signal, maxWaiting }, work);
   underWay.add(working);
   try {
     return await working;

@@ -24,7 +24,7 @@ export function asksForEvents({ req }: Context): boolean {
 
 /**
  * Answers with a run's server-sent events. The headers wait for the first one, so that a refusal keeps its status.
- * Nothing waits for the reader: the run ends, and frees its place in the line, however slowly that reads.
+ * Nothing waits for the reader: the run ends, and frees its place in the queue, however slowly that reads.
  */
 export async function streamRun(
   context: Context,

@@ -14,10 +14,14 @@ export interface Trail {
 }
 
 // One assistant serves all runs, so a call is traced to its run by its signal.
-const trails = new WeakMap<AbortSignal, Trail>();
+const TRAIL = Symbol('trail');
 
-function trailOf(signal: AbortSignal | undefined): Trail | undefined {
-  return signal && (trails.get(signal) ?? trailOf(enclosingSignal(signal)));
+interface RunSignal extends AbortSignal {
+  [TRAIL]?: Trail;
+}
+
+function trailOf(signal: RunSignal | undefined): Trail | undefined {
+  return signal && (signal[TRAIL] ?? trailOf(enclosingSignal(signal)));
 }
 
 /** The same loop, whose generator and retriever write to the trail of the run that calls them. */
@@ -53,8 +57,8 @@ export async function withTrail<T>(
 ): Promise<[T, Trail]> {
   const trail: Trail = { models: new Set(), evidence: [], submitted };
   let working: Promise<T> | undefined;
-  const start = (signal: AbortSignal): Promise<T> => {
-    trails.set(signal, trail);
+  const start = (signal: RunSignal): Promise<T> => {
+    signal[TRAIL] = trail;
     working = work(signal);
     return working;
   };

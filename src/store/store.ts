@@ -1,11 +1,11 @@
 import type { Duration } from '../core/duration.js';
 import type { ActionQuery, NotifyAction, ProposedCall, StoredAction } from './actions.js';
 import type { Dashboard, DashboardQuery } from './dashboard.js';
-import type { DecisionHooks } from './decide.js';
 import type { Deletion, DeletionQuery } from './deletions.js';
 import type { JobOptions, JobQueue } from './jobs/queue.js';
 import type { ClaimOptions, Delivery, DeliveryResult } from './outbox.js';
 import type { AuditCounts, Claimant, LabelledDraft, NewReview, ReviewItem, Waiting } from './review.js';
+import type { DecisionHooks } from './review-decisions.js';
 import type {
   Actor,
   BeginOptions,

@@ -1,8 +1,8 @@
 import { afterAll, beforeAll, describe, expect, it, onTestFinished, vi } from 'vitest';
 import { modelJudge } from '../../src/judges/criteria/model-judge.js';
 import { chat } from '../../src/models/embedded/llama/chat.js';
-import { decide, nextTokenProbabilities } from '../../src/models/embedded/llama/decide.js';
 import { type LoadedLlama, loadLlama } from '../../src/models/embedded/llama/loaded.js';
+import { decide, nextTokenProbabilities } from '../../src/models/embedded/llama/probabilities.js';
 import { promptWriter } from '../../src/models/embedded/llama/prompt.js';
 import { promptReader } from '../../src/models/embedded/llama/reader.js';
 import type { DecisionReply } from '../../src/models/model.js';

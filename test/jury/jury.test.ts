@@ -1,8 +1,8 @@
 import { describe, expect, test } from 'vitest';
 import { ConfigError, UnreadableTextError } from '../../src/core/errors.js';
-import { decide, votingRules } from '../../src/judges/jury/decide.js';
 import { jury } from '../../src/judges/jury/jury.js';
 import { average, consensus, majority, median, minimum } from '../../src/judges/jury/strategies.js';
+import { decide, votingRules } from '../../src/judges/jury/voting.js';
 import { nonEmpty } from '../../src/judges/rules/length.js';
 import { marked, member, members, scored, statusOf } from './members.js';
 

@@ -139,18 +139,18 @@ test("a run's deadline starts with its turn", async () => {
   expect(Date.parse(runs[2].startedAt) - Date.parse(runs[0].startedAt)).toBeGreaterThan(190);
 });
 
-test('policies that ask an embedded model share one line, of one run at a time', async () => {
+test('policies that ask an embedded model share one queue, of one run at a time', async () => {
   const asking = async (model: string) => ({
     ...(await loadPolicy()),
     loop: async () => ({ generate: () => 'Hi', mandatory: [defineJudge('any', () => true, { models: [model] })] }),
   });
   const policies = { a: await asking('local'), b: await asking('local:checker'), c: await asking('openai:x') };
   const [a, b, c] = await preparePolicies(policies, {})(new Map());
-  expect(a?.line).toBe(b?.line);
-  expect([a?.line.queue.concurrency, c?.line.queue.concurrency]).toEqual([1, 1024]);
+  expect(a?.queue).toBe(b?.queue);
+  expect([a?.queue.load.concurrency, c?.queue.load.concurrency]).toEqual([1, 1024]);
 });
 
-test('a drain answers and stores the runs under way and in line, and is not held by a stalled client', async () => {
+test('a drain answers and stores the runs under way and in the queue, and is not held by a stalled client', async () => {
   const { open, script } = gated();
   const { run, mock, server, url, db } = await running({
     script,

@@ -8,10 +8,10 @@ import { requireChoice, requireKnownOptions } from '../../core/options.js';
 import { withoutAbsent } from '../../core/record.js';
 import { judgmentOfThrow } from '../../core/verdict.js';
 import { askInOrder, combinedTraits, compositeJudge } from '../jury/composite.js';
-import { type Ballot, decide, type VotingRules, votingRules } from '../jury/decide.js';
 import type { JuryOptions } from '../jury/jury.js';
 import { withoutMarks } from '../jury/marks.js';
 import { type Member, type Seat, toSeats, votingStructure } from '../jury/seats.js';
+import { type Ballot, decide, type VotingRules, votingRules } from '../jury/voting.js';
 import { type Motion, motionsOf } from './panel-criteria.js';
 import { type SamplingOptions, withSamples } from './samples.js';
 

@@ -21,11 +21,16 @@ interface Sampling {
 type Sampler = (sampling: Sampling) => Judge;
 
 const MOST_SAMPLES = 100;
-const samplers = new WeakMap<Judge, Sampler | Model>();
+const SAMPLER = Symbol('sampler');
+
+interface SampledJudge extends Judge {
+  readonly [SAMPLER]?: Sampler | Model;
+}
 
 /** Records how to make a sample of a judge or, where that is pointless, the decision model that it asks. */
 export function allowSampling(judge: Judge, sampler: Sampler | Model): void {
-  samplers.set(judge, sampler);
+  // Not enumerable: a user's copy may judge otherwise, and a sample would bypass that.
+  Object.defineProperty(judge, SAMPLER, { value: sampler });
 }
 
 /** The model, with every request made at this temperature and under this sample's number. */
@@ -55,7 +60,7 @@ export function withSamples(members: readonly Member[], options: SamplingOptions
   const sampled = members.flatMap((member): Member[] => {
     const judge = judgeOf(member);
     const { fingerprint } = judge;
-    const sampler = samplers.get(judge);
+    const sampler = judge[SAMPLER];
     if (typeof sampler !== 'function') {
       if (samples > 1) throw cannotSample(judge, sampler);
       return [member];
@@ -74,7 +79,7 @@ export function withSamples(members: readonly Member[], options: SamplingOptions
   return sampled;
 }
 
-function judgeOf(member: Member): Judge {
+function judgeOf(member: Member): SampledJudge {
   return (isRecord(member) && 'judge' in member ? member.judge : member) as Judge;
 }
 

@@ -3,8 +3,8 @@ import type { Judge } from '../../core/judge.js';
 import type { Judgment } from '../../core/judgment.js';
 import { requireChoice, requireKnownOptions } from '../../core/options.js';
 import { askInOrder, compositeJudge } from './composite.js';
-import { decide, type VotingOptions, votingRules } from './decide.js';
 import { type Member, toSeats, votingStructure } from './seats.js';
+import { decide, type VotingOptions, votingRules } from './voting.js';
 
 export interface JuryOptions extends VotingOptions {
   readonly members: readonly Member[];

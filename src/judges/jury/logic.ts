@@ -2,8 +2,8 @@ import { ConfigError } from '../../core/errors.js';
 import type { Judge } from '../../core/judge.js';
 import type { Judgment, Status, Verdict } from '../../core/judgment.js';
 import { askInOrder, compositeJudge, conjunction, toMembers } from './composite.js';
-import { errorsBehind } from './decide.js';
 import { causedBy, plainVerdict, withStatus } from './explain.js';
+import { errorsBehind } from './voting.js';
 
 /** Asks in order, up to the first judge that does not pass, and takes that one's status. */
 export function allOf(...judges: readonly Judge[]): Judge {

@@ -4,9 +4,9 @@ import type { Judge } from '../../core/judge.js';
 import { requireChoice, requireKnownOptions } from '../../core/options.js';
 import { isRecord } from '../../core/record.js';
 import { toMembers } from './composite.js';
-import type { VotingRules } from './decide.js';
 import { mayReadNames } from './strategies.js';
 import { weightOf } from './votes.js';
+import type { VotingRules } from './voting.js';
 
 export interface WeightedMember {
   readonly judge: Judge;

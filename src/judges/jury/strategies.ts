@@ -13,7 +13,7 @@ export interface ThresholdOptions {
   readonly threshold?: number;
 }
 
-const builtIn = new WeakSet<Strategy>();
+const IGNORES_NAMES = Symbol('ignoresNames');
 const isFor = (vote: Vote): boolean => vote.status === 'PASS';
 
 /** Passes with more weight for than against. */
@@ -72,13 +72,11 @@ export function requireStrategy(value: unknown): void {
 
 /** Whether a strategy may tell voters apart by name, as only a user's own can. */
 export function mayReadNames(given: Strategy): boolean {
-  return !builtIn.has(given);
+  return !(IGNORES_NAMES in given);
 }
 
 function strategy(rule: readonly unknown[], decide: (...args: Parameters<Strategy>) => StrategyResult): Strategy {
-  const made = Object.assign(decide, { fingerprint: fingerprintOf(rule) });
-  builtIn.add(made);
-  return made;
+  return Object.defineProperty(Object.assign(decide, { fingerprint: fingerprintOf(rule) }), IGNORES_NAMES, {});
 }
 
 function byFigure(name: string, options: ThresholdOptions, figureOf: (votes: readonly Vote[]) => number): Strategy {

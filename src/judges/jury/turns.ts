@@ -10,7 +10,11 @@ interface Queue {
 
 // A jury of a build and a model costs `model`, so a cost does not tell whether a build is inside. The queue therefore
 // follows the signal, which reaches every member at any depth, and belongs to the outermost work.
-const queues = new WeakMap<AbortSignal, Queue>();
+const QUEUE = Symbol('queue');
+
+interface QueuedSignal extends AbortSignal {
+  [QUEUE]?: Queue;
+}
 
 /** Asks a composite's member. A `compute` member waits until no other runs in the same evaluation. Never rejects. */
 export async function askMember(judge: Judge, context: Context, signal: AbortSignal): Promise<Judgment> {
@@ -21,10 +25,10 @@ export async function askMember(judge: Judge, context: Context, signal: AbortSig
   const queue = queueOf(signal);
   const earlier = queue.last;
   const deadline = { what: `The judge "${judge.name}"`, signal };
-  const asked = withDeadline(async (turn) => {
+  const asked = withDeadline(async (turn: QueuedSignal) => {
     await earlier;
     // Its own members queue among themselves. Behind it, they would wait for ever.
-    queues.set(turn, { last: Promise.resolve() });
+    turn[QUEUE] = { last: Promise.resolve() };
     return askJudge(judge, context, { signal: turn });
   }, deadline).catch((thrown: unknown) => judgmentOfThrow(judge.name, thrown));
   // One that gives up waiting must not let the next one overtake.
@@ -33,9 +37,8 @@ export async function askMember(judge: Judge, context: Context, signal: AbortSig
 }
 
 function queueOf(signal: AbortSignal): Queue {
-  let owner = signal;
-  for (let outer = enclosingSignal(owner); outer && !queues.has(owner); outer = enclosingSignal(owner)) owner = outer;
-  const queue = queues.get(owner) ?? { last: Promise.resolve() };
-  queues.set(owner, queue);
-  return queue;
+  let owner: QueuedSignal = signal;
+  for (let outer = enclosingSignal(owner); outer && !owner[QUEUE]; outer = enclosingSignal(owner)) owner = outer;
+  owner[QUEUE] ??= { last: Promise.resolve() };
+  return owner[QUEUE];
 }

@@ -2,6 +2,7 @@ import { extname } from 'node:path';
 import { abortError } from '../../core/deadline.js';
 import { ConfigError } from '../../core/errors.js';
 import { requireChoice, requireKnownOptions } from '../../core/options.js';
+import { isRecord } from '../../core/record.js';
 import type { Row } from '../row.js';
 import { type Columns, columnsOf } from './columns.js';
 import { dataError, type Entry } from './entry.js';
@@ -40,10 +41,10 @@ export interface DataSet extends AsyncIterable<Row> {
   readonly unread: readonly string[];
 }
 
-const checkedSets = new WeakSet<object>();
+const CHECKED = Symbol('checked');
 
 export function isDataSet(value: object): value is DataSet {
-  return checkedSets.has(value);
+  return isRecord(value) && CHECKED in value;
 }
 
 /**
@@ -110,8 +111,8 @@ export async function readDataSet(path: string, options: DataSetOptions = {}): P
     unread: [...names].filter((name) => name !== '' && !columns.isRead(name)),
     [Symbol.asyncIterator]: () => rows(awaitsOutputs ? (row) => Reflect.deleteProperty(row, 'output') : undefined),
   };
-  checkedSets.add(dataSet);
-  return dataSet;
+  // Not enumerable, since a copy may give other rows.
+  return Object.defineProperty(dataSet, CHECKED, {});
 }
 
 /** People mix up .json and .jsonl, and .csv and .tsv, so the name settles only the family. */

@@ -18,11 +18,11 @@ export interface RecorderOptions {
   assess(call: Call, reply: Reply): Promise<Fitness>;
 }
 
-const replayed = new WeakSet<object>();
+const REPLAYED = Symbol('replayed');
 
 /** Whether a reply came from a recording, with no call to the model. */
 export function wasReplayed(reply: object): boolean {
-  return replayed.has(reply);
+  return REPLAYED in Object(reply);
 }
 
 /** Answers calls from recordings, and records those that are missing, as the mode allows. */
@@ -63,10 +63,7 @@ export function recorder({ shelf, mode, weights, ask, assess }: RecorderOptions)
     try {
       const isCurrent = mode !== 'record' || (await rewritten.get(key));
       const found = isCurrent ? await read(key, call) : undefined;
-      if (found) {
-        replayed.add(found);
-        return found;
-      }
+      if (found) return Object.defineProperty(found, REPLAYED, {});
       if (mode === 'replay') {
         const hint = ' Errors and unreadable, refused or cut-off replies are never recorded.';
         throw shelf.missing(`this call to ${shelf.name}`, hint);

@@ -3,10 +3,10 @@ import { ConfigError } from '../../core/errors.js';
 import type { Judge } from '../../core/judge.js';
 import { withoutAbsent } from '../../core/record.js';
 import { cascade } from '../../judges/jury/cascade.js';
-import type { VotingOptions } from '../../judges/jury/decide.js';
 import { jury } from '../../judges/jury/jury.js';
 import { allOf, anyOf, not } from '../../judges/jury/logic.js';
 import { average, consensus, majority, median, minimum } from '../../judges/jury/strategies.js';
+import type { VotingOptions } from '../../judges/jury/voting.js';
 import { duration, entries, entry, fraction, type Place } from '../fields.js';
 import { type BuildTools, type JudgeType, judgeType, type Placed } from '../judge-type.js';
 

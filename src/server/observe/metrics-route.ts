@@ -19,9 +19,9 @@ export function metricsEndpoint({ metrics }: Monitor): Endpoint {
     },
     async (context, { service, principal }) => {
       if (principal.policies) throw new Refusal(403, 'The metrics cover every policy: send a key that is not limited.');
-      for (const { name, line } of service.policies) {
-        metrics.runsInFlight.set({ policy: name }, line.queue.pending);
-        metrics.runsWaiting.set({ policy: name }, line.queue.size);
+      for (const { name, queue } of service.policies) {
+        metrics.runsInFlight.set({ policy: name }, queue.load.pending);
+        metrics.runsWaiting.set({ policy: name }, queue.load.size);
       }
       const texts = await Promise.all([metrics.registry.metrics(), processMetrics().metrics()]);
       return context.body(texts.join('\n'), 200, { 'content-type': metrics.registry.contentType });

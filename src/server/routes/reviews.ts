@@ -1,5 +1,5 @@
-import { claim, decide, preview, reviewItem } from '../decide.js';
 import { type Endpoint, endpoint } from '../endpoint.js';
+import { claim, decide, preview, reviewItem } from '../reviewing.js';
 import { Problem, type Reply } from '../schemas/parts.js';
 import {
   Claimed,

@@ -1,7 +1,7 @@
 import type { Engine } from '../engine/engine.js';
 import { chat } from './chat.js';
-import { decide } from './decide.js';
 import { type LlamaSettings, loadLlama } from './loaded.js';
+import { decide } from './probabilities.js';
 
 /** Opens a GGUF as a chat model and a decision model. */
 export async function openLlama(path: string, settings?: LlamaSettings): Promise<Engine> {

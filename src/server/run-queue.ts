@@ -3,21 +3,21 @@ import { inQueue } from '../models/concurrency.js';
 import { Refusal, retryAfter } from './refusal.js';
 
 export interface Place {
-  /** Leaves the line when it aborts. */
+  /** Leaves the queue when it aborts. */
   readonly signal: AbortSignal;
   /** With this many already waiting, the work is refused with 429. */
   readonly maxWaiting: number;
 }
 
 /** Lets a bounded number of runs work at once. The others wait here, in order, before their deadlines start. */
-export interface Line {
-  readonly queue: Pick<PQueue, 'concurrency' | 'pending' | 'size'>;
+export interface RunQueue {
+  readonly load: Pick<PQueue, 'concurrency' | 'pending' | 'size'>;
   through<T>(place: Place, work: () => Promise<T>): Promise<T>;
 }
 
 const LONGEST_RETRY_S = 60;
 
-export function createLine(concurrency: number): Line {
+export function createRunQueue(concurrency: number): RunQueue {
   const queue = new PQueue({ concurrency });
   let typicalMs = 0;
 
@@ -31,7 +31,7 @@ export function createLine(concurrency: number): Line {
   }
 
   return {
-    queue,
+    load: queue,
     async through({ signal, maxWaiting }, work) {
       if (queue.pending >= queue.concurrency && queue.size >= maxWaiting) {
         const seconds = Math.min(LONGEST_RETRY_S, typicalMs / 1000);

@@ -1,8 +1,8 @@
 import { toContext } from '../core/context.js';
 import type { Ruling } from '../loop/ruling.js';
 import type { StoredAction } from '../store/actions.js';
-import { EXPIRED_CALL, UNEDITABLE_CALL } from '../store/decide.js';
 import type { Claimant, NewReview, ReviewItem } from '../store/review.js';
+import { EXPIRED_CALL, UNEDITABLE_CALL } from '../store/review-decisions.js';
 import type { StoredRun } from '../store/run.js';
 import type { ServedPolicy } from './policies.js';
 import { Refusal } from './refusal.js';
