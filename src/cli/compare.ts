@@ -44,7 +44,9 @@ export async function compare(first: string, second: string, flags: CompareFlags
   const [a, b] = [await named(first), await named(second)];
   const pairs = pairsOf(a, b);
   if (pairs.length === 0)
-    throw new ConfigError(`No row is in both ${first} and ${second}: run eval twice on one data set.`);
+    throw new ConfigError(
+      `No row is in both ${first} and ${second}: run eval twice on one data set, and with --column id= if its ids change.`,
+    );
   const compared = sideBySide(a, b, judgeModel === undefined ? undefined : await preferences(pairs, judgeModel, flags));
   if (flags.json) printJson(compared);
   else process.stdout.write(render(compared));

@@ -112,6 +112,7 @@ async function kindsIn(
   let labelledRequests = 0;
   for await (const row of rows) {
     if (signal.aborted) throw abortError(signal);
+    if (row.error !== undefined) continue;
     inspect?.(row, kindOf(row));
     kinds.add(kindOf(row));
     if (row.output !== undefined) continue;

@@ -53,7 +53,7 @@ export async function label(data: string, flags: LabelFlags): Promise<ExitStatus
   await once(server.listen(Number(flags.port), '127.0.0.1'), 'listening').catch((thrown) => {
     throw new ConfigError(`The port ${flags.port} cannot be used (${messageOf(thrown)}): leave out --port.`);
   });
-  const unanswered = file.rows.filter(({ output }) => output === undefined).length;
+  const unanswered = file.rows.filter((row) => !hasAnswer(row)).length;
   if (unanswered > 0) say(`${unanswered} rows have no output, and are left out.`);
   say(`Open this address to label the rows. Each label is saved to ${path} at once. Ctrl-C stops.`);
   process.stdout.write(`http://127.0.0.1:${(server.address() as AddressInfo).port}${secret}/\n`);
@@ -72,8 +72,8 @@ async function fileToLabel(
 ): Promise<{ path: string; file: LabelFile }> {
   const dataSet = await dataSetOf(data, flags, signal);
   const rows: Row[] = [];
-  for await (const row of dataSet) rows.push(row);
-  if (rows.every(({ output }) => output === undefined)) {
+  for await (const row of dataSet) if (row.error === undefined) rows.push(row);
+  if (!rows.some(hasAnswer)) {
     throw new ConfigError(
       `${dataSet.name} has no answers to label: write some with eval --csv, name their column with --column output=NAME, or pass --last-reply.`,
     );
@@ -102,7 +102,7 @@ function routes(
   labels: readonly (Label | undefined)[],
   save: (at: number, given?: Label) => Promise<void>,
 ): Hono {
-  const answered = rows.flatMap(({ output }, at) => (output === undefined ? [] : at));
+  const answered = rows.flatMap((row, at) => (hasAnswer(row) ? at : []));
   return new Hono()
     .onError((error, context) => context.json({ message: messageOf(error) }, error instanceof ConfigError ? 409 : 400))
     .get('/', (context) => context.html(labellingPage(name)))
@@ -117,6 +117,10 @@ function routes(
       await save(at, given ?? undefined);
       return context.json({ label: given });
     });
+}
+
+function hasAnswer({ output, error }: Row): boolean {
+  return output !== undefined && error === undefined;
 }
 
 /** An id, a tag or a score could give a verdict away. */

@@ -4,6 +4,7 @@ import { abortError } from '../core/deadline.js';
 import { messageOf, VeridictError } from '../core/errors.js';
 import { fingerprintOf } from '../core/fingerprint.js';
 import { withoutAbsent } from '../core/record.js';
+import { shorten } from '../text/quoting.js';
 import { contextOf, errorFinding } from './finding.js';
 import { openJournal } from './journal.js';
 import { answerOf, type Finding, type Row, type RowResult } from './row.js';
@@ -18,6 +19,11 @@ export interface Method {
   readonly fingerprint?: string;
   find(row: Row, signal: AbortSignal): Finding | Promise<Finding>;
 }
+
+const BY_RECORDED_ERROR: Method = {
+  find: ({ error = '' }) =>
+    errorFinding('recorded_error', `The file has an error in place of this answer: ${shorten(error, 500)}`),
+};
 
 export interface JudgeRowsOptions {
   methodFor(row: Row): Method;
@@ -45,7 +51,7 @@ export async function judgeRows(rows: AsyncIterable<Row>, options: JudgeRowsOpti
 
   const share = sharer();
   async function resultOf(row: Row): Promise<RowResult> {
-    const { fingerprint, find } = methodFor(row);
+    const { fingerprint, find } = row.error === undefined ? methodFor(row) : BY_RECORDED_ERROR;
     const hash = contentHash(row);
     const key = journal && fingerprint && shortHash(hash, fingerprint);
     const resumed = key ? journal?.take(key) : undefined;
@@ -71,7 +77,7 @@ export async function judgeRows(rows: AsyncIterable<Row>, options: JudgeRowsOpti
       requestHash: shortHash(row.input, row.messages),
       tags: share(row.tags),
       input: keepText ? row.input : undefined,
-      output: keepText ? answerOf({ output: row.output, run: finding.run }) : undefined,
+      output: keepText && row.error === undefined ? answerOf({ output: row.output, run: finding.run }) : undefined,
       context: keepText ? restOf(row, finding) : undefined,
     };
     if (!underWay.signal.aborted) onResult?.(result, resumed !== undefined);

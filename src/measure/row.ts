@@ -31,6 +31,8 @@ export interface Row
     Pick<Context, 'expected' | 'expectedToolCalls' | 'tags' | 'metadata'> {
   /** @internal The log that the row was read from, with each call in its place. */
   readonly conversation?: Conversation;
+  /** @internal The error that an export records in place of the answer. The row is an `ERROR`, and no judge sees it. */
+  readonly error?: string;
   /** Given to the judges as `context.criteria`. */
   readonly criterion?: string | Context['criteria'];
   /** Scores from other judges, by name. */

@@ -176,7 +176,7 @@ test.each<[string, string | Uint8Array, RegExp]>([
   ['a.csv', Buffer.concat([Buffer.from('output\né\n'), Buffer.from([0xe9])]), /line 3: This line is not UTF-8/],
   ['a.xlsx', Buffer.from('PK\x03\x04\x14\0\0\0'), /is not a text file/],
   ['a.jsonl', '{"output":"a"}\n\n{"output":"b",}', /line 3, column 15: This is not valid JSON/],
-  ['a.jsonl', '{"output":"a"}\n{"output":NaN}', /line 2, column 11: This is not valid JSON/],
+  ['a.jsonl', '{"output":"a"}\n{"output":Nope}', /line 2, column 11: This is not valid JSON/],
   ['a.jsonl', '{"output":"a"}\n{"output":"cut', /line 2, .*ends too soon/],
   ['a.jsonl', '{"output":"a"}\n"b"', /line 2, column 1: A row must be an object/],
   ['a.jsonl', '{"output":"a\\\\","label":1,"label":0}', /line 1, column 27: The key "label" is given twice/],

@@ -9,6 +9,7 @@ import { maxLength, nonEmpty } from '../../src/judges/rules/length.js';
 import { judgedOnce } from '../../src/loop/once.js';
 import { selfEvaluating } from '../../src/loop/self-evaluating.js';
 import { compareResults, evaluateDataSet, type GivenRow, type Label } from '../../src/measure/index.js';
+import { readConversation } from '../../src/text/conversation/read.js';
 import { scratchFolder } from '../support/scratch.js';
 
 /** Gives the status that the output spells. */
@@ -65,7 +66,7 @@ test('a judge never sees the id, label, group, draw or recorded scores', async (
     recorded: { r: 1 },
   } as const;
   await evaluateDataSet([row], { judge: defineJudge('spy', (context) => seen.push(context) > 0) });
-  expect(seen).toEqual([{ ...shown, criteria: ['c'] }]);
+  expect(seen).toEqual([{ ...shown, criteria: ['c'], conversation: readConversation(shown.messages) }]);
 });
 
 test('rates are given for each judge and criterion, over the rows that it was asked about', async () => {

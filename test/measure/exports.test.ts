@@ -1,7 +1,8 @@
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { type DataSetOptions, readDataSet } from '../../src/measure/index.js';
-import { csvLine } from '../../src/measure/report/csv.js';
+import { factsMatch } from '../../src/index.js';
+import { type DataSetOptions, evaluateDataSet, readDataSet } from '../../src/measure/index.js';
+import { csvLine, csvLines } from '../../src/measure/report/csv.js';
 import { scratchFolder } from '../support/scratch.js';
 
 async function rowsOf(name: string, content: unknown, options?: DataSetOptions) {
@@ -132,8 +133,79 @@ test.each<[string, string, unknown, object]>([
         { role: 'tool', tool_call_id: 'a', content: [{ type: 'tool_result', tool_result: { usd: 6 } }] },
         bot([{ type: 'text', text: answer }]),
       ],
+      tool_calls: [{ type: 'tool_call', tool_call_id: 'a', name: 'price', arguments: {} }],
     },
     { input: question, output: answer, toolCalls: [{ name: 'price', result: { usd: 6 }, ok: true }] },
+  ],
+  [
+    'a list for each column',
+    'a.json',
+    { question: [question, 'b'], answer: [answer, 'b'], contexts: [[context], []] },
+    ROW,
+  ],
+  ["pandas' JSON", 'a.json', { user_input: { 0: question }, response: { 0: answer }, context: { 0: context } }, ROW],
+  ["Python's NaN", 'a.jsonl', '{"faithfulness": NaN, "x": [-Infinity], "response": "\\"NaN"}', { output: '"NaN' }],
+  ["RAGAS's older CSV", 'a.csv', csv(['answer', 'ground_truths'], [answer, "['$6']"]), { expected: '$6' }],
+  [
+    "DeepEval's latest run, with tools by name",
+    'a.json',
+    { testRunData: { testCases: [{ input: question, actualOutput: answer, toolsCalled: ['price'] }] } },
+    { output: answer, toolCalls: [{ name: 'price', ok: false }] },
+  ],
+  [
+    "promptfoo's table",
+    'a.csv',
+    csv(
+      ['question', 'context', '[openai:gpt] {{question}}', 'Status', 'Grader Reason'],
+      [question, context, answer, 'FAIL', 'No.'],
+    ),
+    ROW,
+  ],
+  [
+    "promptfoo's chat prompt and structured answer",
+    'a.jsonl',
+    { prompt: { raw: JSON.stringify([user(question)]) }, vars: { answer: '6' }, response: { output: { usd: 6 } } },
+    { input: question, output: '{"usd":6}' },
+  ],
+  [
+    "LangSmith's run of a chain",
+    'a.jsonl',
+    { inputs: { query: question }, outputs: { query: question, result: answer, source_documents: [context] } },
+    ROW,
+  ],
+  [
+    "LangSmith's run of a model",
+    'a.jsonl',
+    { inputs: { messages: [[user(question)]] }, outputs: { generations: [[{ text: answer }]], llm_output: {} } },
+    { input: question, output: answer },
+  ],
+  [
+    "a log of OpenAI's requests",
+    'a.jsonl',
+    { request: { messages: [user(question)] }, response: { choices: [{ message: bot(answer) }] } },
+    { input: question, output: answer },
+  ],
+  [
+    "Azure AI's results for a target",
+    'a.json',
+    {
+      rows: [
+        { 'inputs.query': question, 'inputs.response': 'Old.', 'outputs.response': answer, 'outputs.context': context },
+      ],
+    },
+    ROW,
+  ],
+  ["Azure AI's items", 'a.jsonl', { item: { query: question, response: answer, context } }, ROW],
+  [
+    "Azure AI's citations",
+    'a.jsonl',
+    { messages: [user(question), { ...bot(answer), context: { citations: [{ content: 'a' }, { content: 'b' }] } }] },
+    {
+      evidence: [
+        { id: 'document-1', text: 'a' },
+        { id: 'document-1.2', text: 'b' },
+      ],
+    },
   ],
   [
     'a log in a cell',
@@ -158,6 +230,38 @@ test.each<[string, string, unknown, object]>([
   ],
 ])('%s loads as it is', async (_, name, content, row) => {
   expect((await rowsOf(name, content))[0]).toMatchObject(row);
+});
+
+test.each<[string, string, unknown]>([
+  ["promptfoo's results", 'a.jsonl', { vars: { question }, response: { error: 'It is down.' } }],
+  [
+    "promptfoo's table",
+    'a.csv',
+    csv(['query', '[echo] a', 'Status', 'Grader Reason'], [question, 'It is down.', 'ERROR', '']),
+  ],
+  [
+    "LangSmith's table",
+    'a.csv',
+    csv(['inputs', 'outputs', 'error'], [JSON.stringify({ question }), 'null', 'It is down.']),
+  ],
+])('a call that failed in %s is an error row, and still is once exported', async (_, name, content) => {
+  const judged = async (file: string, text: string) =>
+    (await evaluateDataSet(join(scratchFolder({ [file]: text }), file), { judge: factsMatch(), keepText: true }))
+      .results;
+  const results = await judged(name, typeof content === 'string' ? content : JSON.stringify(content));
+  const erred = [{ status: 'ERROR', code: 'recorded_error', reasoning: expect.stringContaining('It is down.') }];
+  expect(results).toMatchObject(erred);
+  const exported = [...csvLines(results)].join('');
+  expect(await judged('b.csv', exported)).toMatchObject(erred);
+  expect(await rowsOf('b.csv', exported, { columns: { output: '' } })).toEqual([{ id: '#1', input: question }]);
+});
+
+test('an answer that an export holds under an unknown name is asked for, and not written anew', async () => {
+  const row = { inputs: { question }, outputs: { said: answer, took: 3 } };
+  await expect(rowsOf('a.jsonl', row)).rejects.toThrow('None of ["outputs.said","outputs.took"] is known');
+  const [asCase] = await rowsOf('a.jsonl', row, { columns: { expected: 'outputs.said' } });
+  expect(asCase).toEqual({ id: '#1', input: question, expected: answer });
+  await expect(rowsOf('a.csv', csv(['query', '[echo] a'], [question, '[PASS] Hi.']))).rejects.toThrow('as JSON');
 });
 
 test('a dotted column reaches into objects, lists and cells', async () => {

@@ -2,7 +2,7 @@ import { ConfigError } from '../../core/errors.js';
 import { isRecord } from '../../core/record.js';
 import type { Row } from '../row.js';
 
-export type Field = Exclude<keyof Row, 'conversation'>;
+export type Field = Exclude<keyof Row, 'conversation' | 'error'>;
 
 /** Names of equal standing, in lower case and without spaces, dashes or underscores. Two in one row are ambiguous. */
 const NAMES: Readonly<Partial<Record<Field, readonly string[]>>> = {
@@ -38,13 +38,18 @@ const FIELDS = Object.keys({ ...NAMES, ...LESSER_NAMES }) as Field[];
 const RANKS = { mapped: 0, retrieved: 1, usual: 2, nested: 3, lesser: 4 } as const;
 const KEYED = /^(recorded|metadata)\s*\.\s*(\S.*)$/i;
 // LangSmith writes inputs.question or input_question, Azure AI inputs.query, and promptfoo vars.question.
-const NESTED = /^(inputs?|vars|conversation|outputs?|response|reference(?:[ _]?outputs)?)[._](.+)$/i;
+const NESTED =
+  /^(inputs?|vars|conversation|outputs?|response|reference(?:[ _]?outputs)?|(?:item|request)(?=\.))[._](.+)$/i;
+/** Words that mean a field only among a run's outputs, where LangChain's chains and agents put them. */
+const OUTPUT_NAMES: Readonly<Partial<Record<Field, readonly string[]>>> = {
+  output: ['result', 'text', 'content', 'message', 'generation', 'outputtext', 'finalanswer', 'finaloutput'],
+  evidence: ['documents', 'sourcedocuments', 'docs'],
+};
+// promptfoo heads a column of answers with the provider and the prompt.
+const PROVIDER_COLUMN = /^\[[^\]]*[:/][^\]]*\] \S|^\[(?:echo|https?)\] \S/;
 
 /** The keys under which a JSON or YAML document may hold its rows. */
 export const LIST_NAMES: readonly string[] = ['rows', 'data', 'items', 'cases', 'examples', 'records', 'tests'];
-
-/** Where promptfoo and DeepEval keep theirs. */
-const EXPORTED_LISTS: readonly string[] = ['results', 'testCases', 'test_cases', 'conversationalTestCases', 'goldens'];
 
 /** What a column holds: a field, one recorded score, or one key of the metadata. */
 export type Target = Field | `${'recorded' | 'metadata'}.${string}`;
@@ -62,6 +67,8 @@ export interface Columns {
   meaningOf(name: string): Meaning | undefined;
   fieldOf(name: string): Target | undefined;
   isRead(name: string): boolean;
+  /** Whether the user said that no column holds this field. */
+  isLeftOut(field: Field): boolean;
   /** The paths that the user mapped within a column, such as `question` within `inputs`. */
   pathsIn(name: string): { readonly name: string; readonly path: string }[];
   /** The columns that the user mapped and that are not among `names`. */
@@ -104,6 +111,7 @@ export function columnsOf(mapping: Readonly<Record<string, string>> = {}): Colum
     pathsIn,
     fieldOf: (name) => meaningOf(name)?.target,
     isRead: (name) => meaningOf(name) !== undefined || pathsIn(name).length > 0,
+    isLeftOut: (field) => mapped.has(field) && ![...chosen.values()].includes(field),
     missingFrom(names) {
       const present = new Set(['', ...Array.from(names, plain)]);
       return Object.values(mapping).filter((column) => !present.has(plain(column)));
@@ -111,19 +119,10 @@ export function columnsOf(mapping: Readonly<Record<string, string>> = {}): Colum
   };
 }
 
-/** The path to the rows of another tool's export. A document that has a request or an answer is itself a row. */
-export function exportedRows(document: Record<string, unknown>, columns: Columns): string[] | undefined {
-  if (Object.keys(document).some((name) => /^(?:input|output|messages)$/.test(columns.fieldOf(name) ?? '')))
-    return undefined;
-  const holdsRows = (value: unknown): boolean => Array.isArray(value) && isRecord(value[0]);
-  const key = EXPORTED_LISTS.find((name) => holdsRows(document[name]));
-  if (key) return [key];
-  return isRecord(document.results) && holdsRows(document.results.results) ? ['results', 'results'] : undefined;
-}
-
 function usualMeaning(name: string): Meaning | undefined {
   // In promptfoo's tests, __expected holds an assertion and not an answer.
   if (name.startsWith('__expected')) return undefined;
+  if (PROVIDER_COLUMN.test(name)) return { target: 'output', rank: RANKS.nested, isGuess: false };
   const word = plain(name);
   // DeepEval writes both: `context` is what should have been retrieved, and this is what was.
   if (word === 'retrievalcontext') return { target: 'evidence', rank: RANKS.retrieved, isGuess: false };
@@ -138,14 +137,17 @@ function usualMeaning(name: string): Meaning | undefined {
 function nestedMeaning(name: string): Meaning | undefined {
   const [, outer = '', inner = ''] = NESTED.exec(name.trim()) ?? [];
   const own = /^(?:chat)?history$/.test(plain(inner)) ? 'messages' : usualMeaning(inner)?.target;
-  const isAnswer = own === 'output' || own === 'messages';
-  let target: Target | undefined;
-  if (/^reference/i.test(outer)) target = own === 'output' ? 'expected' : undefined;
-  else if (/^(?:output|response)/i.test(outer)) target = isAnswer ? 'output' : own === 'input' ? undefined : own;
-  else target = own;
-  if (!target || !/^(?:input|output|evidence|messages|toolCalls|expected.*)$/.test(target)) return undefined;
-  // A field under its own name goes before one that shares its container with others, as an agent's whole state does.
-  return { target, rank: RANKS.nested + (own === target ? 0 : 0.5), isGuess: true };
+  const lesser = FIELDS.find((field) => OUTPUT_NAMES[field]?.includes(plain(inner)));
+  const guess = (target: Target | undefined, step: number): Meaning | undefined =>
+    target && /^(?:input|output|evidence|messages|toolCalls|expected.*)$/.test(target)
+      ? { target, rank: RANKS.nested + step / 10, isGuess: true }
+      : undefined;
+  if (/^reference/i.test(outer)) return (own ?? lesser) === 'output' ? guess('expected', own ? 1 : 2) : undefined;
+  // What a run gave goes before a field of the same name among what it was given.
+  if (!/^(?:output|response)/i.test(outer)) return guess(own, own === 'expected' ? 0 : 4);
+  // An agent's whole state holds its answer among other messages.
+  if (own === 'messages') return guess('output', 3);
+  return own === 'input' ? undefined : guess(own ?? lesser, own ? 1 : 2);
 }
 
 function keyedTarget(name: string): Target | undefined {

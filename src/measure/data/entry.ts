@@ -16,6 +16,8 @@ export interface Entry {
   readonly values: readonly unknown[];
   /** Every value is a table's cell, and so is text even where a list is meant. */
   readonly isCells?: boolean;
+  /** The file holds it column by column, so it stands in no one place. */
+  readonly isScattered?: boolean;
   /** Where a value stands, or with no index, the row. */
   place(index?: number): Place;
   /** Where a table's header stands. */

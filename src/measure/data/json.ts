@@ -1,11 +1,13 @@
 import { messageOf } from '../../core/errors.js';
 import { isRecord } from '../../core/record.js';
 import { type Outline, outlineJson } from '../../text/json.js';
-import { type Columns, exportedRows, LIST_NAMES } from './columns.js';
+import { type Columns, LIST_NAMES } from './columns.js';
 import { dataError, type Entry, MAX_ROW_LENGTH, type Place, quoted, ROW_TOO_LONG } from './entry.js';
+import { exportedRows, transposed } from './exports.js';
 import { type Text, wholeText } from './text.js';
 
 const MAX_DOCUMENT_MIB = 64;
+const STRING_OR_NON_NUMBER = /("[^"\\]*(?:\\.[^"\\]*)*")|\bNaN\b|-?\bInfinity\b/g;
 
 /** JSON Lines: one object a line. */
 export async function* jsonLinesEntries(text: Text): AsyncGenerator<Entry> {
@@ -32,7 +34,7 @@ export async function* jsonLinesEntries(text: Text): AsyncGenerator<Entry> {
   yield* entriesOf([rest]);
 }
 
-/** JSON: a list of objects, an object that holds such a list, or one row. */
+/** JSON: a list of objects, an object that holds such a list or a list for each column, or one row. */
 export async function* jsonEntries(text: Text, columns: Columns): AsyncGenerator<Entry> {
   const source = await wholeText(text, MAX_DOCUMENT_MIB);
   const placeOf = (offset: number): Place => {
@@ -43,9 +45,15 @@ export async function* jsonEntries(text: Text, columns: Columns): AsyncGenerator
   let start = source.search(/\S/);
   if (isRecord(value)) {
     const record = value;
-    const lists = keysOf(text.name, source, start, placeOf).filter(
-      ({ name }) => LIST_NAMES.includes(name.toLowerCase()) && Array.isArray(record[name]),
-    );
+    const keys = keysOf(text.name, source, start, placeOf);
+    const table = transposed(record, columns);
+    if (table) {
+      const names = Object.keys(record);
+      const place: Entry['place'] = (at) => placeOf(keys.find(({ name }) => name === names[at ?? -1])?.offset ?? start);
+      for (const values of table) yield { names, values, place, isScattered: true };
+      return;
+    }
+    const lists = keys.filter(({ name }) => LIST_NAMES.includes(name.toLowerCase()) && Array.isArray(record[name]));
     const [list, second] = lists;
     if (second) {
       throw dataError(
@@ -97,7 +105,9 @@ function membersOf(source: string, start: number): Outline['members'] {
   return outlineJson(source, start, Number.POSITIVE_INFINITY).members;
 }
 
-function parse(file: string, source: string, placeOf: PlaceOf): unknown {
+function parse(file: string, given: string, placeOf: PlaceOf): unknown {
+  // Python writes a score that could not be computed as NaN, which is no JSON.
+  const source = /NaN|Infinity/.test(given) ? given.replace(STRING_OR_NON_NUMBER, (_, text) => text ?? 'null') : given;
   try {
     return JSON.parse(source);
   } catch (thrown) {

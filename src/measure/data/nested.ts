@@ -3,10 +3,12 @@ import { isMessage } from '../../text/conversation/protocols.js';
 import { valueAt } from '../../text/path.js';
 import type { Columns } from './columns.js';
 import type { Entry } from './entry.js';
-import { parsedCell } from './values.js';
+import { messagesIn, parsedCell } from './values.js';
 
 /** Columns that other tools' exports fill with an object of fields. */
-const CONTAINER = /^(?:inputs|outputs|vars|conversation|reference[ _]?outputs)$/i;
+const CONTAINER = /^(?:inputs|outputs|vars|item|request|conversation|reference[ _]?outputs)$/i;
+/** Where the reply stands in a whole response of OpenAI's, or of a model of LangChain's. */
+const REPLY_PATHS = ['choices.0.message', 'generations.0.0.message', 'generations.0.0.text', 'generations.0.text'];
 
 /** The same entry with a column, such as `inputs.question`, for each nested field. */
 export function unnested(entry: Entry, columns: Columns): Entry {
@@ -28,6 +30,7 @@ type Named = readonly [name: string, value: unknown];
 
 function fieldsIn(name: string, given: unknown, isCell: boolean, columns: Columns): Named[] | undefined {
   const paths = columns.pathsIn(name);
+  if (isCell && given === 'null' && CONTAINER.test(name)) return [];
   const mayBePrinted = paths.length > 0 || (isCell && CONTAINER.test(name));
   const value = mayBePrinted && typeof given === 'string' ? (parsedCell(given) ?? given) : given;
   if (typeof value !== 'object' || value === null) return undefined;
@@ -41,11 +44,24 @@ function fieldsIn(name: string, given: unknown, isCell: boolean, columns: Column
   if (isChosen || !isContainer || !isRecord(value) || isMessage(value)) {
     return mapped.length === 0 ? undefined : isChosen || name === 'metadata' ? [[name, value], ...mapped] : mapped;
   }
-  const inner = Object.entries(value)
-    .map(([key, field]): Named => [`${name}.${key}`, field])
+  const reply = REPLY_PATHS.map((path) => valueAt(value, path)).find((found) => found != null);
+  const inner = Object.entries(reply === undefined ? value : { output: reply })
+    .map(([key, field]): Named => [`${name}.${key}`, textual(`${name}.${key}`, field, columns)])
     .filter(([path]) => !mapped.some(([whole]) => whole === path));
-  if (mapped.length > 0 || inner.some(([path]) => columns.isRead(path))) return [...mapped, ...inner];
+  if (mapped.length > 0 || inner.some(([path]) => columns.isRead(path) || path === 'response.error')) {
+    return [...mapped, ...inner];
+  }
   if (!CONTAINER.test(name)) return undefined;
   // A container of one field holds the request or the answer, whatever that field is called.
-  return inner.length === 1 && columns.isRead(name) ? [[name, inner[0]?.[1]]] : inner;
+  const [only] = inner;
+  return only && inner.length === 1 && columns.isRead(name) ? [[name, textual(name, only[1], columns)]] : inner;
+}
+
+/** promptfoo writes a chat prompt as JSON text, and exports hold a structured answer as an object. */
+function textual(name: string, value: unknown, columns: Columns): unknown {
+  if (name === 'prompt.raw' && typeof value === 'string') return messagesIn(value, true) ?? value;
+  const isStructured = typeof value === 'object' && value !== null && !name.endsWith('messages');
+  return isStructured && columns.fieldOf(name) === 'output' && !messagesIn(value, false)
+    ? JSON.stringify(value)
+    : value;
 }

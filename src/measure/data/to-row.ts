@@ -6,6 +6,7 @@ import { readConversation } from '../../text/conversation/read.js';
 import type { Row } from '../row.js';
 import type { Columns, Field, Meaning, Target } from './columns.js';
 import { type Entry, type Place, quoted } from './entry.js';
+import { recordedError, unreadAnswer } from './exports.js';
 import { messagesIn, READERS, scoreOf } from './values.js';
 
 export interface RowReaderOptions {
@@ -58,7 +59,8 @@ export function rowReader(options: RowReaderOptions): (entry: Entry) => Row | un
       }
     }
     try {
-      return withLog(fields, lastReply);
+      const isNested = entry.names[taken.get('messages')?.at ?? -1]?.includes('.') === true;
+      return withLog(fields, lastReply, isNested);
     } catch (thrown) {
       throw thrown instanceof ConfigError ? fault(entry.place(taken.get('messages')?.at), thrown.message) : thrown;
     }
@@ -79,10 +81,17 @@ export function rowReader(options: RowReaderOptions): (entry: Entry) => Row | un
     if (isTotal(entry, targets)) throw fault(entry.place(), 'This looks like a row of totals: remove it.');
     const fields = fieldsOf(entry, read);
     const row = fields as unknown as Row;
+    if (!columns.isLeftOut('output')) {
+      const error = recordedError(entry, row.output);
+      if (error !== undefined) Object.assign(fields, { output: '', error });
+      const problem = row.recorded ? undefined : unreadAnswer(entry, row.output, columns);
+      if (problem) throw fault(entry.place(), problem);
+    }
     // An empty cell under "output" is an empty answer, but only in a row that holds something else.
     const hasOutput = entry.isCells && !row.label ? row.output?.trim() : row.output !== undefined;
     if (
       !hasOutput &&
+      row.error === undefined &&
       !row.input?.trim() &&
       !row.messages?.length &&
       !row.recorded &&
@@ -122,7 +131,7 @@ function hasScores(targets: readonly (Target | undefined)[]): boolean {
 }
 
 /** Takes the row's messages apart, whether they stand in their own column or in the place of the request or the reply. */
-function withLog(fields: Fields, lastReply: boolean | undefined): Fields {
+function withLog(fields: Fields, lastReply: boolean | undefined, isNested: boolean): Fields {
   const lists = ['messages', 'input', 'output'].filter((field) => Array.isArray(fields[field]));
   if (lists.length === 0) return fields;
   // An agent's final state repeats the messages that it was given.
@@ -136,7 +145,7 @@ function withLog(fields: Fields, lastReply: boolean | undefined): Fields {
   else if (lists.includes('output') && typeof input === 'string') {
     messages.splice(messages.length - (output as unknown[]).length, 0, { role: 'user', content: input });
   }
-  const isSplit = lists.at(-1) !== 'messages';
+  const isSplit = isNested || lists.at(-1) !== 'messages';
   // A label is about a reply that someone has seen.
   const isOver = lastReply || fields.label !== undefined || lists.includes('output');
   const { context, conversation } = readLog(given as GivenContext, { lastReply: isOver, isSplit });

@@ -54,14 +54,19 @@ export const READERS: { readonly [F in Field]-?: Reader<F> } = {
   // They are read once the row's other fields are known.
   messages(value) {
     if (isBlank(value)) return undefined;
-    const messages = shallow('messages', jsonOf('messages', value));
+    const given = shallow('messages', jsonOf('messages', value));
+    // LangChain logs a model's messages as a batch of one.
+    const isBatch = Array.isArray(given) && given.length === 1 && Array.isArray(given[0]) && !isMessage(given[0]);
+    const messages: unknown = isBatch ? given[0] : given;
     if (Array.isArray(messages) && messages.every((message) => typeof message === 'object')) return messages;
     throw new ConfigError('messages must be a list of { role, content }.');
   },
   toolCalls: (value) =>
     isBlank(value) ? undefined : checked('toolCalls', eachOf(jsonOf('toolCalls', value), readCall)),
-  expected(value) {
-    const only = Array.isArray(value) && value.length === 1 && typeof value[0] === 'string' ? value[0] : value;
+  expected(given, isCell) {
+    // Older versions of RAGAS write the right answer as a list of one.
+    const list = isCell && (given as string).startsWith("['") ? parsedCell(given as string) : given;
+    const only = Array.isArray(list) && list.length === 1 && typeof list[0] === 'string' ? list[0] : given;
     if (typeof only === 'object') return JSON.stringify(shallow('expected', only));
     return isBlank(only) ? undefined : textOf('expected', only);
   },

@@ -13,8 +13,9 @@ import {
 } from 'yaml';
 import { messageOf } from '../../core/errors.js';
 import { isRecord } from '../../core/record.js';
-import { type Columns, exportedRows, LIST_NAMES } from './columns.js';
+import { type Columns, LIST_NAMES } from './columns.js';
 import { dataError, type Entry, type Place, quoted } from './entry.js';
+import { exportedRows } from './exports.js';
 import { type Text, wholeText } from './text.js';
 
 const MAX_MIB = 16;

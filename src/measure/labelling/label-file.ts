@@ -38,6 +38,7 @@ export async function openLabelFile(path: string, options: DataSetOptions): Prom
   const mapped = Object.entries(options.columns ?? {}).find(([field]) => field.toLowerCase() === 'label')?.[1];
   if (
     entries.length !== rows.length ||
+    entries[0]?.isScattered ||
     (mapped !== undefined && !entries.some((entry) => labelAt(entry, columns) >= 0))
   ) {
     return undefined;

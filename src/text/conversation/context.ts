@@ -1,7 +1,9 @@
-import { type Context, type Evidence, type Message, toContext } from '../../core/context.js';
+import { type Context, type Evidence, type Message, type ToolCall, toContext } from '../../core/context.js';
 import { ConfigError } from '../../core/errors.js';
+import { canonicalJson } from '../../core/fingerprint.js';
 import { isRecord, withoutAbsent } from '../../core/record.js';
-import { type Conversation, plainCall, readConversation, type Turn } from './read.js';
+import { type Conversation, evidenceOf, plainCall, readConversation, type Turn } from './read.js';
+import { UNANSWERED } from './results.js';
 
 /** A context whose `messages` may be OpenAI's, Anthropic's, the AI SDK's or LangChain's. */
 export interface GivenContext extends Omit<Context, 'messages' | 'evidence'> {
@@ -94,16 +96,18 @@ function joinedTo(given: GivenContext, { turns, calls, sources }: Conversation, 
   const messages = before.filter((turn) => turn !== asked).map(({ role, content }) => ({ role, content }));
   // A call's result reaches the judges with the call, which also tells them whether it failed.
   const results = new Set(calls.map(({ answered }) => answered?.position));
-  const found = sources
-    .filter(({ kind, position }) => !results.has(position) && (isJudged || kind !== 'system'))
-    .map(({ kind, index, text }) => ({ id: `${kind}-${index}`, text }));
+  const found = sources.filter(({ kind, position }) => !results.has(position) && (isJudged || kind !== 'system'));
+  // Azure AI lists the log's calls again, without their results.
+  const keyOf = ({ name, arguments: args }: ToolCall): string => canonicalJson([name, args]);
+  const logged = new Set(own.toolCalls?.length ? calls.map(keyOf) : []);
+  const further = own.toolCalls?.filter((call) => call.result !== UNANSWERED || !logged.has(keyOf(call))) ?? [];
   return toContext(
     withoutAbsent({
       ...own,
       input: own.input ?? asked?.content,
       messages: messages.length > 0 ? messages : undefined,
-      evidence: [...(own.evidence ?? []), ...found],
-      toolCalls: [...calls.map(plainCall), ...(own.toolCalls ?? [])],
+      evidence: [...(own.evidence ?? []), ...evidenceOf(found)],
+      toolCalls: [...calls.map(plainCall), ...further],
     }),
   );
 }

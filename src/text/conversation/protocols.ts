@@ -56,10 +56,11 @@ export function piecesOf(given: unknown): Piece[] {
   );
   const listed = listedCalls(message).filter((piece) => piece.kind !== 'call' || !known.has(piece.id));
   // Azure AI and DeepEval keep what was retrieved for a reply on its message.
-  const retrieved = [message.retrieval_context ?? message.retrievalContext ?? message.context ?? []].flat();
-  const documents = retrieved.flatMap((text): Piece[] =>
-    typeof text === 'string' ? [{ kind: 'document', text }] : [],
-  );
+  const context = message.retrieval_context ?? message.retrievalContext ?? message.context;
+  const documents = [fieldsOf(context).citations ?? context].flat().flatMap((found): Piece[] => {
+    const text = isRecord(found) ? found.content : found;
+    return typeof text === 'string' ? [{ kind: 'document', text }] : [];
+  });
   return [...documents, ...completedCalls(message), ...said, ...listed];
 }
 

@@ -170,6 +170,7 @@ export function readExpectedCall(given: unknown): unknown {
 
 /** A call listed outside any message. Without `ok` its result tells, and one with no result bears nothing out. */
 export function readCall(given: unknown): unknown {
+  if (typeof given === 'string') return { name: given, result: UNANSWERED, ok: false };
   if (!isRecord(given) || given.ok != null) return given;
   const call = readExpectedCall(given) as { name: string };
   const result = parsedValue(given.result ?? given.output);
@@ -197,16 +198,20 @@ export function requestOf({ turns, calls, sources }: Conversation): Context {
   const messages = turns
     .filter((turn) => turn !== asked && turn.role !== 'system')
     .map(({ role, content }) => ({ role, content }));
+  return withoutAbsent({
+    input: asked?.content,
+    evidence: evidenceOf(sources),
+    toolCalls: calls.map(plainCall),
+    messages: messages.length > 0 ? messages : undefined,
+  });
+}
+
+/** Each source as evidence, under an id that names its message. */
+export function evidenceOf(sources: readonly Source[]): Evidence[] {
   const counts = new Map<number, number>();
-  const evidence = sources.map(({ kind, index, text }): Evidence => {
+  return sources.map(({ kind, index, text }) => {
     const count = (counts.get(index) ?? 0) + 1;
     counts.set(index, count);
     return { id: `${kind}-${index}${count > 1 ? `.${count}` : ''}`, text };
-  });
-  return withoutAbsent({
-    input: asked?.content,
-    evidence,
-    toolCalls: calls.map(plainCall),
-    messages: messages.length > 0 ? messages : undefined,
   });
 }
