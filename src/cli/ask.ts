@@ -15,6 +15,7 @@ import { withPolicy } from './with-policy.js';
 export interface AskFlags extends PolicyFlags {
   readonly info?: readonly string[];
   readonly infoFile?: readonly string[];
+  readonly expected?: string;
   readonly workspace?: string;
   readonly quiet?: boolean;
   readonly stream?: boolean;
@@ -38,6 +39,7 @@ export async function ask(question: string, flags: AskFlags): Promise<ExitStatus
   for (const path of infoFile) evidence.push({ id: path, text: await readFlagFile(path, '--info-file') });
   const request = {
     input: question,
+    expected: flags.expected,
     evidence: evidence.filter((piece) => !isBlank(typeof piece === 'string' ? piece : piece.text)),
     workspace: flags.workspace === undefined ? undefined : await flagFolder(flags.workspace),
   };
@@ -80,7 +82,6 @@ function report(outcome: Outcome<unknown>, { json }: AskFlags): void {
   const cost = `${attempts} attempt${attempts === 1 ? '' : 's'}, ${formatDuration(outcome.durationMs)}, ${tokens} tokens`;
   const why = outcome.message ?? EXPLANATIONS[reason];
   if (!json || endedInFault(outcome)) say(why ? `${status} (${reason}; ${cost}): ${why}` : `${status} (${cost})`);
-  if (outcome.code === 'missing_context' && why?.includes('context.workspace')) {
-    say('veridict: Supply context.workspace with --workspace.');
-  }
+  const missing = outcome.code === 'missing_context' && /context\.(workspace|expected)\b/.exec(why ?? '')?.[1];
+  if (missing) say(`veridict: Supply context.${missing} with --${missing}.`);
 }

@@ -1,10 +1,13 @@
 import { basename } from 'node:path';
+import { ConfigError } from '../core/errors.js';
 import { compareResults } from '../measure/baseline.js';
 import { csvLines } from '../measure/report/csv.js';
 import { readBaseline, resultFile } from '../measure/result-file.js';
 import type { Row } from '../measure/row.js';
 import { summarize } from '../measure/summary.js';
 import { POLICY_FILE_NAMES } from '../policy/find.js';
+import type { Policy } from '../policy/load.js';
+import { usesPreset } from '../policy/settings.js';
 import { type DataFlags, thresholdOf } from './data-flags.js';
 import { type GateFlags, gatesOf } from './eval-gates.js';
 import { renderEvaluation } from './eval-text.js';
@@ -46,11 +49,17 @@ export async function evalCommand(data: string, flags: EvalFlags): Promise<ExitS
     if (expected !== undefined) expectations.expected = 'matches-expected';
     if (expectedToolCalls !== undefined) expectations.expectedToolCalls = 'tools-match-expected';
   };
+  // The preset would stand in, download its models, and never look at what is expected.
+  const vet = ({ outline: { bot, settings } }: Policy): void => {
+    const [type] = Object.values(expectations);
+    if (!bot || !type || settings.preset !== undefined || !usesPreset(settings)) return;
+    throw new ConfigError(`The policy names a bot and no judge: add "mandatory: [{ type: ${type} }]".`);
+  };
   const opened = await openData(data, flags);
   const { dataSet } = opened;
   const isSmall = dataSet.size <= MOST_ROWS_WITH_TEXT;
   const keepText = isSmall || (report ?? csv) !== undefined;
-  const { results, judges, resumed, generator, cost } = await judgeData(opened, flags, { keepText, inspect });
+  const { results, judges, resumed, generator, cost } = await judgeData(opened, flags, { keepText, inspect, vet });
   const summary = summarize(results);
   const baseline = earlier && compareResults(earlier, results);
   const gates = ruleOn(summary, results, baseline);

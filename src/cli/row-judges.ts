@@ -36,6 +36,8 @@ export interface RowJudgeOptions {
   readonly ignoreCertificate?: boolean;
   /** How a judge is asked about a row. Default: as it stands. */
   readonly methodOf?: (judge: Judge) => Method;
+  /** Sees the user's policy before any of its models is loaded. */
+  readonly vet?: (policy: Policy) => void;
 }
 
 /** With no policy file and no `--criterion`, a row that has a criterion or an expectation is judged on that. */
@@ -66,7 +68,7 @@ export async function loadRowJudges(
   kinds: ReadonlySet<RowKind>,
   flags: DataFlags,
   signal: AbortSignal,
-  { ignoreCertificate, methodOf = byJudge }: RowJudgeOptions,
+  { ignoreCertificate, methodOf = byJudge, vet }: RowJudgeOptions,
 ): Promise<RowJudges> {
   const policies = new Map<string, Policy>();
   const methods = new Map<RowKind, Method>();
@@ -81,6 +83,7 @@ export async function loadRowJudges(
         (by === 'policy'
           ? await policyOf(flags, { signal, criteria: flags.criterion, ignoreCertificate })
           : await builtInPolicy(ownPolicy(by), { ...policyOptionsOf(flags), signal }));
+      if (by === 'policy' && !policies.has(by)) vet?.(policy);
       policies.set(by, policy);
       const loop = way === 'loop' ? await policy.loop() : undefined;
       const judge = await policy.judge();

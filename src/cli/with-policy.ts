@@ -28,11 +28,11 @@ export async function withModules<T>(work: () => Promise<T>): Promise<T> {
   // What a module prints would spoil the answer, JSON or XML that a program is waiting for.
   const { write } = process.stdout;
   process.stdout.write = process.stderr.write.bind(process.stderr);
-  process.on('exit', refuseEarlyExit);
+  process.on('exit', refuseEarlyExit).on('uncaughtExceptionMonitor', explainStrayFault);
   try {
     return await work();
   } finally {
-    process.off('exit', refuseEarlyExit);
+    process.off('exit', refuseEarlyExit).off('uncaughtExceptionMonitor', explainStrayFault);
     process.stdout.write = write;
   }
 }
@@ -42,4 +42,8 @@ function refuseEarlyExit(status: number): void {
   if (NO_VERDICT.includes(status)) return;
   say('veridict: A module ended the process before the verdict: run such code with a "command" judge.');
   process.exitCode = EXIT.couldNotJudge;
+}
+
+function explainStrayFault(): void {
+  say('veridict: Code failed in a timer, or in a promise that nothing awaits. VERIDICT_DEBUG=1 shows where.');
 }

@@ -75,9 +75,13 @@ export function errorFinding(code: string, reasoning: string): Finding {
 /** Runs the whole loop on a row that has no output. */
 export async function runRow(assistant: Assistant<unknown>, row: Row, signal: AbortSignal): Promise<Finding> {
   const starts: number[] = [];
+  let isWriting = false;
   const outcome = await assistant.run(contextOf(row), {
     signal,
-    onEvent: (event) => event.type === 'attempt' && starts.push(performance.now()),
+    onEvent({ type }) {
+      if (type === 'attempt') starts.push(performance.now());
+      if (type === 'attempt' || type === 'draft') isWriting = type === 'attempt';
+    },
   });
   const ended = performance.now();
   const { status, reason, code, response, history, usage, durationMs } = outcome;
@@ -89,9 +93,10 @@ export async function runRow(assistant: Assistant<unknown>, row: Row, signal: Ab
   const passedAt = passed && (history.find(({ evaluation }) => evaluation?.decision === 'ACCEPT') ?? passed).attempt;
   const last = passed ?? history.at(-1);
   const issues = [...(last?.validationIssues ?? []), ...(last?.evaluationIssues ?? [])].join(' ');
+  const silence = reason === 'timeout' && isWriting ? 'The generator gave no answer. ' : '';
   return {
     status: statusOf(outcome),
-    reasoning: shortened(outcome.message ?? (issues || 'Every mandatory judge passed.')),
+    reasoning: shortened(silence + (outcome.message ?? (issues || 'Every mandatory judge passed.'))),
     code,
     models: modelsOf(history.flatMap(({ judgments }) => judgments)),
     parts: partsOf(last?.judgments ?? [], 'loop', ''),

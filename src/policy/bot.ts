@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { ConfigError } from '../core/errors.js';
 import { askingModel, type GenerationRequest, type Generator } from '../loop/generator.js';
 import { endpointGenerator, placeholdersIn } from './bot-endpoint.js';
+import { moduleGenerator } from './bot-module.js';
 import { located } from './entries.js';
 import { text } from './fields.js';
 import type { Resources } from './judge-type.js';
@@ -50,7 +51,7 @@ export async function readBot(given: object, source: Source, file: Resources['fi
     return {
       name: module,
       revises: true,
-      load: loading(`module:${module}`, () => importFunction<Generator>(module, { file })),
+      load: loading(`module:${module}`, async () => moduleGenerator(await importFunction(module, { file }))),
     };
   }
   readFields({ ...ENDPOINT_FIELDS, module: text.optional() }, given, place);

@@ -115,6 +115,44 @@ test('a module that throws, hangs or returns no text gives error rows, and one t
   expect([broken, ...ended].map(({ status }) => status)).toEqual([3, 3, 3]);
 });
 
+test.each([
+  ['for (;;);', /The generator gave no answer/],
+  ['return new Promise(() => {});', /The generator gave no answer/],
+  ["throw new Error('No database.');", /No database/],
+  ["return { answer: 'ok' };", /returned an object with the keys "answer"/],
+  ['return { output: 7 };', /returned a number as its output/],
+])('a module that does `%s` gives an error row that names the cause', async (code, cause) => {
+  const policy = { generator: { module: './bot.mjs' }, timeout: /gave no/.test(cause.source) ? '300ms' : '1m' };
+  const assistant = await assistantOf(policy, { 'bot.mjs': `export default async () => { ${code} };` });
+  const { results } = await evaluateDataSet([{ input: 'Hi', expected: 'ok' }], { assistant });
+  expect(results).toMatchObject([{ status: 'ERROR', reasoning: expect.stringMatching(cause) }]);
+});
+
+test('a module may report calls with no `ok`, and one text as its evidence', async () => {
+  const bot = "export default () => ({ output: 'It is $6.', evidence: '$6', toolCalls: [{ name: 'price' }] });";
+  const mandatory = [{ type: 'tools-match-expected' }, { type: 'facts-match' }];
+  const assistant = await assistantOf({ generator: { module: './bot.mjs' }, mandatory }, { 'bot.mjs': bot });
+  expect((await assistant.run({ input: 'Hi', expectedToolCalls: [{ name: 'price' }] })).status).toBe('ACCEPTED');
+});
+
+test('a policy with a bot and no judge is refused before a model is fetched, and ask takes an expected answer', async () => {
+  const generator = { module: './bot.mjs' };
+  const cwd = scratchFolder({
+    'veridict.json': JSON.stringify({ generator, mandatory: EXPECTED }),
+    'bare.json': JSON.stringify({ generator }),
+    'bot.mjs': answering({ 'Postage?': 'It is $6.' }),
+    'cases.csv': CASES,
+  });
+  const [bare, asked, unasked] = await Promise.all([
+    runCli(['eval', 'cases.csv', '--policy', 'bare.json'], { cwd }),
+    runCli(['ask', 'Postage?', '--expected', '$6'], { cwd }),
+    runCli(['ask', 'Postage?'], { cwd }),
+  ]);
+  expect(bare).toMatchObject({ status: 2, stderr: expect.stringContaining('type: matches-expected') });
+  expect(asked).toMatchObject({ status: 0, stdout: 'It is $6.\n' });
+  expect(unasked).toMatchObject({ status: 3, stderr: expect.stringContaining('with --expected') });
+});
+
 test('a gate fails when no judge takes the criteria of the rows', async () => {
   const cwd = scratchFolder({
     'veridict.yaml': 'mandatory: [{ type: non-empty }]',
