@@ -34,6 +34,18 @@ export interface JudgeTraits {
   readonly incremental?: boolean | (() => StreamJudges);
   /** `true` if a beginning that it passes cannot be spoilt by what follows, which makes its negation incremental. */
   readonly passIsFinal?: boolean;
+  /** @internal */
+  readonly lineage?: Lineage;
+}
+
+/** @internal What a certificate must know of a judge beside its fingerprint. */
+export interface Lineage {
+  /** The version of its reading of language, if it has one. */
+  readonly promptVersion?: number;
+  /** The judge that the same call made in the first release, if that was another. Those certificates are for it. */
+  readonly asFirstReleased?: () => Judge;
+  /** The keys of the rows that its weights were fitted to, on which it cannot be measured. */
+  readonly fittedRows?: readonly string[];
 }
 
 /** What stands for a judge during one stream. */
@@ -91,6 +103,7 @@ export function defineJudge<Needed extends keyof Context = never>(
     'models',
     'incremental',
     'passIsFinal',
+    'lineage',
     'timeout',
     'requires',
   ]);
@@ -140,7 +153,28 @@ export function named(judge: Judge, name: string, description?: string): Judge {
   return defineJudge(name, ask, {
     ...traitsOf(judge),
     description: description ?? judge.description,
+    lineage: judge.lineage && lineageOf([judge], (first) => named(first(judge), name, description)),
   });
+}
+
+/** @internal The lineage of a judge that is made of `members`. `remake` makes it again, of their first versions. */
+export function lineageOf(
+  members: readonly Judge[],
+  remake: (first: (member: Judge) => Judge) => Judge,
+): Lineage | undefined {
+  const all = members.flatMap(({ lineage }) => lineage ?? []);
+  if (all.length === 0) return undefined;
+  const versions = all.flatMap(({ promptVersion }) => promptVersion ?? []);
+  return {
+    promptVersion: versions.length > 0 ? Math.max(...versions) : undefined,
+    asFirstReleased: all.some((one) => one.asFirstReleased) ? () => remake(asFirstReleased) : undefined,
+    fittedRows: all.flatMap(({ fittedRows }) => fittedRows ?? []),
+  };
+}
+
+/** @internal */
+export function asFirstReleased(judge: Judge): Judge {
+  return judge.lineage?.asFirstReleased?.() ?? judge;
 }
 
 /** Asks a judge that may not keep the interface's promises: a rejection, a hang or a malformed result is `ERROR`. */
@@ -169,8 +203,9 @@ function optionsOf(bounded: Bounded): Bounded {
   };
 }
 
-function traitsOf({ description, cost, fingerprint, models, incremental, passIsFinal }: JudgeTraits): JudgeTraits {
-  return withoutAbsent({ description, cost, fingerprint, models, incremental, passIsFinal });
+function traitsOf(traits: JudgeTraits): JudgeTraits {
+  const { description, cost, fingerprint, models, incremental, passIsFinal, lineage } = traits;
+  return withoutAbsent({ description, cost, fingerprint, models, incremental, passIsFinal, lineage });
 }
 
 function requireFields<Needed extends keyof Context>(

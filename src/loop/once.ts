@@ -1,5 +1,5 @@
 import { fingerprintOf } from '../core/fingerprint.js';
-import { COSTS, defineJudge, type Judge } from '../core/judge.js';
+import { COSTS, defineJudge, type Judge, lineageOf } from '../core/judge.js';
 import { overallStatus, unitScore, usageOf, type Verdict } from '../core/judgment.js';
 import { stoppedShort } from '../judges/rules/run-completed.js';
 import { gatesOf, placed } from './gate.js';
@@ -46,6 +46,13 @@ export function judgedOnce(name: string, options: Options): Judge {
       fingerprint: fingerprints.includes(undefined)
         ? undefined
         : fingerprintOf('mandatory', fingerprints, marks, shortCircuit),
+      lineage: lineageOf(
+        gates.flatMap(({ judge }) => judge ?? []),
+        (first) => {
+          const mandatory = options.mandatory?.map(placed).map((entry) => ({ ...entry, judge: first(entry.judge) }));
+          return judgedOnce(name, { ...options, mandatory });
+        },
+      ),
     },
   );
   // Not enumerable, since a user's copy may judge otherwise.

@@ -1,9 +1,9 @@
 import { existsSync } from 'node:fs';
 import { ConfigError, messageOf } from '../core/errors.js';
-import { judgedOnce } from '../loop/once.js';
+import { judgedOnce, loopOptionsOf } from '../loop/once.js';
 import type { LoopOptions } from '../loop/settings.js';
 import { type Certificate, toCertificate } from '../measure/calibration/certificate.js';
-import { certifiedRequirements } from '../measure/calibration/certified.js';
+import { certifiedRequirements, coveredBy } from '../measure/calibration/certified.js';
 import type { Resources } from './judge-type.js';
 import { readTextFile } from './text-file.js';
 
@@ -34,8 +34,9 @@ export async function readCertificate(path: string): Promise<NamedCertificate> {
 /** A policy's options at its certificate's threshold. Throws unless its judges are the ones that were certified. */
 export function underCertificate(options: Options, named: NamedCertificate, policyPath: string): Options {
   const { path, certificate } = named;
-  if (judgedOnce('policy', options).fingerprint === certificate.fingerprint) {
-    return { ...options, mandatory: certifiedRequirements(options.mandatory ?? [], certificate) };
+  const covered = coveredBy(certificate, judgedOnce('policy', options));
+  if (covered) {
+    return { ...options, mandatory: certifiedRequirements(loopOptionsOf(covered)?.mandatory ?? [], certificate) };
   }
   const flags = Object.entries({
     policy: policyPath,

@@ -1,7 +1,7 @@
 import { type Criterion, identifyCriteria } from '../../core/criterion.js';
 import { toMilliseconds } from '../../core/duration.js';
 import { streamJudgesOf } from '../../core/incremental.js';
-import { type Judge, named } from '../../core/judge.js';
+import { type Judge, lineageOf, named } from '../../core/judge.js';
 import { type Judgment, overallStatus, type Score, type Verdict } from '../../core/judgment.js';
 import { builtInJudge } from '../../core/names.js';
 import { requireChoice, requireKnownOptions } from '../../core/options.js';
@@ -68,6 +68,12 @@ export function panel(judges: readonly Member[], options: PanelOptions = {}): Ju
     {
       ...combinedTraits(members, voting && ['panel', voting]),
       incremental: members.every((member) => member.incremental === true) || inPart,
+      lineage: lineageOf(members, (first) =>
+        panel(
+          seats.map((seat) => ({ ...seat, judge: first(seat.judge) })),
+          { ...options, samples: undefined, temperature: undefined },
+        ),
+      ),
     },
   );
   return whole;

@@ -2,9 +2,17 @@ import type { Context } from '../../core/context.js';
 import { withDeadline } from '../../core/deadline.js';
 import { type Duration, toMilliseconds } from '../../core/duration.js';
 import { ConfigError } from '../../core/errors.js';
-import { fingerprintOf } from '../../core/fingerprint.js';
+import { canonicalJson, fingerprintOf } from '../../core/fingerprint.js';
 import { streamJudgesOf } from '../../core/incremental.js';
-import { COSTS, type Judge, type JudgeTraits, named, requireJudge, type StreamJudges } from '../../core/judge.js';
+import {
+  COSTS,
+  type Judge,
+  type JudgeTraits,
+  lineageOf,
+  named,
+  requireJudge,
+  type StreamJudges,
+} from '../../core/judge.js';
 import { type Judgment, usageOf, type Verdict } from '../../core/judgment.js';
 import { builtInJudge, withUniqueNames } from '../../core/names.js';
 import { judgmentOfThrow } from '../../core/verdict.js';
@@ -51,7 +59,26 @@ export function compositeJudge(composite: Composite): Judge {
     return { ...verdict, checks: verdict.checks ?? checks, usage: spent ? usage : undefined };
   }
   const incremental = composite.incremental ?? incrementalOf(composite);
-  return builtInJudge(name, evaluate, { ...combinedTraits(members, structure), incremental: incremental || undefined });
+  return builtInJudge(name, evaluate, {
+    ...combinedTraits(members, structure),
+    incremental: incremental || undefined,
+    lineage: lineageOf(members, (first) => compositeJudge(withMembers(composite, first))),
+  });
+}
+
+/** The same composite of other members, whose fingerprints take the places of the old ones in its structure. */
+function withMembers(composite: Composite, replace: (member: Judge) => Judge): Composite {
+  const { members, necessary, structure, gather } = composite;
+  const others = new Map(members.map((member) => [member, named(replace(member), member.name)]));
+  const other = (member: Judge): Judge => others.get(member) ?? member;
+  const fingerprints = new Map<unknown, unknown>(members.map((one) => [one.fingerprint, other(one).fingerprint]));
+  return {
+    ...composite,
+    members: members.map(other),
+    necessary: necessary?.map(other),
+    structure: structure && JSON.parse(canonicalJson(structure), (_, value) => fingerprints.get(value) ?? value),
+    gather: (ask) => gather((member) => ask(other(member))),
+  };
 }
 
 /** A composite judges a beginning by its own rule if all its members can, and otherwise by the necessary ones that can. */

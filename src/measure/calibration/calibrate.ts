@@ -63,6 +63,7 @@ export function calibrationOf(
   const { judge, recorded } = options;
   const subject = {
     ...identityOf(judge, recorded),
+    promptVersion: judge?.lineage?.promptVersion,
     data: { hash: dataSet.hash, rows: results.length },
     criteria,
     recorded: !judge,

@@ -4,6 +4,12 @@ import type { Rate } from '../statistics/rate.js';
 
 export const CERTIFICATE_FORMAT = { format: 'veridict-certificate', version: 1 } as const;
 
+/**
+ * The revision of the free rules, such as the reading of figures and secrets. It is beside the fingerprint, so that
+ * mending a rule stops no policy. Raise it with any change to their verdicts.
+ */
+export const RULES_REVISION = 2;
+
 /** Where judges cut a score by default. It also stands in for the threshold of a judge that showed no scores. */
 export const USUAL_CUT = 0.5;
 
@@ -20,6 +26,10 @@ export interface Certificate {
   readonly version: 1;
   readonly judge: string;
   readonly fingerprint: string;
+  /** The version of the judges that read language, if any took part. A policy's judges keep to it. */
+  readonly promptVersion?: number;
+  /** The revision of the free rules. The first release stored none. */
+  readonly rulesRevision?: number;
   /** The model versions that answered. */
   readonly models: readonly string[];
   /** A score at or above it is accepted. `null` for a judge with no scores, which is certified as it stands. */
@@ -47,16 +57,24 @@ export interface Certificate {
 const isText = (value: unknown): boolean => typeof value === 'string';
 const isTexts = (value: unknown): boolean => Array.isArray(value) && value.every(isText);
 const isCut = (value: unknown): boolean => value === null || Number.isFinite(value);
+const isVersion = (value: unknown): boolean => value === undefined || Number.isInteger(value);
 
 /** The fields that running under a certificate relies on. Others, known or not, are kept as they are. */
 const SHAPES = {
   judge: isText,
   fingerprint: isText,
+  promptVersion: isVersion,
+  rulesRevision: isVersion,
   models: isTexts,
   threshold: isCut,
   failBelow: isCut,
   criteria: isTexts,
 };
+
+/** The version that a certificate selects for the judges that name none. */
+export function versionUnder({ promptVersion, rulesRevision }: Certificate): number | undefined {
+  return rulesRevision === undefined ? 1 : promptVersion;
+}
 
 /** Checks a parsed certificate of a judge. `subject` names it in errors. */
 export function toCertificate(value: unknown, subject: string): Certificate {

@@ -3,7 +3,7 @@ import { identifyCriteria } from '../../core/criterion.js';
 import { ConfigError, VeridictError } from '../../core/errors.js';
 import { fingerprintOf } from '../../core/fingerprint.js';
 import { wrapIncremental } from '../../core/incremental.js';
-import { askJudge, defineJudge, type Judge, requireJudge } from '../../core/judge.js';
+import { asFirstReleased, askJudge, defineJudge, type Judge, requireJudge } from '../../core/judge.js';
 import { type Judgment, usageOf } from '../../core/judgment.js';
 import { withUniqueNames } from '../../core/names.js';
 import { withoutAbsent } from '../../core/record.js';
@@ -11,11 +11,13 @@ import type { Cutoffs } from '../../judges/criteria/decision-checks.js';
 import type { Requirement } from '../../loop/gate.js';
 import { judgedOnce, loopOptionsOf, placed } from '../../loop/once.js';
 import { isEmbedded } from '../../models/load-model.js';
-import { type Certificate, toCertificate, USUAL_CUT } from './certificate.js';
+import { type Certificate, RULES_REVISION, toCertificate, USUAL_CUT } from './certificate.js';
 import { recut } from './recut.js';
 
 /** Makes one judge keep to some terms. `marked` says that its failure refuses the request or calls a person. */
 type Binding = (judge: Judge, marked: boolean) => Judge;
+
+const warnedOf = new Set<string>();
 
 const MOST_LENIENT: Cutoffs = { threshold: Number.MIN_VALUE, failBelow: Number.MIN_VALUE };
 
@@ -27,10 +29,26 @@ const MOST_LENIENT: Cutoffs = { threshold: Number.MIN_VALUE, failBelow: Number.M
 export function certified(judge: Judge, certificate: Certificate): Judge {
   requireJudge(judge, 'The first argument of certified()');
   const checked = toCertificate(certificate, 'The certificate');
-  if (judge.fingerprint !== checked.fingerprint) {
-    throw new ConfigError(`The judge "${judge.name}" is not the one that was certified: calibrate it again.`);
+  const covered = coveredBy(checked, judge);
+  if (covered) return bound(covered, termsOf(checked));
+  throw new ConfigError(`The judge "${judge.name}" is not the one that was certified: calibrate it again.`);
+}
+
+/** The judge in the version that a certificate is for, if it is for any. It warns if the free rules have moved on. */
+export function coveredBy(certificate: Certificate, judge: Judge): Judge | undefined {
+  const { fingerprint, rulesRevision = 1 } = certificate;
+  const isFirst = judge.fingerprint !== fingerprint && certificate.rulesRevision === undefined;
+  const covered = isFirst ? asFirstReleased(judge) : judge;
+  if (covered.fingerprint !== fingerprint) return undefined;
+  if (rulesRevision !== RULES_REVISION && !warnedOf.has(fingerprint)) {
+    warnedOf.add(fingerprint);
+    process.emitWarning(
+      `The certificate was measured under revision ${rulesRevision} of the free rules, and this release has revision ` +
+        `${RULES_REVISION}. If its judges include any, their verdicts may differ a little: calibrate again when you can.`,
+      { type: 'VeridictWarning', code: 'VERIDICT_RULES_REVISION' },
+    );
   }
-  return bound(judge, termsOf(checked));
+  return covered;
 }
 
 /** A loop's mandatory judges, each at the certificate's threshold. The caller has checked the fingerprint. */

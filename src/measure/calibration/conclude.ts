@@ -3,7 +3,7 @@ import { counted, percentage } from '../report/figures.js';
 import type { RowResult } from '../row.js';
 import { rateOf, trialsNeeded, upperBound } from '../statistics/rate.js';
 import { falseAcceptByGroup, groupCaveat, warningsOn } from './caveats.js';
-import { type Bounded, CERTIFICATE_FORMAT, type Certificate, USUAL_CUT } from './certificate.js';
+import { type Bounded, CERTIFICATE_FORMAT, type Certificate, RULES_REVISION, USUAL_CUT } from './certificate.js';
 import { chooseThreshold, highestFailBelow, lowestUseful } from './threshold.js';
 
 export interface Limits {
@@ -16,7 +16,7 @@ export interface Limits {
 }
 
 /** What was measured, and on what. */
-export interface Subject extends Pick<Certificate, 'judge' | 'fingerprint' | 'data' | 'criteria'> {
+export interface Subject extends Pick<Certificate, 'judge' | 'fingerprint' | 'promptVersion' | 'data' | 'criteria'> {
   /** Whether the scores were recorded, on a scale of their own. Otherwise the results are those of `mostLenient`. */
   readonly recorded: boolean;
   /** How many models the judge says that it asks. */
@@ -86,7 +86,8 @@ export function conclude(results: readonly RowResult[], subject: Subject, limits
   const byGroup = falseAcceptByGroup(badRows, accepted, confidence);
   const certificate: Certificate = {
     ...CERTIFICATE_FORMAT,
-    ...{ judge, fingerprint, models, ...cutoffs, confidence, maxFalseAccept, falseAccept },
+    ...withoutAbsent({ judge, fingerprint, promptVersion: subject.promptVersion, rulesRevision: RULES_REVISION }),
+    ...{ models, ...cutoffs, confidence, maxFalseAccept, falseAccept },
     ...withoutAbsent({ falseAcceptByGroup: byGroup, maxFalseReject, falseReject }),
     goodNotAccepted: rateOf(good.filter((score) => score < threshold).length, good.length),
     data,
