@@ -66,6 +66,7 @@ export {
   type HeldAction,
 } from './loop/guard/folder-approver.js';
 export { type ActionGuard, type ActionGuardOptions, actionGuard, type CheckOptions } from './loop/guard/guard.js';
+export { type ServiceApproverOptions, serviceApprover } from './loop/guard/service-approver.js';
 export type { Wrapped } from './loop/guard/wrap.js';
 export type { HistoryEntry, PublicHistoryEntry } from './loop/history.js';
 export type { Outcome, PublicOutcome } from './loop/outcome.js';

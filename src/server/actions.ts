@@ -2,6 +2,7 @@ import type { Context } from '../core/context.js';
 import { type Duration, toMilliseconds } from '../core/duration.js';
 import { withoutAbsent } from '../core/record.js';
 import { NO_USAGE, type Usage } from '../core/usage.js';
+import { guardOf } from '../loop/guard/guard.js';
 import { type Outcome, type Reason, STATUS_BY_REASON } from '../loop/outcome.js';
 import { actionIdOf, describeCall, type NewAction, type StoredAction } from '../store/actions.js';
 import { maskIf } from '../store/mask.js';
@@ -9,7 +10,7 @@ import type { ServedPolicy } from './policies.js';
 import { Refusal } from './refusal.js';
 import { type Repeating, repeat } from './repeat.js';
 import { newRun } from './run.js';
-import { findPolicy, type Service } from './service.js';
+import { findPolicy, inTurn, type Service } from './service.js';
 
 const DEFAULT_APPROVAL_TIMEOUT = '72h';
 const EXPIRY_PAUSE_MS = 5000;
@@ -30,6 +31,31 @@ export interface ActionOrder extends Omit<NewAction, 'decision' | 'expiresAt'> {
 export function expiryOf({ settings }: ServedPolicy, timeout?: Duration): Date {
   const limits = [settings.approvalTimeout ?? DEFAULT_APPROVAL_TIMEOUT, ...(timeout === undefined ? [] : [timeout])];
   return new Date(Date.now() + Math.min(...limits.map((limit) => toMilliseconds(limit))));
+}
+
+/** Judges a call by its policy's guard, and stores the decision. A key works as it does for holding. */
+export async function checkAction(
+  service: Service,
+  order: Omit<ActionOrder, 'feedback'>,
+  signal: AbortSignal,
+): Promise<StoredAction> {
+  const { owner, policy, action, request, key } = order;
+  const { actions: guard, timeout } = policy.loop;
+  if (!guard) {
+    throw new Refusal(400, `The policy "${policy.name}" has no "actions": list each tool there, with its rules.`);
+  }
+  const id = key === undefined ? undefined : actionIdOf({ owner, policy: policy.name }, action, key);
+  const earlier = id === undefined ? undefined : await service.store.getAction(id);
+  if (earlier) return earlier;
+  return inTurn(service, policy, signal, async () => {
+    await service.store.writable();
+    const started = performance.now();
+    const check = await guardOf(guard.tools, { timeout }).check(action, request, { signal });
+    const { decision, reason, feedback, judgments, usage } = check;
+    const checked = { reason, feedback, judgments, usage, durationMs: Math.round(performance.now() - started) };
+    // A fault must not use the key up, or a retry would only get it again.
+    return storeAction(service, { ...order, ...checked, key: reason === 'judge_error' ? undefined : key }, decision);
+  });
 }
 
 /** Puts a call before a person. The same owner, policy, key and call give the earlier one, as it stands now. */

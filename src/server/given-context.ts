@@ -1,5 +1,6 @@
 import type { Context } from '../core/context.js';
 import { ConfigError } from '../core/errors.js';
+import { leadUpTo } from '../loop/guard/lead-up.js';
 import { isBlank } from '../text/characters.js';
 import { type GivenContext, readLog, readRequest } from '../text/conversation/context.js';
 import { Refusal } from './refusal.js';
@@ -27,12 +28,13 @@ export function submissionFrom(body: GivenContext): Context {
 }
 
 /** The same for what led up to a tool call. It needs no question either. */
-export function leadUpFrom(body: GivenContext): Context {
-  const request = refusing(() => readRequest(body));
+export function leadUpFrom(action: Parameters<typeof leadUpTo>[0], body: GivenContext): Context {
+  const request = refusing(() => leadUpTo(action, body));
   return { ...request, messages: request.messages?.map(({ role, content }) => ({ role, content })) };
 }
 
-function refusing(read: () => Context): Context {
+/** What the library refuses as wrong use is the caller's fault. */
+export function refusing<T>(read: () => T): T {
   try {
     return read();
   } catch (thrown) {

@@ -190,6 +190,21 @@ describe('plain functions', () => {
   });
 });
 
+test("messages may end in the model's turn, whose earlier calls count as under way", async () => {
+  const guard = actionGuard({ refund: { mandatory: [maxTotal('amount', 100)] } });
+  const calls = [60, 60, 30].map((amount, at) => ({ id: `${at}`, name: 'refund', arguments: { amount } }));
+  const turn = calls.map(({ id, name, arguments: input }) => ({ type: 'tool_use', id, name, input }));
+  const messages = [
+    { role: 'user', content: 'Refund these.' },
+    { role: 'assistant', content: turn },
+  ];
+  const checks = await Promise.all(calls.map((call) => guard.check(call, { messages })));
+  expect(checks.map(({ decision }) => decision)).toEqual(['ALLOW', 'DENY', 'DENY']);
+  // Once the user has spoken again, a call with no result is an earlier try.
+  const later = [messages[0], { role: 'assistant', content: turn.slice(2) }, { role: 'user', content: 'Well?' }];
+  expect((await guard.check(calls[2], { messages: later })).reason).toBe('second_call');
+});
+
 test('a log is replayed with only what was known at each call', async () => {
   const calls = (id: string, order: string) => ({
     role: 'assistant',

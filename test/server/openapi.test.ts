@@ -10,7 +10,9 @@ function closed(document: object) {
 }
 
 test('every route answers as the description says', async () => {
-  const { get, call, mock } = await running({ policy: { service: { audit: { share: 1, limit: 0.1 } } } });
+  const { get, call, mock } = await running({
+    policy: { actions: { lookup: { readOnly: true } }, service: { audit: { share: 1, limit: 0.1 } } },
+  });
   const document = (await get('/openapi.json')).body;
   expect(document.openapi).toBe('3.1.0');
   const ajv = new Ajv2020({ strict: false, validateFormats: false }).addSchema(closed(document), 'api');
@@ -58,6 +60,7 @@ test('every route answers as the description says', async () => {
     expect((await check('get', `/v1/${path}`, { id })).status).toBe(200);
   }
   const action = { name: 'refund', arguments: { amount: 500 } };
+  expect((await check('post', '/v1/actions', { body: { action } })).body.decision).toBe('DENY');
   const held = (await check('post', '/v1/actions/hold', { body: { action, feedback: 'It is large.' } })).body.id;
   await check('post', '/v1/reviews/{id}', { id: held, body: { decision: 'approve' } });
   await check('post', '/v1/actions/{id}/spend', { id: held, body: { action } });
@@ -77,6 +80,10 @@ test('every route answers as the description says', async () => {
   const described = Object.entries<object>(document.paths).flatMap(([path, methods]) =>
     Object.keys(methods).map((method) => `${method} ${path}`),
   );
-  // These two speak other protocols, and have tests of their own.
-  expect(described.filter((route) => !visited.has(route) && !/chat\/completions|metrics/.test(route))).toEqual([]);
+  // These speak other protocols, and have tests of their own.
+  expect(
+    described.filter(
+      (route) => !visited.has(route) && !/chat\/completions|responses|messages|models\/|metrics/.test(route),
+    ),
+  ).toEqual([]);
 });

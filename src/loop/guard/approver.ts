@@ -52,6 +52,6 @@ export function requireApprover(value: unknown): void {
   if (value === undefined || typeof value === 'function') return;
   if (isRecord(value) && typeof value.hold === 'function' && typeof value.spend === 'function') return;
   throw new ConfigError(
-    'approver must be a function, or an object with hold() and spend() such as folderApprover() gives.',
+    'approver must be a function, or an object with hold() and spend() such as serviceApprover() gives.',
   );
 }

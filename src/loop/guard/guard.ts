@@ -15,6 +15,7 @@ import { toAction } from './action.js';
 import { withApproval } from './approval.js';
 import { type Approver, type AskApproval, requireApprover } from './approver.js';
 import { type ActionCheck, checkOf, type GuardedTools, guardedTools, judgeAction, type ToolRules } from './check.js';
+import { leadUpTo } from './lead-up.js';
 import { replayCalls, trajectoryJudge } from './replay.js';
 import { type Checker, Session } from './session.js';
 import { type Wrapped, wrapTools } from './wrap.js';
@@ -39,8 +40,15 @@ export interface CheckOptions extends EvaluateOptions {
 
 /** Judges tool calls before they run. One guard serves any number of runs at once. */
 export interface ActionGuard {
-  /** Decides one call, which you then run only on `ALLOW`. Rejects only for a malformed action or context. */
-  check(action: Action, context?: GivenContext, options?: CheckOptions): Promise<ActionCheck>;
+  /**
+   * Decides one call, which you then run only on `ALLOW`. Its `id` tells it from an equal one in the context's last
+   * turn. Rejects only for a malformed action or context.
+   */
+  check(
+    action: Action & { readonly id?: string },
+    context?: GivenContext,
+    options?: CheckOptions,
+  ): Promise<ActionCheck>;
   /** Guarded copies of plain functions, or of the tools of the AI SDK, LangChain.js or the OpenAI Agents SDK. */
   wrap<const Tools extends object>(tools: Tools): Wrapped<Tools>;
   /** Makes all wrapped tools that `work` calls one run with this context. The loop does that by itself. */
@@ -112,8 +120,9 @@ export function guardOf(tools: GuardedTools, options: ActionGuardOptions): Actio
       requireKnownOptions('check()', checkOptions, ['signal', 'revision', 'approval']);
       const { revision = false, ...rest } = checkOptions;
       requireChoice('revision of check()', revision, [true, false]);
-      const checked = toRequest(context, 'check()');
-      return checker.check(toAction(action), checked, { ...rest, revised: revision ? checked.toolCalls : [] });
+      const proposed = toAction(action);
+      const checked = leadUpTo({ ...proposed, id: action.id }, context, checker.failed);
+      return checker.check(proposed, checked, { ...rest, revised: revision ? checked.toolCalls : [] });
     },
     wrap: <Tools extends object>(given: Tools) => wrapTools(checker, given, runs) as Wrapped<Tools>,
     run: (context, work) => new Session(toRequest(context, 'guard.run()')).enter(work),

@@ -1,11 +1,11 @@
 import type { z } from 'zod';
-import { isRecord } from '../../core/record.js';
+import { toAction } from '../../loop/guard/action.js';
 import type { ProposedCall, StoredAction } from '../../store/actions.js';
-import { holdAction } from '../actions.js';
+import { checkAction, holdAction } from '../actions.js';
 import { type Endpoint, endpoint } from '../endpoint.js';
-import { leadUpFrom } from '../given-context.js';
+import { leadUpFrom, refusing } from '../given-context.js';
 import { Refusal } from '../refusal.js';
-import { Action, ActionHeaders, type Call, HoldRequest, SpendRequest } from '../schemas/actions.js';
+import { Action, ActionHeaders, type Call, CheckRequest, HoldRequest, SpendRequest } from '../schemas/actions.js';
 import { Problem } from '../schemas/parts.js';
 import { policyNamed } from '../service.js';
 import { actionView } from '../views.js';
@@ -19,18 +19,31 @@ function found(action: StoredAction | undefined): object {
 }
 
 /** Models write a call's arguments as JSON text, and that is the same call as the object. */
-function callFrom({ name, arguments: given }: z.output<typeof Call>): ProposedCall {
-  let value = given ?? {};
-  try {
-    if (typeof value === 'string') value = JSON.parse(value);
-  } catch {
-    // The next line names the remedy.
-  }
-  if (!isRecord(value)) throw new Refusal(400, 'The field "action.arguments" must be an object, or its JSON as text.');
-  return { name, arguments: value };
+function callFrom(given: z.output<typeof Call>): ProposedCall {
+  return refusing(() => toAction(given));
 }
 
 export const ACTION_ENDPOINTS: readonly Endpoint[] = [
+  endpoint(
+    {
+      method: 'post',
+      path: '/v1/actions',
+      operationId: 'checkAction',
+      summary: "Judge a tool call by a policy's `actions`, before running it",
+      role: 'caller',
+      body: CheckRequest,
+      headers: ActionHeaders,
+      answers: { 200: { description: "The decision. A judge's error is a DENY.", schema: Action } },
+    },
+    async (context, { service, principal: { owner }, body, headers }) => {
+      const { policy, action, timeout, ...given } = body;
+      const order = { owner, policy: policyNamed(service, policy), timeout, key: headers['idempotency-key'] };
+      const call = callFrom(action);
+      const request = leadUpFrom({ ...call, id: action.id }, given);
+      const { signal } = context.req.raw;
+      return context.json(found(await checkAction(service, { ...order, request, action: call }, signal)));
+    },
+  ),
   endpoint(
     {
       method: 'post',
@@ -44,12 +57,8 @@ export const ACTION_ENDPOINTS: readonly Endpoint[] = [
     },
     async (context, { service, principal: { owner }, body, headers }) => {
       const { policy, action, feedback, judgments, timeout, ...given } = body;
-      const order = {
-        owner,
-        policy: policyNamed(service, policy),
-        request: leadUpFrom(given),
-        action: callFrom(action),
-      };
+      const call = callFrom(action);
+      const order = { owner, policy: policyNamed(service, policy), request: leadUpFrom(call, given), action: call };
       const key = headers['idempotency-key'];
       return context.json(found(await holdAction(service, { ...order, feedback, judgments, timeout, key })));
     },

@@ -16,6 +16,16 @@ const REQUEST_FIELDS = {
   timeout: duration.optional().describe("Shortens the policy's time for approving and running a held call."),
 };
 
+export const CheckRequest = z
+  .strictObject({
+    ...REQUEST_FIELDS,
+    action: z.strictObject(
+      { ...Call.shape, id: z.string().optional().describe("Its id in `messages`, if they hold the model's turn.") },
+      'is missing: send { name, arguments }',
+    ),
+  })
+  .meta({ id: 'CheckRequest' });
+
 export const HoldRequest = z
   .strictObject({
     ...REQUEST_FIELDS,
