@@ -74,7 +74,8 @@ export function httpFault(subject: FaultSubject, status: number, headers: ReplyH
   if (status === 401 || status === 403 || (status === 400 && /API key not valid|API_KEY_INVALID/.test(body))) {
     return fault('unauthorized', 'refused access', `check ${subject.keyVariable ?? 'its API key'}`);
   }
-  if (status === 402 || ((status === 400 || status === 429) && NO_CREDIT.test(body))) {
+  // Anthropic says this with a 400, OpenAI with a 429, and a stream with no status at all.
+  if (status === 402 || NO_CREDIT.test(body)) {
     // The provider's words about the account are left out, since a caller can read why its run failed.
     const message = `${subject.id} has no credit left (HTTP ${status}): check the account's billing.`;
     return new ProviderError('quota_exhausted', message, { status });

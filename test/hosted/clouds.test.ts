@@ -1,6 +1,7 @@
 import { once } from 'node:events';
 import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
+import { crc32 } from 'node:zlib';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { loadModel } from '../../src/models/load-model.js';
 import type { ChatModel } from '../../src/models/model.js';
@@ -20,6 +21,19 @@ describe('azure:', () => {
     const reply = await greet('azure:support', { AZURE_OPENAI_ENDPOINT: `${mock.origin}/`, ...credentials });
     expect(reply.text).toBe('Hello.');
     expect(mock.requests).toMatchObject([{ path: '/openai/v1/chat/completions', model: 'support', headers }]);
+  });
+
+  test.each([
+    ['/openai/', ''],
+    ['/openai/v1/', ''],
+    ['/openai/deployments/support/chat/completions?api-version=2025-01-01-preview', ''],
+    ['/openai/responses?api-version=2025-04-01-preview', ''],
+    ['/api/projects/shop', '/api/projects/shop'],
+    ['/v1/account/gateway', '/v1/account/gateway'],
+  ])('finds its route from an address that ends in %s', async (pasted, root) => {
+    const mock = await mockProvider();
+    await greet('azure:support', { AZURE_OPENAI_ENDPOINT: mock.origin + pasted, AZURE_OPENAI_API_KEY: MOCK_KEY });
+    expect(mock.requests).toMatchObject([{ path: `${root}/openai/v1/chat/completions` }]);
   });
 });
 
@@ -47,6 +61,59 @@ describe('bedrock:', () => {
     expect(mock.requests).toMatchObject([{ path: '/model/amazon.nova-pro-v1%3A0/converse', headers }]);
     mock.script([{ status: 403, body: { message: 'No access to the model.' } }]);
     await expect(greet('bedrock:other', env)).rejects.toThrow(/No access to the model.*check .*AWS/);
+  });
+
+  /** One message of AWS's event stream: two lengths and their checksum, the headers, the payload, and a checksum. */
+  function frame(headers: Record<string, string>, payload: object): Buffer {
+    const uint32 = (value: number) => Buffer.from(value.toString(16).padStart(8, '0'), 'hex');
+    const STRING = 7;
+    const head = Buffer.concat(
+      Object.entries(headers).flatMap(([name, value]) =>
+        [[name.length], name, [STRING, 0, value.length], value].map((part) => Buffer.from(part)),
+      ),
+    );
+    const body = Buffer.from(JSON.stringify(payload));
+    const lengths = Buffer.concat([uint32(16 + head.length + body.length), uint32(head.length)]);
+    const message = Buffer.concat([lengths, uint32(crc32(lengths)), head, body]);
+    return Buffer.concat([message, uint32(crc32(message))]);
+  }
+  const event = (type: string, payload: object) => frame({ ':message-type': 'event', ':event-type': type }, payload);
+  const BEGINNING = [
+    event('messageStart', { role: 'assistant' }),
+    ...['Hello', ' there.'].map((text) => event('contentBlockDelta', { contentBlockIndex: 0, delta: { text } })),
+  ];
+  async function streamed(...frames: Buffer[]) {
+    const mock = await mockProvider([{ body: Buffer.concat([...BEGINNING, ...frames]) }]);
+    const env = { AWS_ENDPOINT_URL_BEDROCK_RUNTIME: mock.origin, AWS_REGION: 'eu-west-1', ...keys };
+    const model = (await loadModel('bedrock:nova', { env })) as ChatModel;
+    const heard: string[] = [];
+    const onText = (piece: string) => heard.push(piece);
+    const reply = await model.chat({ messages: [{ role: 'user', content: 'Hi' }] }, { onText });
+    return { ...reply, heard, path: mock.requests[0]?.path };
+  }
+
+  test('streams', async () => {
+    const ending = [
+      event('contentBlockStop', { contentBlockIndex: 0 }),
+      event('messageStop', { stopReason: 'end_turn' }),
+      event('metadata', { usage: CONVERSE.usage }),
+    ];
+    expect(await streamed(...ending)).toMatchObject({
+      path: '/model/nova/converse-stream',
+      heard: ['Hello', ' there.'],
+      finish: 'stop',
+      usage: { outputTokens: 2 },
+    });
+  });
+
+  test.each([
+    ['just ends', []],
+    [
+      'ends in an exception',
+      [frame({ ':message-type': 'exception', ':exception-type': 'modelStreamErrorException' }, { message: 'Lost.' })],
+    ],
+  ])('fails on a stream that %s', async (_how, frames) => {
+    await expect(streamed(...frames)).rejects.toMatchObject({ name: 'ModelError' });
   });
 });
 

@@ -17,6 +17,8 @@ const ADAPTERS = {
   'anthropic:': named('anthropic:claude-sonnet-4-5'),
   'google:': named('google:gemini-2.5-flash'),
   'ollama:': named('ollama:qwen3'),
+  'azure:': (mock) => loadModel('azure:support', { env: {}, baseURL: mock.origin, apiKey: MOCK_KEY }),
+  'vertex:': (mock) => loadModel('vertex:gemini-2.5-flash', { env: {}, baseURL: mock.origin, apiKey: MOCK_KEY }),
   'an @ai-sdk/openai object': (mock) => createOpenAI(sdk(mock)).chat('small'),
   'an @ai-sdk/anthropic object': (mock) => createAnthropic(sdk(mock))('claude-sonnet-4-5'),
   'an @ai-sdk/openai-compatible object': (mock) =>

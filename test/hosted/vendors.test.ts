@@ -106,6 +106,17 @@ test("a lack of credit is no bad request, and the provider's words about the acc
   });
 });
 
+test('a lack of credit that a stream reports is not retried, and not quoted', async () => {
+  const error = { type: 'insufficient_quota', code: 'insufficient_quota', message: 'You exceeded your current quota.' };
+  const body = `event: error\ndata: ${JSON.stringify({ type: 'error', error })}\n\n`;
+  const { model, mock } = await setUp('openai-responses:small', [{ body }], { maxRetries: 2 });
+  await expect(model.chat({ messages }, { onText() {} })).rejects.toMatchObject({
+    code: 'quota_exhausted',
+    message: expect.not.stringContaining('exceeded'),
+  });
+  expect(mock.requests).toHaveLength(1);
+});
+
 describe('a refused request', () => {
   const tooMany =
     "This model's maximum context length is 8192 tokens. However, you requested 8000 output tokens and your prompt contains at least 193 input tokens.";

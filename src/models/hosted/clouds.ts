@@ -24,7 +24,7 @@ export const azure: Vendor = {
     const resource = nameIn(env, ['AZURE_RESOURCE_NAME'], 'No address for azure: set AZURE_OPENAI_ENDPOINT.');
     return `https://${resource}.openai.azure.com/openai/v1`;
   },
-  expand: (address) => address.replace(/^(https?:\/\/[^/?]+)(?:\/openai)?\/?$/, '$1/openai/v1'),
+  expand: azureBase,
   remedies: () => ({ ifNotFound: "check AZURE_OPENAI_ENDPOINT, and that the name is a deployment's" }),
   connect: azureChat,
 };
@@ -53,6 +53,17 @@ export const vertex: Vendor = {
   credentials: 'GOOGLE_APPLICATION_CREDENTIALS, or run "gcloud auth application-default login"',
   connect: vertexChat,
 };
+
+/** The portal shows the address of a resource, of a project, or of one route with its version. */
+function azureBase(address: string): string {
+  if (!URL.canParse(address)) return address;
+  const url = new URL(address);
+  const route = /\/openai(?:\/deployments\/.*|(?:\/v1)?\/(?:chat\/completions|responses))?$/;
+  const root = url.pathname.replace(/\/+$/, '').replace(route, '');
+  url.pathname = root.endsWith('/v1') ? root : `${root}/openai/v1`;
+  url.searchParams.delete('api-version');
+  return url.href;
+}
 
 async function azureChat(endpoint: Endpoint, transport: Transport, env: Environment): Promise<ChatModel> {
   const { createAzure } = await peer<typeof import('@ai-sdk/azure')>('@ai-sdk/azure', 'azure: needs', '@3');
