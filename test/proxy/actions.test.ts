@@ -1,4 +1,4 @@
-import { describe, expect, test } from 'vitest';
+import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import type { MockRequest } from '../support/mock-provider.js';
 import { BAD, BAD_DRAFT, GOOD_DRAFT, proxied, QUESTION } from './proxied.js';
 
@@ -89,6 +89,20 @@ test('the judges of an answer know that a call was denied', async () => {
   expect(judged[0]?.prompt).toContain('"arguments":{"amount":5000},"ok":false');
 });
 
+test.each([
+  ['check_out', {}, false],
+  ['payment', { readOnly: true }, true],
+])('the policy says whether %s writes, and so whether a failed status is its own', async (name, rules, ok) => {
+  const { ask, judged } = await proxied({ policy: { actions: { [name]: rules } } });
+  const messages = [
+    ...QUESTION.messages,
+    { role: 'assistant', tool_calls: [{ id: 'a', function: { name, arguments: '{}' } }] },
+    { role: 'tool', tool_call_id: 'a', content: '{"status":"failed"}' },
+  ];
+  await ask({ messages });
+  expect(judged[0]?.prompt).toContain(`"ok":${ok}`);
+});
+
 describe('a held call', () => {
   async function held(policy: object = {}, first = refunds(500)) {
     const drafts = ({ prompt, index }: MockRequest) =>
@@ -136,6 +150,16 @@ describe('a held call', () => {
     await decide('reject');
     expect((await ask({ tools })).data.choices[0]?.message.content).toBe('I could not.');
     expect(written[1]?.prompt).toContain('A person refused');
+  });
+
+  test.each(['approve', 'reject', undefined])('is held anew once its time is up, after %s', async (decision) => {
+    const { decide, ids, refused } = await held({ service: { approvalTimeout: '1h' } });
+    if (decision) await decide(decision);
+    vi.useFakeTimers({ toFake: ['Date'], now: Date.now() + 3_601_000 });
+    onTestFinished(() => void vi.useRealTimers());
+    const again = await refused({ tools });
+    expect(again).toMatchObject({ code: 'review_required' });
+    expect(again.headers?.get('x-veridict-pending')).not.toBe(ids[0]);
   });
 
   test('waits for the others of its turn', async () => {

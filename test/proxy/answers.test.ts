@@ -149,3 +149,22 @@ test('a caller that hangs up cancels the call to the generator', async () => {
   await Promise.all([asking, written[0]?.closed]);
   await vi.waitFor(async () => expect(await runs()).toMatchObject([{ reason: 'cancelled' }]), 10_000);
 });
+
+describe.each([
+  ['whole', {}],
+  ['sentence by sentence', { stream: 'sentences' }],
+])('a reply with no answer in it, sent %s', (_how, keys) => {
+  const said = (message: object) => ({ body: { choices: [{ message, finish_reason: 'stop' }] } });
+
+  test.each([
+    ['null content', said({ content: null })],
+    ['a refusal', said({ content: null, refusal: 'No.' })],
+    ['a refusal part', said({ content: [{ type: 'refusal', refusal: 'No.' }] })],
+    ['only a think block', '<think>The customer asks. I wonder. And more.</think>\n'],
+    ['only reasoning', { reasoning: 'I wonder.' }],
+  ])('is not accepted as %s, though no rule forbids that', async (_what, draft) => {
+    const policy = { ...keys, mandatory: [{ type: 'not-contains', text: BAD }] };
+    const { refused } = await proxied({ drafts: [draft], policy });
+    expect(await refused({ stream: true })).toMatchObject({ status: 400, type: 'answer_not_accepted' });
+  });
+});

@@ -126,6 +126,12 @@ test('evidence in the body bears an answer out, and the generator reads each pie
   expect(written[1]?.prompt.match(/\$4|at nine/g)).toEqual(['at nine', '$4']);
 });
 
+test.each(['pageContent', 'page_content'])("LangChain's documents with %s are evidence", async (key) => {
+  const { ask } = await proxied({ drafts: ['Post costs $4.'], policy: { mandatory: [{ type: 'facts-match' }] } });
+  const evidence = [{ id: null, [key]: 'Post costs $4.', metadata: { source: 'post.md' } }];
+  expect((await ask({ veridict: { evidence } })).response.status).toBe(200);
+});
+
 test("the caller's schema is a mandatory rule, as far as it can be checked", async () => {
   const properties = {
     days: { type: 'integer', maximum: 30 },

@@ -1,5 +1,6 @@
-import type { Context, Evidence, ToolCall } from '../../core/context.js';
+import { type Context, type Evidence, fromDocument, type ToolCall } from '../../core/context.js';
 import { isRecord, withoutAbsent } from '../../core/record.js';
+import type { GuardedTools } from '../../loop/guard/check.js';
 import { inlineImage } from '../../models/images.js';
 import type { ChatMessage, ChatToolCall } from '../../models/model.js';
 import { renderSections } from '../../models/sections.js';
@@ -82,8 +83,9 @@ function imageOf({ image_url: image }: Part): NonNullable<ChatMessage['images']>
 }
 
 /** What the judges see, and what is stored. */
-export function contextOf(request: CompletionRequest, { evidenceTag, toolSuccess }: ProxySettings = {}): Context {
-  const read = readConversation(request.messages, { toolFailed: toolSuccess && failureBy(toolSuccess) });
+export function contextOf(request: CompletionRequest, settings: ProxySettings = {}, guarded?: GuardedTools): Context {
+  const { evidenceTag, toolSuccess = {} } = settings;
+  const read = readConversation(request.messages, { toolFailed: failureBy(toolSuccess, guarded) });
   // The order of the results is part of the judges' prompts, and so of the keys of recordings.
   const calls = read.calls.toSorted((a, b) => (a.answered ?? a).position - (b.answered ?? b).position);
   const context = requestOf({ ...(evidenceTag ? withTaggedEvidence(read, evidenceTag) : read), calls });
@@ -99,13 +101,17 @@ export function contextOf(request: CompletionRequest, { evidenceTag, toolSuccess
 export function sentEvidence({ veridict }: CompletionRequest): Evidence[] {
   return [veridict?.evidence ?? []]
     .flat()
+    .map((piece) => fromDocument(piece) as Evidence)
     .map((piece) =>
       typeof piece === 'string' ? piece : withoutAbsent({ id: piece.id ?? undefined, text: piece.text }),
     );
 }
 
 /** Where the policy says what a tool's success looks like, any other result is a failure. */
-function failureBy(successes: NonNullable<ProxySettings['toolSuccess']>): (call: ToolCall) => boolean {
+function failureBy(
+  successes: NonNullable<ProxySettings['toolSuccess']>,
+  guarded?: GuardedTools,
+): (call: ToolCall) => boolean {
   const tests = new Map<string, (result: unknown) => boolean>();
   for (const [tool, success] of Object.entries(successes)) {
     if (typeof success === 'string') {
@@ -120,7 +126,7 @@ function failureBy(successes: NonNullable<ProxySettings['toolSuccess']>): (call:
   }
   return (call) => {
     const succeeded = tests.get(call.name) ?? tests.get('*');
-    return succeeded ? !succeeded(call.result) : reportsError(call);
+    return succeeded ? !succeeded(call.result) : reportsError(call, guarded?.get(call.name)?.readOnly);
   };
 }
 

@@ -38,7 +38,7 @@ export function orderOf(request: CompletionRequest, given: Pick<Order, 'id' | 'o
   }
   const settings = settingsOf(request, policy);
   const { rules, schema } = formatOf(policy, settings);
-  const context = contextOf(request, policy.settings.proxy);
+  const context = contextOf(request, policy.settings.proxy, policy.loop.actions?.tools);
   const unseen = evidenceTexts(sentEvidence(request)).filter(
     (text) => !turns.some(({ content }) => content.includes(text)),
   );

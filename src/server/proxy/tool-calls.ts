@@ -38,7 +38,9 @@ export function keyOf({ relay, context }: Order): string {
 export async function heldBefore({ store }: Service, order: Order): Promise<StoredAction[]> {
   const { owner, policy, relay } = order;
   if (!policy.loop.actions || isShadow(policy) || !mayCallTools(relay.settings)) return [];
-  const found = await store.findActions({ owner, policy: policy.name, key: keyOf(order) });
+  const all = await store.findActions({ owner, policy: policy.name, key: keyOf(order) });
+  // A decision lapses with the time for it, or a job that sends one request each month could be approved only once.
+  const found = all.filter(({ expiresAt }) => expiresAt === undefined || Date.parse(expiresAt) > Date.now());
   // Two copies of a request that arrive together both hold the call. It is still one call, so one approval counts.
   const isOpen = ({ state }: StoredAction): boolean => state === 'held' || state === 'approved';
   const ranked = [...found.filter(isOpen).reverse(), ...found.filter((action) => !isOpen(action))];

@@ -19,14 +19,19 @@ export const functionType = z.literal('function', 'must be "function": no other 
 export const name = z.string().min(1).max(256);
 export const object = z.record(z.string(), z.unknown());
 
-const Evidence = z.union([z.string(), z.looseObject({ id: z.string().nullish(), text: z.string() })]);
+const Evidence = z.union([
+  z.string(),
+  z.looseObject({ id: z.string().nullish(), text: z.string() }),
+  z.looseObject({ pageContent: z.string() }),
+  z.looseObject({ page_content: z.string() }),
+]);
 
 /** What a request says to Veridict itself. A misspelt key would leave the judges without their evidence. */
 export const Veridict = z.strictObject({
   evidence: z
     .union(
       [z.string(), z.array(Evidence).max(1000)],
-      'must be text, or a list of up to 1000 texts or of { "id", "text" }',
+      'must be text, or a list of up to 1000 texts, { "id", "text" } or LangChain documents',
     )
     .nullish()
     .describe('What the answer may rely on. The generator gets whatever of it the messages do not already hold.'),
