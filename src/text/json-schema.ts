@@ -33,7 +33,12 @@ const OPTIONS: Options = {
 };
 
 // A schema that was written for a provider may hold its keywords, and patterns that cannot run in linear time.
-const LENIENT: Options = { strictSchema: false, code: { regExp: Object.assign(patternOrAny, { code: 're2js' }) } };
+// It is compiled while a request waits, and the meta-schema and the optimiser would take most of that time.
+const LENIENT: Options = {
+  strictSchema: false,
+  validateSchema: false,
+  code: { optimize: false, regExp: Object.assign(patternOrAny, { code: 're2js' }) },
+};
 
 function patternOrAny(source: string): Pattern {
   try {
