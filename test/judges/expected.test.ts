@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { matchesExpected, selfEvaluating, toolsMatchExpected } from '../../src/index.js';
+import { matchesExpected, modelJudge, selfEvaluating, toolsMatchExpected } from '../../src/index.js';
 import { scriptedModel } from '../../src/testing/index.js';
 
 test.each([
@@ -43,6 +43,21 @@ test('a generator gets no second try at an expected answer', async () => {
     expected: 'Paris',
   });
   expect(outcome).toMatchObject({ status: 'REJECTED', attempts: 1 });
+});
+
+test.each([
+  ['Agrees with the expected answer.', true, { status: 'REJECTED', attempts: 1 }],
+  ['Is polite.', false, { status: 'FAILED', attempts: 2 }],
+])('the criterion "%s" is shown what is expected: %s', async (criterion, isShown, ending) => {
+  const model = scriptedModel(({ schema }) =>
+    JSON.stringify({ [schema?.required?.[0] ?? '']: { reasoning: 'It differs.', result: 'NOT_SATISFIED' } }),
+  );
+  const assistant = selfEvaluating({
+    generate: () => 'Lyon',
+    mandatory: [modelJudge(model, { criteria: [criterion] })],
+  });
+  expect(await assistant.run({ input: 'The capital?', expected: 'Paris' })).toMatchObject(ending);
+  expect(JSON.stringify(model.requests).includes('Paris')).toBe(isShown);
 });
 
 const call = (name: string, order?: number, ok = true) => ({ name, arguments: { order, note: 'x' }, ok });

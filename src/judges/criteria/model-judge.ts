@@ -1,8 +1,8 @@
-import type { Context } from '../../core/context.js';
+import type { Context, Evidence } from '../../core/context.js';
 import { type Criterion, identifyCriteria } from '../../core/criterion.js';
 import { type Duration, toMilliseconds } from '../../core/duration.js';
 import { ConfigError, VeridictError } from '../../core/errors.js';
-import { fingerprintOf } from '../../core/fingerprint.js';
+import { canonicalJson, fingerprintOf } from '../../core/fingerprint.js';
 import type { Judge } from '../../core/judge.js';
 import { overallStatus, type Score, type Verdict } from '../../core/judgment.js';
 import { builtInJudge } from '../../core/names.js';
@@ -68,7 +68,12 @@ export function modelJudge(modelLike: ModelLike, given: ModelJudgeOptions = {}):
         );
       }
       if (!options.measured || criteria.length > own.length) warnIfUnmeasured(model);
-      return verdictOf(criteria, await method.ask(criteria, context, { signal, timeoutMs }));
+      const expectations = expectationsNamedBy(criteria, context);
+      const evidence = [...(context.evidence ?? []), ...expectations];
+      const shown = expectations.length > 0 ? { ...context, evidence } : context;
+      const verdict = verdictOf(criteria, await method.ask(criteria, shown, { signal, timeoutMs }));
+      // Its reasons could give the right answer away, and a revision would only copy it.
+      return expectations.length > 0 && verdict.status === 'FAIL' ? { ...verdict, onFail: 'reject' } : verdict;
     },
     {
       requires: ['output'],
@@ -88,6 +93,19 @@ export function modelJudge(modelLike: ModelLike, given: ModelJudgeOptions = {}):
       : model,
   );
   return judge;
+}
+
+/** What a test expects is shown only to criteria that ask for it. Any other would be judged better than in production. */
+function expectationsNamedBy(criteria: readonly Criterion[], { expected, expectedToolCalls }: Context): Evidence[] {
+  const isNamed = (name: RegExp): boolean => criteria.some(({ text }) => name.test(text));
+  const pieces: Evidence[] = [];
+  if (expected !== undefined && isNamed(/\b(?:expected|reference) (?:answer|output|response)\b/i)) {
+    pieces.push({ id: 'expected answer', text: expected });
+  }
+  if (expectedToolCalls && isNamed(/\bexpected tool/i)) {
+    pieces.push({ id: 'expected tool calls', text: canonicalJson(expectedToolCalls) });
+  }
+  return pieces;
 }
 
 function checkOptions(options: ModelJudgeOptions): ModelJudgeOptions {
