@@ -218,7 +218,7 @@ test.each<[string, string, unknown, object]>([
     'a.csv',
     csv(
       ['question', 'Expected answer', 'expected tools', 'tags', 'metadata.plan', 'label'],
-      [question, '0042', 'a, b', 'x; y', 'pro', 'Good'],
+      [question, '0042', 'a, b', 'x; y', 'pro', 'Good.'],
     ),
     {
       expected: '0042',

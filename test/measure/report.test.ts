@@ -45,6 +45,13 @@ describe('the report in a browser', { timeout: 90_000 }, () => {
     expect(problems).toEqual([]);
   });
 
+  it('says so if no threshold meets the limit on false accepts', () => {
+    const results = LABELLED.map((result) => (result.label === 'fail' ? { ...result, score: 1 } : result));
+    const gates = [{ gate: '--max-false-accept', limit: 0.05, passed: false, message: '' }];
+    expect(htmlReport(results, { gates })).toContain('keeps false accepts within 5%');
+    expect(htmlReport(LABELLED, { gates })).not.toContain('No threshold');
+  });
+
   it('shows the rates, the matrix and the curves, with the threshold on both', async (context) => {
     const { page, problems, requests, texts } = await open(context, LABELLED, { threshold: 0.5 });
     expect((await texts('.tile')).slice(0, 2)).toEqual([

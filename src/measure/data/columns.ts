@@ -28,6 +28,7 @@ const LESSER_NAMES: Readonly<Partial<Record<Field, readonly string[]>>> = {
   expected: [
     ...['expected', 'expectedoutput', 'expectedanswer', 'expectedresponse', 'groundtruth', 'groundtruths'],
     ...['reference', 'referenceanswer', 'referenceoutput', 'referenceoutputs', 'ideal'],
+    ...['correctanswer', 'goldanswer', 'idealanswer', 'expectedresult'],
   ],
   expectedToolCalls: ['expectedtoolcalls', 'expectedtools', 'referencetoolcalls'],
   tags: ['tags', 'tag', 'category'],

@@ -49,7 +49,9 @@ export function isDataSet(value: object): value is DataSet {
 
 /**
  * Opens a JSON Lines, JSON, CSV, TSV or YAML file, and checks every row. A fault throws `ConfigError` with its line and
- * column.
+ * column. Letter case, spaces, dashes and underscores in a column's name do not matter. JSON and YAML hold a list of rows,
+ * alone or under `rows`, `data`, `items`, `cases`, `examples`, `records` or `tests`. JSON may also hold a list for each
+ * column. `0042` and `1.50` stay text in tables and in YAML, and a score may be `0.75`, `0,75` or `75%`.
  *
  * @example for await (const row of await readDataSet('answers.csv', { columns: { output: 'Bot said' } })) show(row);
  */

@@ -26,7 +26,10 @@ export const READERS: { readonly [F in Field]-?: Reader<F> } = {
   input: (value, isCell) => (isCell && value === '' ? undefined : textOf('input', value)),
   output: (value) => textOf('output', value),
   label(value) {
-    const word = textOf('label', value).trim();
+    const word = textOf('label', value)
+      .normalize('NFKC')
+      .trim()
+      .replace(/(?<=\p{L})[.!]$/u, '');
     const label = (['pass', 'fail'] as const).find((candidate) => LABELS[candidate].test(word));
     if (label || word === '') return label;
     throw new ConfigError(
@@ -102,7 +105,7 @@ export const READERS: { readonly [F in Field]-?: Reader<F> } = {
 /** A recorded score: a number, with a decimal point or comma, a percentage, or a verdict as 1 or 0. */
 export function scoreOf(value: unknown): number | undefined {
   if (typeof value === 'number' && Number.isFinite(value)) return value;
-  const text = value === null ? '' : textOf('A recorded score', value).trim().replace('−', '-');
+  const text = value === null ? '' : textOf('A recorded score', value).normalize('NFKC').trim().replace('−', '-');
   if (NO_SCORE.test(text)) return undefined;
   if (/^[+-]?[1-9]\d{0,2},\d{3}$/.test(text)) {
     throw new ConfigError(

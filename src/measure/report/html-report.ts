@@ -67,7 +67,7 @@ ${calibration.warnings.map((warning) => html`<p class="note">${warning}</p>`)}</
 <div class="tiles">${headline(results)}</div>
 <div class="panels">${labelled > 0 && [confusionMatrix(results), curves(results, threshold, limit)]}</div>
 ${thresholdsSection(results, threshold, limit)}
-${baseline && baselineCard(baseline)}
+${baseline && baselineCard(baseline, results)}
 ${tagsTable(results)}
 ${attemptsTable(results)}
 ${rowsSection(results, baseline?.newFailures.ids)}`;

@@ -1,6 +1,7 @@
 import type { Status } from '../../core/judgment.js';
+import { shorten } from '../../text/quoting.js';
 import type { Comparison } from '../baseline.js';
-import type { RowResult } from '../row.js';
+import { questionOf, type RowResult } from '../row.js';
 import { tagRates } from '../summary.js';
 import { chart } from './chart.js';
 import { curveOf, operatingPoint } from './curve.js';
@@ -78,15 +79,17 @@ export function gatesCard(gates: readonly { gate: string; passed: boolean; messa
 ${gates.map(({ gate, passed, message }) => html`<p>${pill(passed ? 'PASS' : 'FAIL')} <code>${gate}</code>: ${message}</p>`)}</section>`;
 }
 
-export function baselineCard(baseline: Comparison & { readonly name?: string }): Markup {
+export function baselineCard(baseline: Comparison & { readonly name?: string }, results: readonly RowResult[]): Markup {
+  const questions = new Map(results.map((result) => [result.id, questionOf(result)]));
   const changes = baseline.changes.map(({ id, before, after, isBetter }) => [
     id,
+    shorten(questions.get(id) ?? '', 120),
     isBetter ? 'better' : 'worse',
     pill(before),
     pill(after),
   ]);
   return html`<section class="card" id="baseline"><h2>Against the baseline ${baseline.name}</h2><p>${changeInWords(baseline)}</p>
-${changes.length > 0 && plainTable(['Row', 'Change', 'Before', 'Now'], changes)}</section>`;
+${changes.length > 0 && plainTable(['Row', 'Question', 'Change', 'Before', 'Now'], changes)}</section>`;
 }
 
 export function tagsTable(results: readonly RowResult[]): Markup | undefined {

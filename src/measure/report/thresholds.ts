@@ -35,11 +35,8 @@ export function thresholdsSection(
   const inUse = used == null ? undefined : cuts.find(({ threshold }) => threshold >= used);
   note(best, 'the best balanced accuracy');
   note(inUse, 'as judged');
-  if (limit !== undefined)
-    note(
-      cuts.find(({ bad }) => bad / badRows <= limit),
-      `the lowest within ${percentage(limit)} of false accepts`,
-    );
+  const within = limit === undefined ? undefined : cuts.find(({ bad }) => bad / badRows <= limit);
+  note(within, `the lowest within ${percentage(limit ?? 0)} of false accepts`);
   const spread = (count: number): Cut[] => {
     const last = cuts.length - 1;
     const chosen = new Set(Array.from({ length: count }, (_, at) => Math.round((at * last) / (count - 1))));
@@ -54,6 +51,7 @@ export function thresholdsSection(
   const lines = spread(TABLE_LINES).map((cut) => [...wordsOf(cut), notes.get(cut)?.join('; ') ?? '']);
   const titles = { threshold: 'Threshold', accepts: 'False accepts', rejects: 'Good answers not accepted' };
   return html`<section class="card" id="thresholds"><h2>Which threshold?</h2>
+${limit !== undefined && !within && html`<p>No threshold that accepts a row keeps false accepts within ${percentage(limit)}.</p>`}
 <input id="slider" type="range" aria-label="Threshold" min="0" max="${steps.length - 1}" value="${steps.indexOf(inUse ?? best)}">
 <div class="tiles">${Object.entries(titles).map(([key, title]) => html`<p><span class="note">${title}</span><br><output id="at-${key}"></output></p>`)}</div>
 ${plainTable([...Object.values(titles), ''], lines)}
