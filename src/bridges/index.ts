@@ -1,8 +1,11 @@
 export type { AgentRun } from './agent-run.js';
 export { type AiSdkAgent, type AiSdkCall, type AiSdkResult, aiSdkBridge } from './ai-sdk.js';
+export { type AiSdkMiddleware, aiSdkMiddleware } from './ai-sdk-middleware.js';
 export type { Bridge, BridgeOptions } from './bridge.js';
+export { type MiddlewareOptions, type MiddlewarePolicy, NotAcceptedError } from './checked-turn.js';
 export { type CommandBridgeOptions, type CommandResult, commandBridge } from './command.js';
 export { judgeRun } from './judge-run.js';
 export { type LangChainAgent, langChainBridge } from './langchain.js';
+export { type LangChainMiddleware, langChainMiddleware } from './langchain-middleware.js';
 export { type OpenAiAgentsBridgeOptions, type OpenAiAgentsResult, openAiAgentsBridge } from './openai-agents.js';
 export type { AgentTask } from './task.js';

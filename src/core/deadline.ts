@@ -113,7 +113,7 @@ export async function withLazyDeadline<T>(
   }
 }
 
-/** A signal inside `parent`, with its deadline, that can also be aborted alone. Call `stop` when the work has ended. */
+/** A signal inside `parent`, with its deadline, that can also be aborted alone. `parent` holds on to it until `stop`. */
 export function stoppable(parent: AbortSignal): { readonly signal: AbortSignal; stop(): void } {
   const outer = scopes.get(parent);
   const scope = new Scope(outer?.endsAt ?? Number.POSITIVE_INFINITY, outer, () => {});

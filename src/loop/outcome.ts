@@ -47,6 +47,8 @@ type Account<Entry> = {
   readonly history: readonly Entry[];
   /** The cause and the remedy, when a fault, a limit or a judge's doubt ended the run. */
   readonly message?: string;
+  /** What a stream had shown when it ended without acceptance. Only the incremental judges have passed it. */
+  readonly released?: string;
   /** The loop's `fallback`, to show in place of an answer that was not accepted. No judge has seen it. */
   readonly fallback?: string;
   /** A stable word for the fault, such as `timeout`. */

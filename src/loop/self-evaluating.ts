@@ -99,6 +99,7 @@ async function runToOutcome<Value>(run: Prepared, attempts: () => Promise<Ending
     id,
     ...(await conclude(ending, run)),
     ...(state.pending && { pending: state.pending }),
+    ...(stream?.released && !state.best && { released: stream.released }),
     attempts: state.attempts,
     history: state.history,
     usage: state.usage,

@@ -6,6 +6,7 @@ import { type ActionGuard, type ActionGuardOptions, guardOf } from '../loop/guar
 import { judgedOnce } from '../loop/once.js';
 import { type Assistant, selfEvaluating } from '../loop/self-evaluating.js';
 import type { LoopOptions } from '../loop/settings.js';
+import { lateWarning } from '../loop/stream/gates.js';
 import type { ModelCall } from '../models/call-listener.js';
 import { isEmbedded, type LoadModelOptions, loadModel } from '../models/load-model.js';
 import { buildGuard, checkActionKeys } from './actions.js';
@@ -55,6 +56,8 @@ export interface Policy {
   close(): Promise<void>;
   /** @internal The loop's options. `callsAtOnce` bounds each hosted model that is not loaded yet. */
   loop(callsAtOnce?: CallsAtOnce): Promise<LoopOptions<unknown>>;
+  /** @internal The loop's options without a generator, for a middleware. */
+  checks(): Promise<Assembled>;
   /** @internal */
   readonly service: ServiceSettings;
   /** @internal The name of the model or the bot that writes drafts. */
@@ -142,6 +145,8 @@ async function policyFrom(path: string | undefined, options: PolicyOptions, buil
   const rehearsal = modelPool(unloadedModel);
   const rehearsed = await assembleWith(rehearsal);
   await located(source, [], () => judgedOnce('policy', rehearsed));
+  const warning = settings.stream && lateWarning(rehearsed);
+  if (warning) process.emitWarning(`${path ?? 'The policy'}: ${warning}`, 'VeridictWarning');
   const named = options.ignoreCertificate ? undefined : settings.certificate;
   const certificate =
     named && (await located(source, ['certificate'], async () => readCertificate(await files.file(named))));
@@ -213,6 +218,7 @@ async function policyFrom(path: string | undefined, options: PolicyOptions, buil
       rehearsed,
     },
     loop,
+    checks: () => ready(rehearsal.names()),
     async assistant(own = {}) {
       requireKnownOptions('assistant()', own, ['generate', 'approver']);
       const { generate, approver } = own;

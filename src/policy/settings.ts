@@ -64,6 +64,13 @@ export const POLICY_FIELDS = {
   tokenBudget: z.int().min(1).optional().describe('Tokens after which a run starts no further model call.'),
   temperature: z.number().min(0).optional().describe("The generator's temperature."),
   maxOutputTokens: z.int().min(1).optional().describe('The longest draft, in tokens.'),
+  stream: z
+    .enum(['sentences'])
+    .optional()
+    .describe(
+      'Shows each sentence once the incremental judges have passed it. Default: nothing until all is accepted.',
+    ),
+  fallback: text.optional().describe('What to show when no draft is accepted.'),
   recordings: z
     .strictObject({ folder: text, mode: z.enum(['auto', 'record', 'replay']).optional(), variant: text.optional() })
     .optional()

@@ -1,4 +1,5 @@
 import type { Context } from '../../core/context.js';
+import { stoppable } from '../../core/deadline.js';
 import { stoppedShort } from '../../judges/rules/run-completed.js';
 import { decide, evaluationOf, pointsOf } from '../decide.js';
 import { nextDraft } from '../drafting.js';
@@ -26,13 +27,13 @@ import {
 /** One attempt of a streamed run, in which judging overlaps writing. Gives no ending if another should follow. */
 export async function streamAttempt(run: Run, stream: Stream): Promise<Ending | undefined> {
   const answer = growingAnswer(stream.released, stream.gap);
-  const writing = new AbortController();
-  const judging = judgeWhileWriting(run, stream, answer, () => writing.abort());
+  const writing = stoppable(run.signal);
+  const judging = judgeWhileWriting(run, stream, answer, writing.stop);
   let isWriting = true;
   let context: Context;
   try {
     context = await nextDraft(
-      { ...run, signal: AbortSignal.any([run.signal, writing.signal]) },
+      { ...run, signal: writing.signal },
       {
         released: stream.released || undefined,
         onText(text) {
@@ -133,8 +134,8 @@ async function judgeFinished(
   // The end waits for one judgment and not for two, so it starts beside any that is under way. Builds take turns.
   const underWay = judging.last();
   if (stream.early.some(({ cost }) => cost === 'compute')) await underWay;
-  const sparing = new AbortController();
-  const spareable = { ...run, signal: AbortSignal.any([run.signal, sparing.signal]) };
+  const sparing = stoppable(run.signal);
+  const spareable = { ...run, signal: sparing.signal };
   const cheap = stream.early.filter(({ cost }) => cost !== 'model');
   const dear = stream.early.filter(({ cost }) => cost === 'model');
   const first = await ask(run, cheap, earlyContext(context));
@@ -142,7 +143,7 @@ async function judgeFinished(
   const second = ask(spareable, isSpared ? [] : dear, earlyContext(context));
   const late = ask(spareable, isSpared ? [] : stream.late, context);
   const windUp = async (found: Finding): Promise<Ending | undefined> => {
-    sparing.abort();
+    sparing.stop();
     await Promise.all([second, late]);
     return mend(run, stream, answer, found);
   };
