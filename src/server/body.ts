@@ -1,23 +1,30 @@
 import type { IncomingMessage } from 'node:http';
 import type { HttpBindings } from '@hono/node-server';
-import type { Context } from 'hono';
-import type { z } from 'zod';
+import type { Context, MiddlewareHandler } from 'hono';
 import { isRecord, withoutAbsent } from '../core/record.js';
 import { Refusal } from './refusal.js';
-import { validated } from './validated.js';
+import type { Service } from './service.js';
 
+const JSON_TYPE = 'application/json';
 const MAX_BODY_BYTES = 2 ** 20;
 const MAX_DEPTH = 64;
 // Each value is validated, copied and masked by itself, and 1 MiB of tiny ones would hold up all else for seconds.
 const MAX_VALUES = 50_000;
 const UTF8 = new TextDecoder('utf-8', { fatal: true });
 
-/** A request's JSON body, within the limits of size and nesting, checked against a schema. A null field is absent. */
-export async function readBody<Schema extends z.ZodType>(
-  context: Context,
-  schema: Schema,
-  maxBytes = MAX_BODY_BYTES,
-): Promise<z.output<Schema>> {
+/** Middleware that reads a JSON body within the limits of size and nesting, for the route's validator. */
+export function readBody(limitFor?: (service: Service) => number | undefined): MiddlewareHandler {
+  return async (context, next) => {
+    const value = await objectIn(context, limitFor?.(context.get('service')));
+    // The request's stream is spent, and the validator refuses some spellings of the type, such as a last semicolon.
+    context.req.json = async <T>() => value as T;
+    if (context.req.header('content-type') !== JSON_TYPE) context.req.raw.headers.set('content-type', JSON_TYPE);
+    await next();
+  };
+}
+
+/** A null field is absent. */
+async function objectIn(context: Context, maxBytes = MAX_BODY_BYTES): Promise<object> {
   const isJson = /^application\/json\s*(;|$)/i.test(context.req.header('content-type') ?? '');
   if (!isJson || !/^(identity)?$/i.test(context.req.header('content-encoding') ?? '')) {
     throw new Refusal(415, 'The body must be JSON, not compressed: send "Content-Type: application/json".');
@@ -33,7 +40,7 @@ export async function readBody<Schema extends z.ZodType>(
   if (countValues(value, MAX_DEPTH) > MAX_VALUES) {
     throw new Refusal(400, `The body holds more than ${MAX_VALUES} values: send fewer, or join them into texts.`);
   }
-  return validated(schema, withoutAbsent(value), 'field');
+  return withoutAbsent(value);
 }
 
 function countValues(value: unknown, levels: number): number {

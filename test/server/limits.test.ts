@@ -50,6 +50,15 @@ test("the web page's own routes need keys too, and are not described", async () 
   expect((await get('/openapi.json')).text).not.toContain('internal');
 });
 
+test('a repeated parameter and any spelling of the JSON type are read', async () => {
+  const { get, call } = await running();
+  for (const type of ['application/json;', 'Application/JSON ; charset=utf-8']) {
+    const headers = { 'content-type': type };
+    expect((await call('POST', '/v1/runs', { input: 'Hi', policy: null }, { headers })).status).toBe(200);
+  }
+  expect((await get('/v1/runs?limit=1&limit=2')).body.items).toHaveLength(1);
+});
+
 test("a caller does not see the runs of a reviewer who has the caller's name", async () => {
   const env = { VERIDICT_API_KEYS: 'kim:shop-key', VERIDICT_REVIEWER_KEYS: 'kim:ann-key' };
   const { run, get } = await running({ env });

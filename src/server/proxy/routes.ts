@@ -1,7 +1,8 @@
 import { randomUUID } from 'node:crypto';
-import { type Context, Hono } from 'hono';
+import { OpenAPIHono } from '@hono/zod-openapi';
+import type { Context } from 'hono';
 import { z } from 'zod';
-import { type Endpoint, endpoint } from '../endpoint.js';
+import { type Answers, type Endpoint, endpoint, type ServiceEnv } from '../endpoint.js';
 import type { ServedPolicy } from '../policies.js';
 import { Refusal, refusalOf } from '../refusal.js';
 import { findPolicy, policyNamed, type Service } from '../service.js';
@@ -56,12 +57,11 @@ const WRONG_PATHS = {
 
 const WITH_IMAGES_BYTES = 20 * 2 ** 20;
 
-function errors(schema: z.ZodType, statuses = Object.keys(ERRORS)): Endpoint['answers'] {
+function errors(schema: z.ZodType, statuses = Object.keys(ERRORS)): Answers {
   return Object.fromEntries(statuses.map((status) => [status, { description: ERRORS[status] ?? '', schema }]));
 }
 
-/** Mount them with `proxyRoutes`, which gives their errors the vendors' shapes. */
-export function proxyEndpoints(): Endpoint[] {
+function proxyEndpoints(): Endpoint[] {
   const recent = recentResponses();
   const answering = (reply: string, error: z.ZodType) =>
     ({
@@ -138,15 +138,15 @@ export function proxyEndpoints(): Endpoint[] {
 }
 
 /** The routes for OpenAI's and Anthropic's clients, for `app.route('/', ...)`. */
-export function proxyRoutes(service: Service, endpoints: readonly Endpoint[]): Hono {
-  const app = new Hono();
-  for (const { mount } of endpoints) mount(app, service);
+export function proxyRoutes(service: Service): OpenAPIHono<ServiceEnv> {
+  const app = new OpenAPIHono<ServiceEnv>();
+  app.openapiRoutes(proxyEndpoints());
   for (const [path, remedy] of Object.entries(WRONG_PATHS)) {
     app.post(path, () => {
       throw new Refusal(404, `There is no such route: ${remedy}.`);
     });
   }
-  return app.onError((thrown, context) => {
+  app.onError((thrown, context) => {
     const refusal = refusalFor(service, thrown);
     const isAnthropic = context.req.path.includes('/messages') || context.req.header('anthropic-version');
     return context.json(
@@ -155,6 +155,7 @@ export function proxyRoutes(service: Service, endpoints: readonly Endpoint[]): H
       refusal.headers,
     );
   });
+  return app;
 }
 
 async function answer(context: Context, service: Service, owner: string, dialogue: Dialogue): Promise<Response> {
