@@ -1,5 +1,5 @@
 // Writes docs/api.md from the doc comments of all that the entry points export. Run it with `npm run reference`.
-// With --check it writes nothing, reads the declarations in dist, and exits with 1 if the page is not current.
+// With --check it writes nothing, and exits with 1 if the page is not current.
 
 import { execFileSync } from 'node:child_process';
 import { existsSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
@@ -72,6 +72,8 @@ function mentionsOf(module, node) {
 }
 
 const code = (text) => (text.includes('`') ? `\`\` ${text} \`\`` : `\`${text}\``);
+const bodyOf = (node) => node.body?.body ?? node.typeAnnotation?.members;
+const isOptions = ({ name }) => name.endsWith('Options');
 const isValue = ({ nodes }) => nodes.some(({ type }) => !/^TS(?:Interface|TypeAlias)Declaration$/.test(type));
 
 function prose(doc) {
@@ -90,27 +92,42 @@ function documentedMembers(module, type) {
   return members.filter((member) => docOf(module, member));
 }
 
-function section(declaration, anchorOf) {
-  const { name, module, nodes, doc } = declaration;
-  const heads = nodes.flatMap((node) => {
-    if (!node.body?.body) return code(codeOf(module, node).replace(/^function /, ''));
-    const head = codeOf(module, { start: node.start, end: node.body.start });
-    return head === `interface ${name}` ? [] : code(head);
-  });
-  const members = nodes
-    .flatMap((node) => node.body?.body ?? documentedMembers(module, node.typeAnnotation))
-    .filter(({ accessibility, key }) => accessibility !== 'private' && key?.type !== 'PrivateIdentifier')
-    .map((member) => `- ${[code(codeOf(module, member)), ...prose(docOf(module, member))].join(' ').trim()}`);
-  const related = [...new Set(mentionsOf(module, nodes))].filter((other) => other !== declaration);
-  const links = related.map((other) => `[${other.name}](#${anchorOf(other)})`);
-  const parts = [`### ${titleOf(declaration)}`, heads.join('<br>\n'), ...prose(doc), members.join('\n')];
-  return [...parts, links.length > 0 && `See ${links.join(', ')}.`].filter(Boolean).join('\n\n');
+/** An interface of options that one function alone takes is listed under that function. */
+function optionsOf(declaration, users) {
+  if (declaration.nodes[0].type !== 'TSDeclareFunction') return [];
+  return [...new Set(mentionsOf(declaration.module, declaration.nodes))].filter(
+    (one) => isOptions(one) && one.nodes[0].body?.body && users.get(one).size === 1,
+  );
 }
 
-// Anchors ignore case, and `judge` and `Judge` need one each.
-function titleOf(declaration) {
-  const kind = { TSDeclareFunction: 'function', ClassDeclaration: 'class', VariableDeclaration: 'constant' };
-  return `${declaration.name} (${kind[declaration.nodes[0].type] ?? 'type'}${declaration.twin ? ` ${declaration.twin}` : ''})`;
+/** One line for each member with a comment, and one for all the others. */
+function membersOf({ module, nodes }) {
+  const members = nodes
+    .flatMap((node) => bodyOf(node) ?? documentedMembers(module, node.typeAnnotation))
+    .filter(({ accessibility, key }) => accessibility !== 'private' && key?.type !== 'PrivateIdentifier')
+    .map((member) => ({ text: code(codeOf(module, member)), said: prose(docOf(module, member)).join(' ') }));
+  const plain = members.flatMap(({ text, said }) => (said ? [] : text));
+  const lines = [plain.join(', '), ...members.flatMap(({ text, said }) => (said ? `${text} ${said}` : []))];
+  return lines.filter(Boolean).map((line) => `- ${line}`);
+}
+
+function headsOf({ name, module, nodes }) {
+  return nodes.flatMap((node) => {
+    if (node.typeAnnotation?.members)
+      return node.typeParameters ? code(name + codeOf(module, node.typeParameters)) : [];
+    if (!node.body?.body) return code(codeOf(module, node).replace(/^function /, ''));
+    const head = codeOf(module, { start: node.start, end: node.body.start });
+    return head === `interface ${name}` ? [] : code(head.replace(/^interface /, ''));
+  });
+}
+
+function section(declaration, options) {
+  const parts = [declaration, ...options].flatMap((one) => [
+    headsOf(one).join('<br>\n'),
+    ...prose(one.doc),
+    membersOf(one).join('\n'),
+  ]);
+  return [`### ${declaration.name}`, ...parts].filter(Boolean).join('\n\n');
 }
 
 function pageFrom(folder) {
@@ -121,37 +138,35 @@ function pageFrom(folder) {
     .map(([subpath, file]) => {
       const module = moduleAt(join(folder, file.replace('./dist/', '').replace(/\.js$/, '.d.ts')));
       const all = [...module.exported.values()].map((reference) => lookUp(module, reference));
-      const own = all.filter((one) => !listed.has(one) && listed.add(one));
-      return { title: `veridict${subpath.slice(1)}`, own, values: all.filter(isValue) };
+      return { title: `veridict${subpath.slice(1)}`, own: all.filter((one) => !listed.has(one) && listed.add(one)) };
     })
     .filter(({ own }) => own.length > 0);
   const undocumented = [...listed].filter((one) => isValue(one) && !one.doc);
-  const unexported = [];
-  for (const { module, nodes } of listed) {
-    unexported.push(...mentionsOf(module, nodes).filter((one) => !listed.has(one) && listed.add(one)));
-  }
-  groups.push({ title: 'Types that are not exported', own: unexported, values: [] });
-
-  const anchorOf = (one) => titleOf(one).toLowerCase().replace(/[()]/g, '').replaceAll(' ', '-');
-  const taken = new Set();
+  // A type that is not exported is listed only where it holds members of one that is, as a base does.
+  const parts = [];
+  const users = new Map();
   for (const one of listed) {
-    while (taken.has(anchorOf(one))) one.twin = (one.twin ?? 1) + 1;
-    taken.add(anchorOf(one));
+    for (const other of mentionsOf(one.module, one.nodes)) users.set(other, (users.get(other) ?? new Set()).add(one));
+    const bases = one.nodes.map((node) => node.extends ?? node.typeAnnotation?.types);
+    const unlisted = [
+      ...mentionsOf(one.module, bases).filter((base) => !isValue(base)),
+      ...mentionsOf(one.module, one.nodes).filter(isOptions),
+    ];
+    parts.push(...unlisted.filter((other) => !listed.has(other) && listed.add(other)));
   }
+  groups.push({ title: 'Parts of those types', own: parts });
+
+  const folded = new Set([...listed].flatMap((one) => optionsOf(one, users)));
   const inOrder = (list) => list.toSorted((a, b) => isValue(b) - isValue(a) || a.name.localeCompare(b.name, 'en'));
-  const index = groups
-    .filter(({ values }) => values.length > 0)
-    .map(
-      ({ title, values }) =>
-        `- \`${title}\`: ${inOrder(values)
-          .map((one) => `[${one.name}](#${anchorOf(one)})`)
-          .join(', ')}`,
-    );
   const text = [
     '# API reference',
-    'This page lists every export, by entry point. `npm run reference` writes it from the doc comments, so edit those.',
-    index.join('\n'),
-    ...groups.flatMap(({ title, own }) => [`## ${title}`, ...inOrder(own).map((one) => section(one, anchorOf))]),
+    'This page lists every export, by entry point: functions and classes first, each with its own options, and then types. ' +
+      '`npm run reference` writes it from the doc comments, so edit those.',
+    groups.map(({ title }) => `[${title}](#${title.toLowerCase().replace('/', '').replaceAll(' ', '-')})`).join(' · '),
+    ...groups.flatMap(({ title, own }) => [
+      `## ${title}`,
+      ...inOrder(own.filter((one) => !folded.has(one))).map((one) => section(one, optionsOf(one, users))),
+    ]),
   ];
   return { text: `${text.join('\n\n')}\n`, undocumented };
 }
@@ -167,7 +182,7 @@ function pageFromSource() {
   }
 }
 
-const { text, undocumented } = checks ? pageFrom(resolve('dist')) : pageFromSource();
+const { text, undocumented } = pageFromSource();
 if (!checks) writeFileSync(PAGE, text);
 const isCurrent = existsSync(PAGE) && readFileSync(PAGE, 'utf8').replaceAll('\r\n', '\n') === text;
 if (!isCurrent) console.error(`${PAGE} is not current: run "npm run reference".`);
