@@ -2,6 +2,7 @@ import { cpSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { parse } from 'yaml';
+import { asFirstReleased } from '../../src/core/judge.js';
 import { maxLength, nonEmpty } from '../../src/index.js';
 import { judgedOnce, placed } from '../../src/loop/once.js';
 import { loadPolicy } from '../../src/policy/index.js';
@@ -57,7 +58,7 @@ async function fingerprintsIn(folder: string) {
   onTestFinished(() => void vi.unstubAllEnvs());
   const policy = await loadPolicy(join(folder, 'every-type.yaml'), { model: 'openai:writer' });
   onTestFinished(() => policy.close());
-  const judges = ((await policy.loop()).mandatory ?? []).map((entry) => placed(entry).judge);
+  const judges = ((await policy.loop()).mandatory ?? []).map((entry) => asFirstReleased(placed(entry).judge));
   return Object.fromEntries(judges.map(({ name, fingerprint }) => [name, fingerprint]));
 }
 

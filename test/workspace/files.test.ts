@@ -1,10 +1,12 @@
 import { execFileSync } from 'node:child_process';
-import { linkSync, symlinkSync, truncateSync } from 'node:fs';
+import { linkSync, readFileSync, renameSync, symlinkSync, truncateSync } from 'node:fs';
 import iconv from 'iconv-lite';
 import { describe, expect, it } from 'vitest';
 import { ConfigError } from '../../src/core/errors.js';
+import { fingerprintOf } from '../../src/core/fingerprint.js';
 import { fileContent, fileExists } from '../../src/judges/workspace/files.js';
 import { filesMatch } from '../../src/judges/workspace/files-match.js';
+import { certified } from '../../src/measure/index.js';
 import { projectFolder } from '../support/project-folder.js';
 
 describe.each([
@@ -160,5 +162,33 @@ describe('filesMatch', () => {
     for (const path of ['.', '../ref']) {
       expect((await filesMatch(at('ref'), { path }).evaluate({ workspace: at('w') })).code).toBe('outside_workspace');
     }
+  });
+});
+
+describe("filesMatch's fingerprint", () => {
+  it('follows the names and contents of the reference, and its line ends only where they count', () => {
+    const { workspace, write, at } = projectFolder({ 'a/b.txt': 'one\n' });
+    const now = () => (['bytes', 'text'] as const).map((compare) => filesMatch(workspace, { compare }).fingerprint);
+    const moves = (change: () => void) => {
+      const before = now();
+      change();
+      return now().map((fingerprint, index) => fingerprint !== before[index]);
+    };
+    expect(moves(() => write({ 'a/b.txt': 'one\n' }))).toEqual([false, false]);
+    expect(moves(() => write({ 'a/b.txt': 'two\n' }))).toEqual([true, true]);
+    expect(moves(() => write({ 'a/b.txt': 'two\r\n' }))).toEqual([true, false]);
+    expect(moves(() => write({ 'c.txt': '' }))).toEqual([true, true]);
+    expect(moves(() => renameSync(at('c.txt'), at('d.txt')))).toEqual([true, true]);
+  });
+
+  it("voids a new certificate when the reference changes, and leaves the first release's valid", () => {
+    const { workspace, write } = projectFolder({ 'a.txt': 'one' });
+    const stored = JSON.parse(readFileSync('test/measure/fixtures/certificate-v1-whole.json', 'utf8'));
+    const first = { ...stored, fingerprint: fingerprintOf('files-match', workspace, 'bytes', '.') };
+    const fresh = { ...stored, rulesRevision: 2, fingerprint: filesMatch(workspace).fingerprint };
+    expect(certified(filesMatch(workspace), fresh).name).toBe('files-match');
+    write({ 'a.txt': 'two' });
+    expect(() => certified(filesMatch(workspace), fresh)).toThrow(/calibrate it again/);
+    expect(certified(filesMatch(workspace), first).name).toBe('files-match');
   });
 });

@@ -62,7 +62,7 @@ export async function changesSince(repository: Repository, commit: string, optio
       const kind = await disk.compare(name, entry);
       if (kind) return [{ path, kind, before }];
     } else {
-      const added = await addedAt(disk, name, options.signal);
+      const added = await addedAt(disk, name);
       if (added.length > 0) return added.map((file) => ({ path: file, kind: 'added', untracked: !index.has(name) }));
     }
     const staged = recordedChange(entry, index.get(name));
@@ -95,12 +95,12 @@ async function indexOf(repository: Repository): Promise<Listing> {
 }
 
 // Git names a repository inside this one as a whole, which would hide its files from the globs.
-async function addedAt(disk: Disk, name: string, signal: AbortSignal): Promise<string[]> {
+async function addedAt(disk: Disk, name: string): Promise<string[]> {
   const path = decodeName(name);
   const stats = await disk.statsOf(name);
   if (!stats?.isDirectory()) return stats ? [path] : [];
   if (!(await disk.statsOf(`${name}/.git`))) return [];
-  const files = await filesUnder(disk.pathOf(name).toString(), signal);
+  const files = filesUnder(disk.pathOf(name).toString());
   return files.map((file) => `${path}/${file}`);
 }
 

@@ -1,5 +1,4 @@
-import type { Dirent } from 'node:fs';
-import { readdir } from 'node:fs/promises';
+import { type Dirent, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { VeridictError } from '../../core/errors.js';
 import { quote } from '../../text/quoting.js';
@@ -10,16 +9,11 @@ const MAX_ENTRIES = 10_000;
  * Everything but folders beneath `folder`, as sorted relative paths with `/`. Symbolic links are listed, not followed.
  * `.git` and the entries that `skip` picks are left out. Throws, with the code `too_large`, past 10,000 entries.
  */
-export async function filesUnder(
-  folder: string,
-  signal: AbortSignal,
-  skip: (entry: Dirent, path: string) => boolean = () => false,
-): Promise<string[]> {
+export function filesUnder(folder: string, skip: (entry: Dirent, path: string) => boolean = () => false): string[] {
   const files: string[] = [];
   const parents = [''];
   for (const parent of parents) {
-    signal.throwIfAborted();
-    for (const entry of await readdir(join(folder, parent), { withFileTypes: true })) {
+    for (const entry of readdirSync(join(folder, parent), { withFileTypes: true })) {
       const path = `${parent}${entry.name}`;
       if (entry.name === '.git' || skip(entry, path)) continue;
       if (entry.isDirectory()) parents.push(`${path}/`);

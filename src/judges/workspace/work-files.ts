@@ -33,7 +33,7 @@ export async function workIn(root: string, base: string, signal: AbortSignal): P
       return { commit, ...withoutGenerated(onDisk.map((one) => ({ ...one, path: one.path.slice(beneath.length) }))) };
     }
   }
-  if (base === 'HEAD') return sourceFiles(root, signal);
+  if (base === 'HEAD') return sourceFiles(root);
   throw new VeridictError('no_repository', `Git does not track ${quote(root)}, so it has no base: leave out base.`);
 }
 
@@ -55,13 +55,13 @@ function withoutGenerated(all: readonly Change[]): Work {
   return { changes, skipped: [...skipped] };
 }
 
-async function sourceFiles(root: string, signal: AbortSignal): Promise<Work> {
+async function sourceFiles(root: string): Promise<Work> {
   const ignore = createRequire(import.meta.url)('ignore') as typeof import('ignore');
   const rules = ignore({ ignorecase: false, allowRelativePaths: true });
   const list = await locate(root, '.gitignore');
   if (list.kind === 'file') rules.add(fileText(await readBounded(list.path, MAX_TEXT_BYTES)) ?? '');
   const skipped: string[] = [];
-  const paths = await filesUnder(root, signal, (entry, path) => {
+  const paths = filesUnder(root, (entry, path) => {
     const name = entry.isDirectory() ? `${path}/` : path;
     if (rules.ignores(name)) return true;
     if (!generatedFolderOf(name)) return false;
