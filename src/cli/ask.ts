@@ -2,14 +2,15 @@ import { existsSync } from 'node:fs';
 import type { Evidence } from '../core/context.js';
 import { formatDuration } from '../core/duration.js';
 import { ConfigError } from '../core/errors.js';
+import type { LoopEvent } from '../loop/events.js';
 import { endedInFault, type Outcome, type Reason } from '../loop/outcome.js';
 import type { StreamEvent } from '../loop/stream/events.js';
 import { isBlank } from '../text/characters.js';
 import { EXIT, type ExitStatus } from './exit.js';
 import { flagFolder, readFlagFile, requireOneStandardInput } from './input.js';
 import type { PolicyFlags } from './policy-flags.js';
-import { showStep } from './progress.js';
-import { printable, printJson, say } from './terminal.js';
+import { painter, printable, printJson, say } from './terminal.js';
+import { renderTree } from './tree.js';
 import { withPolicy } from './with-policy.js';
 
 export interface AskFlags extends PolicyFlags {
@@ -84,4 +85,28 @@ function report(outcome: Outcome<unknown>, { json }: AskFlags): void {
   if (!json || endedInFault(outcome)) say(why ? `${status} (${reason}; ${cost}): ${why}` : `${status} (${cost})`);
   const missing = outcome.code === 'missing_context' && /context\.(workspace|expected)\b/.exec(why ?? '')?.[1];
   if (missing) say(`veridict: Supply context.${missing} with --${missing}.`);
+}
+
+/** Shows each step of a run on standard error, as it happens. */
+function showStep(event: LoopEvent): void {
+  process.stderr.write(render(event, process.stderr));
+}
+
+function render(event: LoopEvent, stream: NodeJS.WriteStream): string {
+  const paint = painter(stream);
+  switch (event.type) {
+    case 'attempt':
+      return `${paint('bold', `Attempt ${event.attempt} of ${event.maxAttempts}`)}\n`;
+    case 'draft':
+      return `${printable(event.draft).replace(/^/gm, paint('dim', '  > '))}\n`;
+    case 'judgment': {
+      const { judgment, mandatory } = event;
+      const shown = mandatory ? judgment : { ...judgment, name: `${judgment.name}, preferred` };
+      return renderTree(shown, { stream, brief: true, depth: 1 });
+    }
+    case 'evaluation':
+      return `  Decision: ${paint('bold', event.evaluation.decision)}\n\n`;
+    case 'outcome':
+      return '';
+  }
 }

@@ -6,18 +6,17 @@ import { workspaceRoot } from '../judges/workspace/paths.js';
 import { TESTS_CHANGED } from '../judges/workspace/tests-intact/results.js';
 import { shorten } from '../text/quoting.js';
 import { EXIT, type ExitStatus } from './exit.js';
-import { applyPolicy } from './gate/apply.js';
-import { type Blocks, blocksOf } from './hook/blocks.js';
 import { changedChecksWarning } from './hook/changed-checks.js';
 import { readEvent } from './hook/event.js';
 import { type PinnedBase, pinBase } from './hook/pin.js';
 import { notVerified, type Reply, sendReply } from './hook/reply.js';
 import { stateFolder } from './hook/state.js';
 import { readTranscript } from './hook/transcript.js';
-import { turnOf } from './hook/turn.js';
+import { type Blocks, blocksOf, turnOf } from './hook/turn.js';
 import { folderWithPolicy, projectOf } from './hook/workspace.js';
 import type { PolicyFlags } from './policy-flags.js';
 import { printable } from './terminal.js';
+import { applyPolicy } from './with-policy.js';
 
 export interface HookFlags extends PolicyFlags {
   readonly base?: string;

@@ -3,15 +3,15 @@ import { dirname } from 'node:path';
 import { ConfigError, messageOf } from '../core/errors.js';
 import type { Judgment } from '../core/judgment.js';
 import { judgmentOfThrow } from '../core/verdict.js';
+import { movesWithCommits } from '../judges/workspace/git.js';
 import { findPolicy } from '../policy/find.js';
 import { EXIT, type ExitStatus } from './exit.js';
-import { applyPolicy } from './gate/apply.js';
-import { movesWithCommits } from './gate/base.js';
 import { type ContextFlags, missingFlags, subjectOf } from './gate/context.js';
 import { renderJUnit } from './gate/junit.js';
 import type { PolicyFlags } from './policy-flags.js';
 import { printJson, say } from './terminal.js';
 import { renderTree } from './tree.js';
+import { applyPolicy } from './with-policy.js';
 
 export interface JudgeFlags extends PolicyFlags, ContextFlags {
   readonly base?: string;

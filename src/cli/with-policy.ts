@@ -1,5 +1,7 @@
+import type { Judgment } from '../core/judgment.js';
 import type { Policy, PolicyOptions } from '../policy/load.js';
 import { EXIT } from './exit.js';
+import type { Subject } from './gate/context.js';
 import { interruptSignal } from './interrupt.js';
 import { type PolicyFlags, policyOf } from './policy-flags.js';
 import { say } from './terminal.js';
@@ -46,4 +48,11 @@ function refuseEarlyExit(status: number): void {
 
 function explainStrayFault(): void {
   say('veridict: Code failed in a timer, or in a promise that nothing awaits. VERIDICT_DEBUG=1 shows where.');
+}
+
+/** Judges once by the policy that the flags name, else by the workspace's. With a base, it is read from that commit. */
+export function applyPolicy(flags: PolicyFlags, { context, criteria }: Subject, base?: string): Promise<Judgment> {
+  return withPolicy(flags, { base, workspace: context.workspace, criteria }, async (policy, signal) =>
+    (await policy.judge()).evaluate(context, { signal }),
+  );
 }

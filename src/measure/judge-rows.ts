@@ -8,7 +8,6 @@ import { shorten } from '../text/quoting.js';
 import { contextOf, errorFinding } from './finding.js';
 import { openJournal } from './journal.js';
 import { answerOf, type Finding, type Row, type RowResult } from './row.js';
-import { sharer } from './share.js';
 
 export const MAX_CONCURRENCY = 256;
 const MAX_BUSY_MS = 50;
@@ -135,4 +134,24 @@ async function failingClosed(find: () => Finding | Promise<Finding>): Promise<Fi
 /** 96 bits, in a string of its own: a slice would keep the whole hash in memory. */
 function shortHash(...parts: readonly unknown[]): string {
   return Buffer.from(fingerprintOf(...parts), 'hex').toString('hex', 0, 12);
+}
+
+const MAX_VALUES = 2000;
+
+/**
+ * Gives a function that returns one copy for equal values. Most rows get the same few reasons and verdicts, so a large
+ * evaluation keeps each only once.
+ */
+function sharer(): <T>(value: T) => T {
+  const copies = new Map<string, unknown>();
+  return <T>(value: T): T => {
+    if (value === undefined) return value;
+    const json = JSON.stringify(value);
+    if (!copies.has(json)) {
+      if (copies.size >= MAX_VALUES) copies.clear();
+      // Parsing also frees a string from the larger text that it was cut from.
+      copies.set(json, typeof value === 'string' ? JSON.parse(json) : value);
+    }
+    return copies.get(json) as T;
+  };
 }

@@ -1,14 +1,14 @@
 import { abortError } from '../core/deadline.js';
 import { toMilliseconds } from '../core/duration.js';
 import { ConfigError } from '../core/errors.js';
+import { fingerprintOf } from '../core/fingerprint.js';
 import { requireKnownOptions } from '../core/options.js';
 import { withoutAbsent } from '../core/record.js';
 import type { CallLimits } from './call-limits.js';
 import { type CallListenerOptions, requireListener, withCallListener } from './call-listener.js';
 import type { LocalModelOptions } from './embedded/load.js';
 import type { EndpointOptions } from './hosted/endpoint.js';
-import type { ChatModel, DecisionModel, Model } from './model.js';
-import { withReasoningEffort } from './reasoning-effort.js';
+import { type ChatModel, type ChatRequest, type DecisionModel, isChatModel, type Model } from './model.js';
 import { markHosted } from './recording/addresses.js';
 import { type RecordingOptions, recordingSettings } from './recording/settings.js';
 import { withTimeout } from './timeout.js';
@@ -136,4 +136,18 @@ async function knownRevision(name: string, { env, signal, onProgress }: LoadMode
   if (!source || source.kind === 'hub') return source?.pinned?.commit;
   const { prepareModel } = await import('./embedded/prepare.js');
   return (await prepareModel(name, { env, signal, onProgress })).version;
+}
+
+/** A model whose requests ask for this much reasoning, unless one names its own. */
+function withReasoningEffort(model: Model, reasoningEffort: string): Model {
+  if (!isChatModel(model)) return model;
+  const asking = (request: ChatRequest): ChatRequest => ({
+    ...request,
+    sampling: { reasoningEffort, ...request.sampling },
+  });
+  return {
+    ...model,
+    fingerprint: fingerprintOf(model.fingerprint, reasoningEffort),
+    chat: (request, options) => model.chat(asking(request), options),
+  };
 }

@@ -7,7 +7,6 @@ import { isRecord } from '../core/record.js';
 import type { ModelLike } from '../models/to-model.js';
 import { type Finding, judgeCriteria, judgeWhole, requireText, toJudge, type Wanted } from './expectation.js';
 import { type Source, type Turn, toEvidence, toRequest } from './material.js';
-import { failIfLeftPending } from './pending.js';
 
 /** What the judge sees beside the text. */
 export interface MatcherContext extends Omit<Context, 'output' | 'evidence' | 'messages' | 'failedRules'> {
@@ -96,4 +95,25 @@ function contextOf(output: unknown, given: MatcherContext = {}, fields: readonly
     evidence: evidence == null ? undefined : toEvidence(evidence),
     output,
   };
+}
+
+/** Fails a Vitest test that ends before its verdict. The runner would pass it, and exit without waiting. */
+function failIfLeftPending(task: unknown, verdict: Promise<unknown>): void {
+  if (!isRecord(task) || isConcurrent(task)) return;
+  const { onTestFinished } = Object(task.context) as { readonly onTestFinished?: unknown };
+  if (typeof onTestFinished !== 'function') return;
+  let pending = true;
+  const settle = (): void => {
+    pending = false;
+  };
+  verdict.then(settle, settle);
+  onTestFinished(() => {
+    if (pending)
+      throw new ConfigError("The test ended before its judge did: await the matcher, or raise the test's time-out.");
+  });
+}
+
+// Among concurrent tests, the global `expect` may name another test than its caller.
+function isConcurrent(task: unknown): boolean {
+  return isRecord(task) && (task.concurrent === true || isConcurrent(task.suite));
 }

@@ -1,5 +1,4 @@
-import { resolveCommit } from '../../judges/workspace/git.js';
-import { movesWithCommits } from '../gate/base.js';
+import { movesWithCommits, resolveCommit } from '../../judges/workspace/git.js';
 import type { HookEvent } from './event.js';
 import { noteFor } from './state.js';
 

@@ -31,7 +31,7 @@ export interface Runner {
 }
 
 /** What the files in `reporters/` write for one test. */
-interface Line extends Pick<TestResult, 'name' | 'outcome' | 'message'> {
+interface Reported extends Pick<TestResult, 'name' | 'outcome' | 'message'> {
   readonly file?: string;
   /** A `script` is a file that ran with no runner, and a `suite` one that could not be loaded. An `exit` is no test. */
   readonly kind?: 'script' | 'suite' | 'exit';
@@ -102,11 +102,11 @@ export const RUNNERS: Readonly<Record<BuildTool, Runner>> = {
 
 /** What the files in `reporters/` wrote, or had a runner write. `undefined` if none of them was used. */
 export async function readReported({ results, copy, isCheck }: Stage): Promise<TestResult[] | undefined> {
-  const lines: Line[][] = [];
+  const lines: Reported[][] = [];
   for (const name of await readdir(results)) {
     const text = await readFile(join(results, name), 'utf8');
-    if (name.endsWith('.jest.json')) lines.push(jestLines(JSON.parse(text)));
-    else if (name.endsWith('.mocha.json')) lines.push(mochaLines(JSON.parse(text)));
+    if (name.endsWith('.jest.json')) lines.push(fromJest(JSON.parse(text)));
+    else if (name.endsWith('.mocha.json')) lines.push(fromMocha(JSON.parse(text)));
     else lines.push(jsonLines(text));
   }
   if (lines.length === 0) return undefined;
@@ -134,8 +134,8 @@ function jsonLines<T>(text: string): T[] {
   return text.split('\n').flatMap((line) => (/^\{.*\}\r?$/s.test(line) ? [JSON.parse(line) as T] : []));
 }
 
-function jestLines({ testResults }: JestReport): Line[] {
-  return testResults.flatMap(({ name: file, status, message, assertionResults }): Line[] => {
+function fromJest({ testResults }: JestReport): Reported[] {
+  return testResults.flatMap(({ name: file, status, message, assertionResults }): Reported[] => {
     if (assertionResults.length === 0 && status === 'failed') {
       return [{ kind: 'suite', file, name: 'as a module', outcome: 'failed', message }];
     }
@@ -148,7 +148,7 @@ function jestLines({ testResults }: JestReport): Line[] {
   });
 }
 
-function mochaLines(report: MochaReport): Line[] {
+function fromMocha(report: MochaReport): Reported[] {
   return (['passes', 'failures', 'pending'] as const).flatMap((list) =>
     report[list].map(({ fullTitle, file, err }) => ({
       kind: /"(?:before|after) (?:all|each)" hook/.test(fullTitle) ? ('suite' as const) : undefined,
