@@ -59,7 +59,7 @@ test("a passage that a judge cites from a tool's result is found in the call tha
   const context = { toolCalls: [false, true].map((ok) => ({ ...call, ok })) };
   const sources = sourcesOf(context);
   const [cited] = judgesSources(context);
-  expect(cited && locate(cited, sources)).toEqual({ source: sources[1], start: 0, end: '{"total":140}'.length });
+  expect(cited && locate(cited, sources)).toEqual({ source: sources[1], start: 0, end: 'total: 140'.length });
 });
 
 test('a comparison keeps an amount whole and joins a rewritten phrase', () => {
@@ -88,4 +88,27 @@ test('an axis reaches its highest value, with a whole number at its middle', () 
 
 test('a rate is never rounded to none or to all', () => {
   expect([0, 0.0001, 0.125, 0.9999, 1].map(percent)).toEqual(['0%', '<0.1%', '12.5%', '>99.9%', '100%']);
+});
+
+test('of two calls of one tool that hold a passage, the one that the claim is about is marked', () => {
+  const track = (order: string, result: unknown) => ({ name: 'track', arguments: { order }, result, ok: true });
+  const placeOf = (draft: string, text: string, toolCalls: ReturnType<typeof track>[]) => {
+    const doubt = check('grounded', 'FAIL', {
+      span: { start: 0, end: draft.length },
+      passage: { id: 'tool:track', text },
+    });
+    return claimsOf(draft, [doubt], sourcesOf({ toolCalls }))[0]?.place?.source.title;
+  };
+  const alike = [track('A17', { status: 'late' }), track('B42', '{"status": "late"}')];
+  expect(placeOf('Order B42 has arrived.', '"status":"late"', alike)).toBe('track, call 2');
+  expect(placeOf('Order A17 has arrived.', 'track succeeded: status: late', alike)).toBe('track, call 1');
+  const totals = [track('A17', { total: 14 }), track('B42', { total: 140 })];
+  expect(placeOf('It is $15.', 'total: 14', totals)).toBe('track, call 1');
+});
+
+test("a tool's result is shown as lines of names and values", () => {
+  const result = '{"id": 7, "items": [{"sku": "a", "gift": false}], "note": ""}';
+  expect(sourcesOf({ toolCalls: [{ name: 'order', ok: true, result }] })[0]?.text).toBe(
+    'id: 7\nitems:\n  - sku: a\n    gift: false\nnote: ""',
+  );
 });

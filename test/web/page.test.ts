@@ -1,53 +1,6 @@
-import { join } from 'node:path';
-import type { Page } from 'playwright-core';
-import { expect, onTestFinished, test } from 'vitest';
-import { loadPolicy } from '../../src/policy/load.js';
-import { serve } from '../../src/server/serve.js';
+import { expect, test } from 'vitest';
 import { openPage } from '../support/browser.js';
-import { scratchFolder } from '../support/scratch.js';
-
-const KEYS = { ana: 'ana-key-0123456789', ben: 'ben-key-0123456789', shop: 'shop-key-0123456789' };
-const EVIDENCE = 'A return label costs $6.';
-const HTML = '<img src=x onerror="alert(1)"><script>alert(2)</script><b>bold</b>';
-const HELD = 'I have refunded your order.';
-const POLICY = `
-generator: ollama:unused
-mandatory: [{ type: facts-match, kinds: [amount] }, { type: actions-verified, onFail: review }]
-`;
-
-/** A real server, whose generator gives each question's drafts in turn. */
-async function start(drafts: Record<string, string[]>, { keys = false, service = '{}' } = {}) {
-  const folder = scratchFolder({ 'veridict.yaml': `${POLICY}service: ${service}` });
-  const policy = await loadPolicy(join(folder, 'veridict.yaml'));
-  const generate = ({ input = '', attempt }: { input?: string; attempt: number }) => drafts[input]?.[attempt - 1] ?? '';
-  const server = await serve({
-    policy: { ...policy, loop: async () => ({ ...(await policy.loop()), generate }) },
-    db: join(folder, 'runs.db'),
-    port: 0,
-    env: {
-      VERIDICT_LOG_LEVEL: 'silent',
-      ...(keys && {
-        VERIDICT_REVIEWER_KEYS: `ana:${KEYS.ana},ben:${KEYS.ben}`,
-        VERIDICT_API_KEYS: `shop:${KEYS.shop}`,
-      }),
-    },
-  });
-  onTestFinished(() => server.close());
-  async function call(path: string, body?: object) {
-    const headers = { authorization: `Bearer ${KEYS.ben}`, 'content-type': 'application/json' };
-    const method = body ? 'POST' : 'GET';
-    return (await fetch(server.url + path, { method, headers, body: JSON.stringify(body) })).json();
-  }
-  const ask = async (input: string) => (await call('/v1/runs', { input, evidence: [EVIDENCE, HTML] })).id;
-  return { url: server.url, call, ask };
-}
-
-async function press(page: Page, ...keys: string[]) {
-  for (const key of keys) await page.keyboard.press(key);
-}
-
-const shown = (page: Page, text: string | RegExp) => page.getByText(text).first().waitFor();
-const turnedTo = (page: Page, name: string) => page.getByRole('heading', { name, exact: true }).waitFor();
+import { decideByKeys, EVIDENCE, HELD, HTML, KEYS, press, shown, start, turnedTo } from './serving.js';
 
 test('a held answer goes from the queue to approval by keyboard, and its HTML stays text', async (context) => {
   const { page, problems } = await openPage(context);
@@ -68,7 +21,8 @@ test('a held answer goes from the queue to approval by keyboard, and its HTML st
 
   await press(page, 'n');
   await page.keyboard.type('jar of jam');
-  await press(page, 'Escape', 'a', 'Enter');
+  await press(page, 'Escape');
+  await decideByKeys(page, 'a');
   await shown(page, 'Last answer approved');
   expect(await call(`/v1/runs/${second}`)).toMatchObject({
     status: 'ACCEPTED',
@@ -78,8 +32,9 @@ test('a held answer goes from the queue to approval by keyboard, and its HTML st
   expect((await call(`/v1/reviews/${second}`)).review.note).toBe('jar of jam');
 
   await turnedTo(page, 'First');
-  await press(page, 'r', 'Enter');
+  await decideByKeys(page, 'r');
   await shown(page, 'Nothing is waiting');
+  await shown(page, 'Last answer rejected');
   expect((await call(`/v1/runs/${first}`)).status).toBe('REJECTED');
   expect(problems).toEqual([]);
 });
@@ -116,6 +71,7 @@ test("a reviewer signs in, and keeps an edit through a broken rule and a colleag
   expect(await editor.inputValue()).toBe('It costs $9.');
   await edit('It costs $6.');
   await turnedTo(page, 'Second');
+  await shown(page, 'Last answer edited and approved');
   expect((await call(`/v1/runs/${first}`)).response).toBe('It costs $6.');
 
   await press(page, 'e');
@@ -156,11 +112,12 @@ test('a tried question shows its revision, a draw hides its verdict, and labels 
       .innerText()
       .then((text) => text.replace(/just now|\d+ min ago/, ''));
   const ofAccepted = await told();
-  await press(page, 'r', 'Enter');
+  await decideByKeys(page, 'r');
   await turnedTo(page, 'Never');
   expect(await told()).toBe(ofAccepted.replace('Cost', 'Never').replace('A label is $6 here.', 'It is $3.'));
   expect(await page.locator('article').innerHTML()).not.toMatch(/facts-match|<mark|attempt/i);
 
+  await shown(page, 'Last answer labelled bad');
   await page.getByRole('link', { name: 'Dashboard' }).click();
   await shown(page, '1 bad of 1 labelled. 95% interval 2.5% to 100%.');
   expect(await page.getByRole('alert').textContent()).toContain('above the limit of 10%');

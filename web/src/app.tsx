@@ -1,20 +1,36 @@
 import type { VNode } from 'preact';
 import { useEffect, useState } from 'preact/hooks';
 import { type Me, policyNames, whoAmI } from './api/calls.js';
-import { hasKey, KEY_REFUSED, setKey, toApiError } from './api/request.js';
+import { ApiError, hasKey, KEY_REFUSED, setKey, toApiError } from './api/request.js';
 import { useLoad } from './api/use-load.js';
 import { Awaiting } from './parts/states.js';
+import { releaseClaim } from './queue/claim.js';
+import { clearOutbox, sendAllNow, stopSending } from './queue/outbox.js';
 import { forgetUnsent } from './queue/unsent.js';
 import { Shell } from './shell.js';
 import { SignIn } from './sign-in.js';
 
 type Session = { readonly me: Me; readonly policies: readonly string[] } | { readonly problem?: string };
 
+/** Whose unsent work the page holds. It waits for them if their key stops working, and is shown to nobody else. */
+let reviewer: string | undefined;
+
+function handOverTo(name: string | undefined): void {
+  if (name === reviewer) return;
+  if (reviewer !== undefined) history.replaceState(null, '', '#/queue');
+  reviewer = name;
+  clearOutbox();
+  forgetUnsent();
+}
+
 async function openSession(): Promise<Session> {
   const tried = hasKey();
   try {
     const [me, policies] = await Promise.all([whoAmI(), policyNames()]);
-    if (me.role === 'reviewer') return { me, policies };
+    if (me.role === 'reviewer') {
+      handOverTo(me.name);
+      return { me, policies };
+    }
     setKey(undefined);
     return { problem: "That is a caller's key. This page shows refused drafts, so it needs a reviewer's." };
   } catch (error) {
@@ -30,8 +46,12 @@ export function App(): VNode {
   const signedIn = session.value !== undefined && 'me' in session.value;
   const leave = (): void => setSignOuts((before) => before + 1);
   useEffect(() => {
-    if (signedIn) addEventListener(KEY_REFUSED, leave);
-    return () => removeEventListener(KEY_REFUSED, leave);
+    function refused(): void {
+      stopSending(new ApiError(401, 'Your key stopped working before it was sent.'));
+      leave();
+    }
+    if (signedIn) addEventListener(KEY_REFUSED, refused);
+    return () => removeEventListener(KEY_REFUSED, refused);
   }, [signedIn]);
 
   function signIn(key: string): void {
@@ -39,8 +59,10 @@ export function App(): VNode {
     session.reload();
   }
   function signOut(): void {
+    sendAllNow();
+    releaseClaim();
     setKey(undefined);
-    forgetUnsent();
+    handOverTo(undefined);
     leave();
   }
   const { value, error } = session;

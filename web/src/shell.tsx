@@ -5,6 +5,7 @@ import { DashboardView } from './dashboard/dashboard.js';
 import { Brand } from './parts/brand.js';
 import { Empty } from './parts/states.js';
 import { QueueView } from './queue/queue.js';
+import { Sent } from './queue/sent.js';
 import { linkTo, type Route, useRoute, type View } from './route.js';
 import { RunView } from './runs/run.js';
 import { RunsView } from './runs/runs.js';
@@ -33,7 +34,7 @@ export function Shell({ me, policies, onSignOut }: ShellProps): VNode {
   useLayoutEffect(() => {
     main.current?.focus({ preventScroll: true });
     scrollTo(0, 0);
-  }, [view, route.id]);
+  }, [route.visit]);
   return (
     <>
       <header class="top">
@@ -57,13 +58,14 @@ export function Shell({ me, policies, onSignOut }: ShellProps): VNode {
         </div>
       </header>
       <main ref={main} tabIndex={-1}>
-        <Page key={`${view}/${route.id}`} view={view} id={route.id} policies={policies} />
+        <Page key={route.visit} {...route} view={view} me={me} policies={policies} />
       </main>
+      <Sent />
     </>
   );
 }
 
-function Page({ view, id, policies }: Route & Pick<ShellProps, 'policies'>): VNode {
+function Page({ view, id, filters, me, policies }: Route & Pick<ShellProps, 'me' | 'policies'>): VNode {
   const [fault] = useErrorBoundary();
   if (fault) {
     return (
@@ -76,5 +78,5 @@ function Page({ view, id, policies }: Route & Pick<ShellProps, 'policies'>): VNo
   if (view === 'dashboard') return <DashboardView policies={policies} />;
   if (view === 'try') return <TryView policies={policies} />;
   if (view === 'runs') return id ? <RunView id={id} /> : <RunsView policies={policies} />;
-  return <QueueView policies={policies} first={id} />;
+  return <QueueView policies={policies} reviewer={me.name} filters={filters} first={id} />;
 }

@@ -1,5 +1,5 @@
 import type { Reason } from '../../src/loop/outcome.js';
-import type { Review, ReviewItem } from './api/calls.js';
+import type { Review, ReviewItem, StoredCall } from './api/calls.js';
 
 export type Tone = 'good' | 'bad' | 'unsure' | 'neutral' | 'info';
 
@@ -20,6 +20,16 @@ export const STATUSES = {
   REJECT: ['Rejected', 'bad'],
 } as const satisfies Record<string, readonly [string, Tone]>;
 
+export const CALL_STATES: Readonly<Record<StoredCall['state'], readonly [string, Tone]>> = {
+  allowed: ['Allowed', 'good'],
+  denied: ['Denied', 'bad'],
+  held: ['Held', 'unsure'],
+  approved: ['Approved, not yet run', 'good'],
+  spent: ['Cleared to run', 'good'],
+  rejected: ['Rejected', 'bad'],
+  expired: ['Expired', 'neutral'],
+};
+
 export const REASONS: Readonly<Record<Reason, string>> = {
   accepted: 'Every mandatory judge passed the answer.',
   rejected: 'The answer failed a check that ends the run.',
@@ -35,7 +45,13 @@ export const REASONS: Readonly<Record<Reason, string>> = {
 };
 
 /** What a reviewer did, to follow "It was". */
-export function deedOf({ held, decision, response }: Review): string {
+export function deedOf({
+  held,
+  decision,
+  response,
+  expired,
+}: Pick<Review, 'held' | 'decision' | 'response' | 'expired'>): string {
+  if (expired) return 'refused as expired';
   if (!held) return decision === 'approve' && response === undefined ? 'labelled good' : 'labelled bad';
   if (decision === 'reject') return 'rejected';
   return response === undefined ? 'approved' : 'edited and approved';
@@ -43,6 +59,15 @@ export function deedOf({ held, decision, response }: Review): string {
 
 export function questionOf({ input, messages }: ReviewItem['request']): string {
   return input || messages?.findLast(({ role }) => role === 'user')?.content || 'A request with no question';
+}
+
+export function subjectOf({ action }: ReviewItem): string {
+  return action ? 'call' : 'answer';
+}
+
+/** What an item goes by in a list. */
+export function titleOf({ action, request }: ReviewItem): string {
+  return `${action ? `${action.action.name}: ` : ''}${questionOf(request).slice(0, 200)}`;
 }
 
 export const MASKED = 'A card number or key in this draft was masked.';

@@ -1,4 +1,7 @@
 const KEY = 'veridict-key';
+const TAB_ID = 'veridict-tab';
+// Browsers refuse more than 64 KiB of such requests at once, and a character can take three bytes.
+const LONGEST_KEEPALIVE = 16_000;
 const READ_TIMEOUT_MS = 30_000;
 
 /** Sent on `window` when the server turns down the key in use. */
@@ -40,31 +43,47 @@ function attempt<Value>(act: () => Value): Value | undefined {
   }
 }
 
+// `crypto.randomUUID` is missing where the page is served over plain HTTP.
+export function randomId(): string {
+  return crypto.getRandomValues(new Uint32Array(4)).join('-');
+}
+
+/** Tells this tab's claims from those of another with the same key. It outlasts a reload. */
+export const TAB = attempt(() => sessionStorage.getItem(TAB_ID)) ?? randomId();
+attempt(() => sessionStorage.setItem(TAB_ID, TAB));
+
 export interface RequestOptions {
+  readonly method?: 'DELETE';
+  readonly headers?: Readonly<Record<string, string>>;
+  /** It goes out even if the page is being closed. */
+  readonly keepalive?: boolean;
   readonly query?: Readonly<Record<string, string | number | undefined>>;
   /** Makes it a POST. */
   readonly body?: unknown;
   readonly signal?: AbortSignal;
 }
 
-export async function request<Reply>(path: string, { query = {}, body, signal }: RequestOptions = {}): Promise<Reply> {
+export async function request<Reply>(path: string, options: RequestOptions = {}): Promise<Reply> {
+  const { query = {}, signal } = options;
+  const [body, sentKey] = [JSON.stringify(options.body) as string | undefined, key];
   const url = new URL(path, location.href);
   for (const [name, value] of Object.entries(query)) if (value) url.searchParams.set(name, String(value));
-  const headers = new Headers();
+  const headers = new Headers(options.headers);
   if (key !== undefined) headers.set('authorization', `Bearer ${key}`);
   if (body !== undefined) headers.set('content-type', 'application/json');
   const response = await fetch(url, {
-    method: body === undefined ? 'GET' : 'POST',
+    method: options.method ?? (body === undefined ? 'GET' : 'POST'),
     headers,
-    body: JSON.stringify(body),
+    body,
+    keepalive: options.keepalive && (body?.length ?? 0) < LONGEST_KEEPALIVE,
     cache: 'no-store',
     signal: signal ?? AbortSignal.timeout(READ_TIMEOUT_MS),
   }).catch(() => {
     throw new ApiError(0, 'The server did not answer. Check that it is running, then try again.');
   });
   const reply = await response.json().catch(() => undefined);
-  if (response.ok && reply) return reply;
-  if (response.status === 401) dispatchEvent(new Event(KEY_REFUSED));
+  if (response.ok && (reply || response.status === 204)) return reply;
+  if (response.status === 401 && sentKey === key) dispatchEvent(new Event(KEY_REFUSED));
   const message =
     typeof reply?.message === 'string' ? reply.message : `The server's reply (${response.status}) could not be read.`;
   throw new ApiError(response.status, message, reply ?? {});

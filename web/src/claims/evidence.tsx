@@ -11,13 +11,16 @@ export function Evidence({ reading }: { reading: DraftReading }): VNode {
   const { sources, claims, active } = reading;
   const chosen = active && claims.indexOf(active);
   useEffect(() => {
-    panel.current?.querySelector('.active')?.scrollIntoView({ block: 'nearest' });
+    // Only the panel scrolls. On a phone it lies below the reason, which must stay in view.
+    const [box, mark] = [panel.current, panel.current?.querySelector('.active')];
+    if (!box || !mark) return;
+    box.scrollTop += mark.getBoundingClientRect().top - box.getBoundingClientRect().top - box.clientHeight / 3;
   }, [chosen]);
   return (
     // biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, so a keyboard must be able to reach it
     <section class="card evidence" aria-label="Evidence" tabIndex={0} ref={panel}>
       <h3>Evidence</h3>
-      {sources.length === 0 && <p class="note">The request came with no evidence, so nothing here backs the answer.</p>}
+      {sources.length === 0 && <p class="note">The request came with no evidence, so nothing here backs it.</p>}
       {sources.map((source, index) => (
         <div key={index} class={source.call ? 'source call' : 'source'}>
           <h4>
@@ -28,7 +31,7 @@ export function Evidence({ reading }: { reading: DraftReading }): VNode {
               </span>
             )}
           </h4>
-          {source.call?.arguments && <p class="written note">{source.call.arguments}</p>}
+          {source.call?.arguments && <p class="written note arguments">{source.call.arguments}</p>}
           <Marked
             text={source.text}
             reading={reading}
@@ -40,10 +43,10 @@ export function Evidence({ reading }: { reading: DraftReading }): VNode {
   );
 }
 
-export function Conversation({ messages = [] }: { messages?: readonly Message[] }): VNode | null {
+export function Conversation({ messages = [], open }: { messages?: readonly Message[]; open?: boolean }): VNode | null {
   if (messages.length === 0) return null;
   return (
-    <details class="fold">
+    <details class="fold conversation" open={open}>
       <summary>Conversation, {counted(messages.length, 'message')}</summary>
       {messages.map(({ role, content }, index) => (
         <div key={index} class="source">

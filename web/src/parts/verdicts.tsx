@@ -1,27 +1,35 @@
 import type { VNode } from 'preact';
 import type { Judgment } from '../../../src/core/judgment.js';
+import type { StoredJudgment } from '../claims/claims.js';
 import { counted, duration, tokensOf } from '../format.js';
 import { Pill, Written } from './labels.js';
 
-/** Judgments with their checks beneath them. The branches that did not pass start open. */
-export function Verdicts({ judgments }: { judgments: readonly Judgment[] }): VNode {
+/** Judgments with their checks beneath them. The branches that did not pass start open, but for a fault that is `told` above. */
+export function Verdicts({ judgments, told }: { judgments: readonly StoredJudgment[]; told?: string }): VNode {
   if (judgments.length === 0) return <p class="note">No judge gave a verdict on this draft.</p>;
   return (
     <ul class="verdicts">
       {judgments.map((judgment, index) => (
         <li key={index}>
-          <details open={judgment.status !== 'PASS'}>
+          <details open={judgment.status !== 'PASS' && !isTold(judgment, told)}>
             <summary>
               <Pill status={judgment.status} /> <span class="name">{judgment.name}</span>
+              {judgment.preferred && <span class="pill neutral">only preferred</span>}{' '}
               <span class="note">{particulars(judgment).join(' · ')}</span>
             </summary>
-            {!repeatsChecks(judgment) && <Written>{judgment.reasoning}</Written>}
-            {judgment.checks.length > 0 && <Verdicts judgments={judgment.checks} />}
+            {!repeatsChecks(judgment) && (
+              <Written>{isTold(judgment, told) ? 'The outcome above gives the cause.' : judgment.reasoning}</Written>
+            )}
+            {judgment.checks.length > 0 && <Verdicts judgments={judgment.checks} told={told} />}
           </details>
         </li>
       ))}
     </ul>
   );
+}
+
+function isTold({ status, reasoning }: Judgment, told = ''): boolean {
+  return status === 'ERROR' && told.includes(reasoning);
 }
 
 function repeatsChecks({ reasoning, checks }: Judgment): boolean {

@@ -6,26 +6,28 @@ import { Doubts } from '../claims/doubts.js';
 import { Conversation, Evidence } from '../claims/evidence.js';
 import { Marked } from '../claims/marked.js';
 import { useReading } from '../claims/use-reading.js';
-import { Time } from '../parts/labels.js';
+import { Call } from '../parts/call.js';
+import { Question, Time } from '../parts/labels.js';
 import { Notice } from '../parts/states.js';
 import { Verdicts } from '../parts/verdicts.js';
 import { linkTo } from '../route.js';
 import { MASKED, questionOf, REASONS } from '../wording.js';
 import { DecisionBar } from './decision-bar.js';
 import { Editor } from './editor.js';
+import { pauseKeys, useKeys } from './keys.js';
 import { useUnsent } from './unsent.js';
 import { type DecisionOptions, useDecision } from './use-decision.js';
-import { useKeys } from './use-keys.js';
 
 const NO_JUDGMENTS: readonly Judgment[] = [];
 
 /** One item of the queue. Of a random draw it shows nothing that the judges said, nor how the run ended. */
 export function Case({ takeFocus, ...options }: DecisionOptions & { takeFocus: boolean }): VNode {
-  const { id, held, draft, request, masked } = options.item;
-  const judgments = held ? options.item.judgments : NO_JUDGMENTS;
+  const { item } = options;
+  const { id, held, draft, request, masked, action } = item;
+  const judgments = held ? item.judgments : NO_JUDGMENTS;
   const reading = useReading(draft, judgments, request);
-  const decision = useDecision(options);
   const [{ edit, note = '' }, change] = useUnsent(id);
+  const decision = useDecision(options, (served) => change({ edit: served }));
   const heading = useRef<HTMLHeadingElement>(null);
   const editor = useRef<HTMLTextAreaElement>(null);
   const leaveField = (): void => heading.current?.focus({ preventScroll: true });
@@ -38,9 +40,17 @@ export function Case({ takeFocus, ...options }: DecisionOptions & { takeFocus: b
   // A text area turns every line break into a line feed, which is no edit.
   const original = draft.replace(/\r\n?/g, '\n');
   const edited = edit !== undefined && edit !== original;
-  function send(choice: 'approve' | 'reject'): void {
+  function decide(choice: 'approve' | 'reject'): Promise<boolean> {
     const response = choice === 'approve' && edited ? edit : undefined;
-    decision.send({ decision: choice, response, note: note.trim() || undefined });
+    return decision.make({ decision: choice, response, note: note.trim() || undefined });
+  }
+  async function approveFromEditor(): Promise<void> {
+    // What is typed from here on belongs neither to the edit nor to the next answer.
+    leaveField();
+    pauseKeys();
+    if (await decide('approve')) return pauseKeys();
+    editor.current?.focus({ preventScroll: true });
+    pauseKeys(false);
   }
   // An edit that was left and come back to must not take the focus, or the next J would be typed into it.
   const asked = useRef(false);
@@ -50,26 +60,32 @@ export function Case({ takeFocus, ...options }: DecisionOptions & { takeFocus: b
     editor.current?.focus();
   }
   useLayoutEffect(() => void (asked.current && editor.current?.focus()), [edit === undefined]);
-  const editable = held && !decision.closed;
-  useKeys({ c: reading.step, e: editable ? startEdit : undefined, escape: leaveField });
+  const onEdit = held && !action && !decision.closed ? startEdit : undefined;
+  useKeys({ c: reading.step, e: onEdit, escape: leaveField });
 
   return (
     <article class="stack" aria-labelledby="question">
+      {decision.rival !== undefined && (
+        <Notice tone="info" title={`${decision.rival} has this open.`} alert>
+          If you both decide, the first decision stands.{' '}
+          <button type="button" onClick={() => decision.renew(true)}>
+            Take it over
+          </button>
+        </Notice>
+      )}
       <div class="card">
-        <h2 id="question" class="question written" dir="auto" tabIndex={-1} ref={heading}>
-          {questionOf(request)}
-        </h2>
-        <Origin item={options.item} />
-        <Conversation messages={request.messages} />
+        <Question text={questionOf(request)} heading={heading} />
+        <Origin item={item} />
+        <Conversation messages={request.messages} open={action !== undefined} />
       </div>
       <div class="pair">
-        <section class="card answer" aria-label="Answer">
+        <section class="card answer" aria-label={action ? 'Proposed call' : 'Answer'}>
           {edit !== undefined && (
             <Editor
               field={editor}
               text={edit}
               onInput={(text) => change({ edit: text })}
-              onApprove={() => send('approve')}
+              onApprove={approveFromEditor}
               onLeave={leaveField}
               onDiscard={() => {
                 change({ edit: undefined });
@@ -77,12 +93,21 @@ export function Case({ takeFocus, ...options }: DecisionOptions & { takeFocus: b
               }}
             />
           )}
-          <h3>{edit === undefined ? 'Answer' : 'Original answer'}</h3>
-          {draft === '' && <p class="note">The draft is empty.</p>}
-          <Marked text={draft} reading={reading} stretchOf={({ span }) => span} />
-          {masked && <p class="note">{MASKED} Approving it serves the masked text.</p>}
+          {action ? (
+            <>
+              <h3>Proposed call</h3>
+              <Call action={action} />
+            </>
+          ) : (
+            <>
+              <h3>{edit === undefined ? 'Answer' : 'Original answer'}</h3>
+              {draft === '' && <p class="note">There is no draft. {held && 'Write an answer with Edit, or reject.'}</p>}
+              <Marked text={draft} reading={reading} stretchOf={({ span }) => span} />
+              {masked && <p class="note">{MASKED} Approving it serves the masked text.</p>}
+            </>
+          )}
           <Doubts reading={reading} />
-          {held && (
+          {held && judgments.length > 0 && (
             <details class="fold">
               <summary>All verdicts</summary>
               <Verdicts judgments={judgments} />
@@ -92,21 +117,21 @@ export function Case({ takeFocus, ...options }: DecisionOptions & { takeFocus: b
         <Evidence reading={reading} />
       </div>
       <DecisionBar
-        held={held}
+        item={item}
         edited={edited}
         note={note}
         decision={decision}
         onNote={(text) => change({ note: text })}
-        onEdit={startEdit}
-        onSend={send}
+        onEdit={onEdit}
+        onDecide={decide}
         onLeave={leaveField}
       />
     </article>
   );
 }
 
-function Origin({ item: { held, reason, judgments, policy, owner, createdAt, runId } }: { item: ReviewItem }): VNode {
-  const doubters = judgments.filter(({ status }) => status !== 'PASS').map(({ name }) => name);
+function Origin({ item }: { item: ReviewItem }): VNode {
+  const { held, policy, owner, createdAt, runId } = item;
   return (
     <>
       <p class="note">
@@ -119,14 +144,22 @@ function Origin({ item: { held, reason, judgments, policy, owner, createdAt, run
         )}
       </p>
       {held ? (
-        <Notice tone="unsure" title="Held.">
-          {REASONS[reason]} {doubters.length > 0 && `Not passed: ${doubters.join(', ')}.`}
-        </Notice>
+        <WhyHeld item={item} />
       ) : (
         <Notice tone="info" title="Is this answer fit to send as it stands?">
           It was drawn at random. Your label measures the judges, so their verdict is hidden. Nothing is sent.
         </Notice>
       )}
     </>
+  );
+}
+
+function WhyHeld({ item: { reason, judgments, action } }: { item: ReviewItem }): VNode {
+  const doubters = judgments.filter(({ status }) => status !== 'PASS').map(({ name }) => name);
+  return (
+    <Notice tone="unsure" title={action ? 'Held before it runs.' : 'Held.'}>
+      {action && doubters.length === 0 ? action.heldFor : REASONS[reason]}{' '}
+      {doubters.length > 0 && `Not passed: ${doubters.join(', ')}.`}
+    </Notice>
   );
 }

@@ -13,7 +13,7 @@ export function Editor({ field, text, onInput, onApprove, onLeave, onDiscard }: 
   function press(event: KeyboardEvent): void {
     if (event.isComposing) return;
     if (event.key === 'Escape') onLeave();
-    if (event.key === 'Enter' && (event.ctrlKey || event.metaKey)) onApprove();
+    if (event.key === 'Enter' && (event.ctrlKey || event.metaKey) && !event.repeat) onApprove();
   }
   return (
     <>
@@ -30,7 +30,7 @@ export function Editor({ field, text, onInput, onApprove, onLeave, onDiscard }: 
       />
       <div class="row">
         <p class="note" id="edit-hint">
-          <kbd>Ctrl+Enter</kbd> approves it, if it passes the rules.
+          <kbd>Ctrl+Enter</kbd> approves it. It is sent as written, if it passes the rules.
         </p>
         <button type="button" class="far" onClick={onDiscard}>
           Discard edit

@@ -1,27 +1,30 @@
 import type { VNode } from 'preact';
-import { useRef, useState } from 'preact/hooks';
-import type { Review, ReviewItem } from '../api/calls.js';
+import { useState } from 'preact/hooks';
 import { count } from '../format.js';
 import { Heading, PolicyFilter, Segments } from '../parts/controls.js';
-import { Awaiting, Empty } from '../parts/states.js';
-import { linkTo } from '../route.js';
-import { deedOf } from '../wording.js';
+import { Awaiting, Empty, Loading } from '../parts/states.js';
+import { type Filters, linkTo, useAddress } from '../route.js';
 import { Case } from './case.js';
+import { useKeys, useTypingGuard } from './keys.js';
 import { Shortcuts } from './shortcuts.js';
-import { useKeys } from './use-keys.js';
-import { useQueue } from './use-queue.js';
+import { type Queue, useQueue } from './use-queue.js';
 import { WaitingList } from './waiting-list.js';
 
-export function QueueView({ policies, first }: { policies: readonly string[]; first?: string }): VNode {
-  const [policy, setPolicy] = useState('');
-  const [only, setOnly] = useState('');
-  const [last, setLast] = useState<{ item: ReviewItem; review: Review }>();
-  const queue = useQueue({ policy, only }, first);
-  const { loaded, items, current } = queue;
-  // While a decision is on its way the item stays in view, so that a refusal is seen.
-  const sending = useRef(false);
-  const whenIdle = (act: () => void): void => void (sending.current || act());
-  useKeys({ j: () => whenIdle(() => queue.move(1)), k: () => whenIdle(() => queue.move(-1)) });
+interface QueueViewProps {
+  readonly policies: readonly string[];
+  readonly reviewer: string;
+  readonly filters: Filters;
+  readonly first?: string;
+}
+
+export function QueueView({ policies, reviewer, filters, first }: QueueViewProps): VNode {
+  const [policy, setPolicy] = useState(filters.policy ?? '');
+  const [only, setOnly] = useState(filters.only ?? '');
+  const queue = useQueue({ policy, only }, reviewer, first);
+  const { loaded, items, current, sought } = queue;
+  useAddress('queue', current?.id ?? sought?.id, { policy, only });
+  const paused = useTypingGuard();
+  useKeys({ j: () => queue.move(1), k: () => queue.move(-1) });
 
   const waiting = loaded.value?.waiting;
   const kinds = [
@@ -32,50 +35,67 @@ export function QueueView({ policies, first }: { policies: readonly string[]; fi
   return (
     <>
       <Heading title="Review queue">
-        <p class="last" role="status">
-          {last && (
-            <>
-              Last answer {deedOf(last.review)}. <a href={linkTo('runs', last.item.runId)}>See its run</a>
-            </>
-          )}
-        </p>
-        <PolicyFilter names={policies} value={policy} onChange={(name) => whenIdle(() => setPolicy(name))} />
-        <Segments<string>
-          label="Show"
-          value={only}
-          options={kinds}
-          onChange={(kind) => whenIdle(() => setOnly(kind))}
-        />
+        <PolicyFilter names={policies} value={policy} onChange={setPolicy} />
+        <Segments<string> label="Show" value={only} options={kinds} onChange={setOnly} />
         <Shortcuts />
       </Heading>
-      <Awaiting what="the queue" loaded={loaded}>
-        {({ next }) =>
-          current ? (
-            <div class="queue">
-              <WaitingList
-                items={items}
-                current={current}
-                onChoose={(item) => whenIdle(() => queue.choose(item))}
-                onMore={next ? loaded.more : undefined}
-              />
-              <Case
-                key={current.id}
-                item={current}
-                listed={items.some(({ id }) => id === current.id)}
-                takeFocus={queue.chosen}
-                sending={sending}
-                onDone={(review) => {
-                  setLast(review && { item: current, review });
-                  queue.finish();
-                }}
-              />
-            </div>
-          ) : (
-            <NothingWaits filtered={policy !== '' || only !== ''} />
-          )
-        }
-      </Awaiting>
+      <p class="paused notice info" role="status">
+        {paused && 'You are typing outside a field, so the keys are paused for a moment.'}
+      </p>
+      {sought ? (
+        <Sought queue={queue} />
+      ) : (
+        <Awaiting what="the queue" loaded={loaded}>
+          {({ next }) =>
+            items.length === 0 && !next ? (
+              <NothingWaits filtered={policy !== '' || only !== ''} />
+            ) : (
+              <div class="queue">
+                <WaitingList
+                  items={items}
+                  current={current}
+                  reviewer={reviewer}
+                  onChoose={queue.choose}
+                  onMore={next ? loaded.more : undefined}
+                />
+                {current ? (
+                  <Case
+                    key={current.id}
+                    item={current}
+                    listed={queue.listed}
+                    takeFocus={queue.chosen}
+                    onDone={queue.finish}
+                  />
+                ) : queue.allTaken ? (
+                  <Empty title="Colleagues have the rest open">
+                    <p>The next free answer opens here by itself. You can also choose one from the list.</p>
+                  </Empty>
+                ) : (
+                  <Loading>Opening the next answer…</Loading>
+                )}
+              </div>
+            )
+          }
+        </Awaiting>
+      )}
     </>
+  );
+}
+
+/** A link to one item never opens another in its place. */
+function Sought({ queue: { sought, seekAgain } }: { queue: Queue }): VNode {
+  if (!sought?.error) return <Loading>Loading the answer…</Loading>;
+  const gone = sought.error.status === 404;
+  return (
+    <Empty title={gone ? 'This answer was not found' : 'Could not load this answer'}>
+      <p role="alert">{gone ? 'Its run has been deleted, or it was never held or drawn.' : sought.error.message}</p>
+      {!gone && (
+        <button type="button" onClick={seekAgain}>
+          Try again
+        </button>
+      )}
+      <a href={linkTo('queue')}>Go to the queue</a>
+    </Empty>
   );
 }
 

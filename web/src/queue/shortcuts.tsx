@@ -1,12 +1,13 @@
 import { Fragment, type VNode } from 'preact';
 import { useRef } from 'preact/hooks';
-import { useKeys } from './use-keys.js';
+import { useKeys } from './keys.js';
 
 const KEYS = [
   [['J'], 'Next answer'],
   [['K'], 'Previous answer'],
   [['A', 'Enter'], 'Approve, or label as good'],
   [['R', 'Enter'], 'Reject, or label as bad'],
+  [['U'], 'Undo the last decision, within five seconds'],
   [['E'], 'Edit the answer'],
   [['Ctrl+Enter'], 'Approve the edit that you are typing'],
   [['N'], 'Write a note'],
@@ -48,7 +49,7 @@ export function Shortcuts(): VNode {
               </Fragment>
             ))}
           </dl>
-          <p class="note">A decision is final, so no single key makes one.</p>
+          <p class="note">No single key decides, and the keys pause while you type outside a field.</p>
         </div>
       </dialog>
     </>

@@ -10,17 +10,23 @@ export interface Unsent {
 const unsent = new Map<string, Unsent>();
 
 addEventListener('beforeunload', (event) => {
-  if ([...unsent.values()].some(({ edit, note }) => edit || note)) event.preventDefault();
+  if ([...unsent.keys()].some(hasUnsent)) event.preventDefault();
 });
 
 export function useUnsent(id: string): [Unsent, (change: Unsent) => void] {
   const [value, setValue] = useState(unsent.get(id) ?? {});
-  function change(part: Unsent): void {
-    const changed = { ...unsent.get(id), ...part };
-    unsent.set(id, changed);
-    setValue(changed);
-  }
-  return [value, change];
+  return [value, (part) => setValue(keepUnsent(id, part))];
+}
+
+export function keepUnsent(id: string, part: Unsent): Unsent {
+  const changed = { ...unsent.get(id), ...part };
+  unsent.set(id, changed);
+  return changed;
+}
+
+export function hasUnsent(id: string): boolean {
+  const { edit, note } = unsent.get(id) ?? {};
+  return Boolean(edit || note);
 }
 
 /** Forgets one item's text, or all. */

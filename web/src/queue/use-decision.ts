@@ -1,59 +1,95 @@
-import { useEffect, useState } from 'preact/hooks';
-import { decide, getReview, type Review, type ReviewItem, type ReviewRequest } from '../api/calls.js';
-import { type ApiError, toApiError } from '../api/request.js';
+import { useEffect, useRef, useState } from 'preact/hooks';
+import { previewApproval, type ReviewItem, type ReviewRequest } from '../api/calls.js';
+import { toApiError } from '../api/request.js';
+import { type Claiming, useClaim } from './claim.js';
+import { post } from './outbox.js';
 import { forgetUnsent } from './unsent.js';
+
+/** Nobody has read an answer in less time, so a press that comes sooner was meant for the one before. */
+const READING_MS = 800;
 
 export interface DecisionOptions {
   readonly item: ReviewItem;
   /** The item was in the queue at its last refresh. */
   readonly listed: boolean;
-  readonly sending: { current: boolean };
-  /** With the reviewer's decision, or without one if the item was closed by someone else. */
-  onDone(review?: Review): void;
+  /** The item has been decided, here or by someone else. */
+  onDone(): void;
 }
 
-export interface Decision {
-  readonly busy: boolean;
-  readonly refusal?: ApiError;
-  /** Why no decision can be made any more. */
-  readonly closed?: Review | 'deleted';
-  send(request: ReviewRequest): void;
+export interface Decision extends Claiming {
+  readonly ready: boolean;
+  /** Why the last try decided nothing. */
+  readonly refusal?: { readonly title: string; readonly message: string };
+  /** True if the decision is on its way. */
+  make(request: ReviewRequest): Promise<boolean>;
   dismiss(): void;
 }
 
-export function useDecision({ item, listed, sending, onDone }: DecisionOptions): Decision {
+/** `onServed` gets the text that would be served, if that is not the edit as it was typed. */
+export function useDecision({ item, listed, onDone }: DecisionOptions, onServed: (text: string) => void): Decision {
+  const claiming = useClaim(item, listed);
+  const [read, setRead] = useState(false);
+  const [earlyPresses, setEarlyPresses] = useState(0);
   const [busy, setBusy] = useState(false);
-  const [refusal, setRefusal] = useState<ApiError>();
-  const [closed, setClosed] = useState<Decision['closed']>(item.review);
-
-  const lookUp = (): Promise<void> =>
-    getReview(item.id).then(
-      ({ review }) => setClosed(review),
-      (error) => void (toApiError(error).status === 404 && setClosed('deleted')),
-    );
+  const [refusal, setRefusal] = useState<Decision['refusal']>();
+  const now = useRef({ shown: true, checking: false, onDone });
+  now.current.onDone = onDone;
   useEffect(() => {
-    if (!listed && !sending.current) void lookUp();
-  }, [listed]);
+    const timer = setTimeout(() => setRead(true), READING_MS);
+    return () => clearTimeout(timer);
+  }, [earlyPresses]);
+  useEffect(
+    () => () => {
+      now.current.shown = false;
+    },
+    [],
+  );
 
-  function finish(review?: Review): void {
-    forgetUnsent(item.id);
-    onDone(review);
+  /** Whatever would refuse the decision is found now, while its answer is still in view. */
+  async function isFit({ decision, response }: ReviewRequest): Promise<boolean> {
+    if ((await claiming.renew()).closed) {
+      setRefusal({ title: 'Not saved.', message: 'Your decision was not saved.' });
+      return false;
+    }
+    if (decision === 'reject' || !item.held) return true;
+    const served = await previewApproval(item.id, response);
+    if (response === undefined || served === response) return true;
+    onServed(served);
+    const message =
+      'A card number cannot be stored. Your edit now reads exactly as it would be sent: approve it again.';
+    setRefusal({ title: 'Not sent yet.', message });
+    return false;
   }
-  async function send(request: ReviewRequest): Promise<void> {
-    if (sending.current || closed) return;
-    sending.current = true;
+
+  async function make(request: ReviewRequest): Promise<boolean> {
+    if (now.current.checking || claiming.closed) return false;
+    // An edit shows that its answer was read.
+    if (!read && request.response === undefined) {
+      setEarlyPresses((count) => count + 1);
+      return false;
+    }
+    now.current.checking = true;
     setBusy(true);
     setRefusal(undefined);
     try {
-      finish((await decide(item.id, request)).review);
+      if (!(await isFit(request))) return false;
+      post(item, request);
+      if (now.current.shown) now.current.onDone();
+      return true;
     } catch (thrown) {
-      const error = toApiError(thrown);
-      if (error.status === 404 || error.status === 409) await lookUp();
-      setRefusal(error);
+      const { status, message } = toApiError(thrown);
+      if (status === 404 || status === 409) await claiming.renew();
+      setRefusal({ title: 'Not saved.', message });
+      return false;
     } finally {
-      sending.current = false;
+      now.current.checking = false;
       setBusy(false);
     }
   }
-  return { busy, refusal, closed, send, dismiss: () => finish() };
+
+  function dismiss(): void {
+    forgetUnsent(item.id);
+    onDone();
+  }
+  return { ...claiming, ready: read && !busy, refusal, make, dismiss };
 }
