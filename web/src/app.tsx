@@ -7,6 +7,7 @@ import { Awaiting } from './parts/states.js';
 import { releaseClaim } from './queue/claim.js';
 import { clearOutbox, sendAllNow, stopSending } from './queue/outbox.js';
 import { forgetUnsent } from './queue/unsent.js';
+import { forgetTried } from './runs/try.js';
 import { Shell } from './shell.js';
 import { SignIn } from './sign-in.js';
 
@@ -21,6 +22,7 @@ function handOverTo(name: string | undefined): void {
   reviewer = name;
   clearOutbox();
   forgetUnsent();
+  forgetTried();
 }
 
 async function openSession(): Promise<Session> {

@@ -77,6 +77,6 @@ function Page({ view, id, filters, me, policies }: Route & Pick<ShellProps, 'me'
   }
   if (view === 'dashboard') return <DashboardView policies={policies} />;
   if (view === 'try') return <TryView policies={policies} />;
-  if (view === 'runs') return id ? <RunView id={id} /> : <RunsView policies={policies} />;
+  if (view === 'runs') return id ? <RunView id={id} /> : <RunsView policies={policies} filters={filters} />;
   return <QueueView policies={policies} reviewer={me.name} filters={filters} first={id} />;
 }

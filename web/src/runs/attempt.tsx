@@ -16,7 +16,7 @@ type Draft = RunRecord['drafts'][number];
 interface AttemptProps {
   readonly draft: Draft;
   readonly before?: Draft;
-  readonly request: RunRecord['request'];
+  readonly run: RunRecord;
 }
 
 const TEXTS = [
@@ -29,7 +29,7 @@ const SIDES = [
   ['evidence', 'Evidence'],
 ] as const;
 
-export function Attempt({ draft: current, before, request }: AttemptProps): VNode {
+export function Attempt({ draft: current, before, run: { request, served, verdict } }: AttemptProps): VNode {
   const { attempt, draft, judgments, evaluation, score, masked } = current;
   const [text, setText] = useState<(typeof TEXTS)[number][0]>('changes');
   const [side, setSide] = useState<(typeof SIDES)[number][0]>('verdicts');
@@ -48,6 +48,7 @@ export function Attempt({ draft: current, before, request }: AttemptProps): VNod
         <div class="row">
           <h2>Attempt {attempt}</h2>
           <Pill status={evaluation?.decision ?? 'ERROR'} />
+          {served?.attempt === attempt && <span class="pill info">Served</span>}
           {score !== null && <span class="note">score {score.toFixed(2)}</span>}
           <div class="far">{before && <Segments label="Text" value={text} options={TEXTS} onChange={setText} />}</div>
         </div>
@@ -57,13 +58,18 @@ export function Attempt({ draft: current, before, request }: AttemptProps): VNod
           <Marked text={draft} reading={reading} stretchOf={({ span }) => span} />
         )}
         {masked && <p class="note">{MASKED}</p>}
-        <Doubts reading={reading} />
+        {/* An outage is no doubt about the draft, and the outcome has told of it. */}
+        <Doubts reading={{ ...reading, claims: reading.claims.filter(({ check }) => check.status !== 'ERROR') }} />
       </div>
       <div class="stack">
         <div class="row">
           <Segments label="Beside the draft" value={side} options={SIDES} onChange={setSide} />
         </div>
-        {side === 'verdicts' ? <Verdicts judgments={judgments} /> : <Evidence reading={reading} />}
+        {side === 'verdicts' ? (
+          <Verdicts judgments={judgments} told={verdict?.message} />
+        ) : (
+          <Evidence reading={reading} />
+        )}
       </div>
     </section>
   );

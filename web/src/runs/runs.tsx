@@ -6,8 +6,9 @@ import { count, duration, NONE, tokensOf } from '../format.js';
 import { Heading, PolicyFilter, Select } from '../parts/controls.js';
 import { Pill, Time } from '../parts/labels.js';
 import { Awaiting, Empty } from '../parts/states.js';
-import { linkTo } from '../route.js';
+import { type Filters, linkTo, useAddress, useKeptScroll } from '../route.js';
 import { STATUSES } from '../wording.js';
+import { queryOf, Search } from './search.js';
 
 const FILTERS = [
   ['', 'All outcomes'] as const,
@@ -16,31 +17,35 @@ const FILTERS = [
   ),
 ];
 
-// Kept between visits, so that coming back from a run finds the list as it was.
-let lastFilter = { policy: '', status: '' };
-
-export function RunsView({ policies }: { policies: readonly string[] }): VNode {
-  const [filter, setFilter] = useState(lastFilter);
-  const loaded = usePages(JSON.stringify(filter), (cursor) => listRuns({ ...filter, cursor }));
-  function narrow(part: Partial<typeof filter>): void {
-    lastFilter = { ...filter, ...part };
-    setFilter(lastFilter);
-  }
+export function RunsView({ policies, filters: first }: { policies: readonly string[]; filters: Filters }): VNode {
+  const [filters, setFilters] = useState(first);
+  const loaded = usePages(linkTo('runs', undefined, filters), (cursor) => listRuns({ ...queryOf(filters), cursor }));
+  const narrow = (part: Filters): void => setFilters((before) => ({ ...before, ...part }));
+  useAddress('runs', undefined, filters);
+  useKeptScroll(loaded.value !== undefined);
   return (
     <>
       <Heading title="Runs">
-        <PolicyFilter names={policies} value={filter.policy} onChange={(policy) => narrow({ policy })} />
+        <PolicyFilter names={policies} value={filters.policy ?? ''} onChange={(policy) => narrow({ policy })} />
         <Select<string>
           label="Outcome"
-          value={filter.status}
+          value={filters.status ?? ''}
           options={FILTERS}
           onChange={(status) => narrow({ status })}
         />
       </Heading>
+      <Search filters={filters} onChange={narrow} />
       <Awaiting what="the runs" loaded={loaded}>
         {({ items, next }) =>
           items.length === 0 ? (
-            <NoRuns title={filter.policy || filter.status ? 'No run matches this filter' : 'No runs yet'} />
+            Object.values(filters).some(Boolean) ? (
+              <Empty title="No run matches">
+                <p>Every word must stand whole in the question or the answer. Masked text cannot be found.</p>
+                <a href={linkTo('runs')}>Clear the filters</a>
+              </Empty>
+            ) : (
+              <NoRuns title="No runs yet" />
+            )
           ) : (
             <div class="card runs">
               <RunTable runs={items} />
@@ -88,8 +93,9 @@ function RunTable({ runs }: { runs: readonly RunSummary[] }): VNode {
           <tr key={run.id}>
             <td>
               <Pill status={run.status} />
-              {run.acceptedBy === 'reviewer' && <span class="note extra"> by a person</span>}
-              {run.kind === 'shadow' && <span class="note"> shadow</span>}
+              {run.acceptedBy === 'reviewer' && <span class="note aside"> by a person</span>}
+              {run.kind === 'shadow' && <span class="note aside"> in shadow only</span>}
+              {run.kind === 'action' && <span class="note aside"> tool call</span>}
             </td>
             <td class="wide">
               <a class="excerpt" dir="auto" href={linkTo('runs', run.id)}>

@@ -11,10 +11,31 @@ const EXAMPLE = {
   information: 'Unworn items can be returned within 30 days of delivery.\n\nA return label costs $6.',
 };
 
+interface Tried {
+  readonly form: typeof EXAMPLE;
+  readonly policy?: string;
+  readonly result: {
+    readonly running?: boolean;
+    readonly id?: string;
+    readonly problem?: string;
+    readonly cancelled?: boolean;
+  };
+}
+
+const UNTRIED: Tried = { form: { question: '', information: '' }, result: {} };
+
+// Outside the component, so that Back finds the question and its run. Leaving cancels a run that is under way.
+let tried = UNTRIED;
+
+export function forgetTried(): void {
+  tried = UNTRIED;
+}
+
 export function TryView({ policies }: { policies: readonly string[] }): VNode {
-  const [form, setForm] = useState({ question: '', information: '' });
-  const [policy, setPolicy] = useState(policies[0] ?? '');
-  const [result, setResult] = useState<{ running?: boolean; id?: string; problem?: string }>({});
+  const [form, setForm] = useState(tried.form);
+  const [policy, setPolicy] = useState(tried.policy ?? policies[0] ?? '');
+  const [result, setResult] = useState(tried.result);
+  tried = { form, policy, result: result.running ? { cancelled: true } : result };
   const running = useRef<AbortController | undefined>(undefined);
   // Hanging up cancels the run's model calls.
   useEffect(() => () => running.current?.abort(), []);
@@ -29,7 +50,7 @@ export function TryView({ policies }: { policies: readonly string[] }): VNode {
     try {
       setResult({ id: await createRun({ policy, input: form.question, evidence }, signal) });
     } catch (error) {
-      setResult(signal.aborted ? {} : { problem: toApiError(error).message });
+      setResult(signal.aborted ? { cancelled: true } : { problem: toApiError(error).message });
     }
   }
   const field = (name: keyof typeof form, label: string, hint: string): VNode => (
@@ -81,6 +102,11 @@ export function TryView({ policies }: { policies: readonly string[] }): VNode {
         </div>
       </form>
       {result.running && <Loading>Writing and checking an answer. An embedded model can take a minute.</Loading>}
+      {result.cancelled && (
+        <Notice tone="neutral" title="Cancelled." alert>
+          The run was stopped before it had an answer.
+        </Notice>
+      )}
       {result.problem && (
         <Notice tone="bad" title="No answer." alert>
           {result.problem}
@@ -89,7 +115,7 @@ export function TryView({ policies }: { policies: readonly string[] }): VNode {
       <p class="unseen" role="status">
         {result.id && 'The run has ended. Its outcome follows.'}
       </p>
-      {result.id && <RunDetails key={result.id} id={result.id} />}
+      {result.id && <RunDetails key={result.id} id={result.id} reveal={running.current !== undefined} />}
     </>
   );
 }
