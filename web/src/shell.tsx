@@ -75,7 +75,7 @@ function Page({ view, id, filters, me, policies }: Route & Pick<ShellProps, 'me'
       </Empty>
     );
   }
-  if (view === 'dashboard') return <DashboardView policies={policies} />;
+  if (view === 'dashboard') return <DashboardView policies={policies} filters={filters} />;
   if (view === 'try') return <TryView policies={policies} />;
   if (view === 'runs') return id ? <RunView id={id} /> : <RunsView policies={policies} filters={filters} />;
   return <QueueView policies={policies} reviewer={me.name} filters={filters} first={id} />;

@@ -5,11 +5,12 @@ import { REFRESH_MS, useLoad } from '../api/use-load.js';
 import { count, counted, duration, percent, tokensOf } from '../format.js';
 import { Heading, PolicyFilter, Segments } from '../parts/controls.js';
 import { Awaiting, Notice } from '../parts/states.js';
-import { linkTo } from '../route.js';
+import { type Filters, linkTo, useAddress } from '../route.js';
 import { NoRuns } from '../runs/runs.js';
 import { STATUSES } from '../wording.js';
 import { Audits } from './audits.js';
 import { type Layer, TimeChart } from './time-chart.js';
+import { Versions } from './versions.js';
 
 const HOUR_MS = 3_600_000;
 const RANGES = [
@@ -31,9 +32,10 @@ const TOKENS: readonly Layer[] = [
   { name: 'Written', tone: 'faint', of: (step) => step.usage.outputTokens },
 ];
 
-export function DashboardView({ policies }: { policies: readonly string[] }): VNode {
-  const [policy, setPolicy] = useState('');
-  const [days, setDays] = useState<(typeof RANGES)[number][0]>('1');
+export function DashboardView({ policies, filters }: { policies: readonly string[]; filters: Filters }): VNode {
+  const [policy, setPolicy] = useState(filters.policy ?? '');
+  const [days, setDays] = useState(RANGES.find(([value]) => value === filters.days)?.[0] ?? '1');
+  useAddress('dashboard', undefined, { policy, days: days === '1' ? '' : days });
   function load(): Promise<Dashboard> {
     // The step under way counts as one of them.
     const hours = days === '1' ? 23 : (Number(days) - 1) * 24;
@@ -57,6 +59,10 @@ export function DashboardView({ policies }: { policies: readonly string[] }): VN
                   </Notice>
                 ),
             )}
+            <p class="note">
+              <a href={linkTo('queue', undefined, { policy, only: 'held' })}>{count(data.waiting.held)} still held</a>,
+              over all time and not only this period.
+            </p>
             {data.runs === 0 ? (
               <>
                 <NoRuns title="No runs in this period" />
@@ -65,6 +71,7 @@ export function DashboardView({ policies }: { policies: readonly string[] }): VN
             ) : (
               <Figures data={data} />
             )}
+            {!loaded.error && <Versions policy={policy} />}
           </>
         )}
       </Awaiting>
@@ -73,15 +80,12 @@ export function DashboardView({ policies }: { policies: readonly string[] }): VN
 }
 
 function Figures({ data }: { data: Dashboard }): VNode {
-  const { runs, firstAttemptPasses, rescues, latencyMs, usage, waiting, reviews } = data;
+  const { runs, firstAttemptPasses, rescues, latencyMs, usage, reviews } = data;
+  const ofRuns = (part: number): string => `${count(part)} of ${counted(runs, 'run')}`;
   const tiles = [
-    ['Runs', count(runs), `${percent(data.outcomes.ACCEPTED / runs)} accepted by the judges`],
-    ['First-attempt passes', percent(firstAttemptPasses / runs), counted(firstAttemptPasses, 'run')],
-    [
-      'Rescued by a retry',
-      percent(rescues / runs),
-      `${count(rescues)} of the ${count(runs - firstAttemptPasses)} others`,
-    ],
+    ['Runs', count(runs), `${percent(data.outcomes.ACCEPTED / runs)} of them accepted by the judges`],
+    ['First-attempt passes', percent(firstAttemptPasses / runs), ofRuns(firstAttemptPasses)],
+    ['Rescued by a retry', percent(rescues / runs), ofRuns(rescues)],
     ['Median latency', duration(latencyMs.p50), `p95 ${duration(latencyMs.p95)} · p99 ${duration(latencyMs.p99)}`],
     ['Tokens per run', count(tokensOf(usage) / runs), `${count(tokensOf(usage))} in all`],
   ];
@@ -98,7 +102,7 @@ function Figures({ data }: { data: Dashboard }): VNode {
       </dl>
       <TimeChart title="Outcomes" data={data} layers={OUTCOMES} format={count}>
         As the judges decided. Reviewers approved {count(reviews.approved)}, edited {count(reviews.edited)} and rejected{' '}
-        {count(reviews.rejected)}; <a href={linkTo('queue')}>{count(waiting.held)} still held</a>.
+        {count(reviews.rejected)} in this period.
       </TimeChart>
       <div class="pair">
         <Audits audits={data.audits} />
@@ -118,7 +122,9 @@ function Failures({ data: { failures, runs } }: { data: Dashboard }): VNode {
     <section class="card">
       <h2>Criteria that fail most</h2>
       <p class="note">
-        {failures.length === 0 ? 'No check failed a draft in this period.' : 'Runs in which the check failed a draft.'}
+        {failures.length === 0
+          ? 'No check failed a draft in this period.'
+          : `Runs in which the check failed a draft, and their share of all ${counted(runs, 'run')}.`}
       </p>
       <ol class="failures">
         {failures.map((failure) => (
