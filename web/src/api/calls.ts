@@ -6,7 +6,7 @@ import type * as page from '../../../src/server/schemas/page.js';
 import type { Reply } from '../../../src/server/schemas/parts.js';
 import type * as reviews from '../../../src/server/schemas/reviews.js';
 import type * as runs from '../../../src/server/schemas/runs.js';
-import { ApiError, request, TAB } from './request.js';
+import { ApiError, request, requestEvents, TAB } from './request.js';
 
 export type Audit = Reply<typeof overview.Audit>;
 export type Claimed = Reply<typeof reviews.Claimed>;
@@ -85,12 +85,17 @@ export function getDashboard(query: Query<typeof page.DashboardQuery>): Promise<
   return request('internal/dashboard', { query });
 }
 
-/** Runs the loop and gives the run's id, even if a model's fault ended it: that run is stored too. */
-export async function createRun(body: z.input<typeof runs.RunRequest>, signal: AbortSignal): Promise<string> {
-  try {
-    return (await request<Reply<typeof runs.Outcome>>('v1/runs', { body, signal })).id;
-  } catch (error) {
-    if (error instanceof ApiError && typeof error.body.id === 'string') return error.body.id;
-    throw error;
+/** Runs the loop, and gives its outcome even if a model's fault ended it. `onText` hears only text that has passed. */
+export async function createRun(
+  given: z.input<typeof runs.RunRequest>,
+  onText: (text: string) => void,
+  signal: AbortSignal,
+): Promise<Reply<typeof runs.Outcome>> {
+  const body = { ...given, stream: true };
+  for await (const event of requestEvents<Reply<typeof runs.RunEvent>>('v1/runs', { body, signal })) {
+    if (event.type === 'outcome') return event.outcome;
+    if (event.type === 'error') throw new ApiError(event.status, event.message);
+    onText(event.text);
   }
+  throw new ApiError(0, 'The connection broke before the run ended. Check that the server is running, then try again.');
 }

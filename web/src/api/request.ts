@@ -1,3 +1,5 @@
+import { createParser } from 'eventsource-parser';
+
 const KEY = 'veridict-key';
 const TAB_ID = 'veridict-tab';
 // Browsers refuse more than 64 KiB of such requests at once, and a character can take three bytes.
@@ -10,12 +12,10 @@ export const KEY_REFUSED = 'veridict-key-refused';
 /** A request that did not succeed. Its `status` is 0 if no answer came. */
 export class ApiError extends Error {
   readonly status: number;
-  readonly body: Readonly<Record<string, unknown>>;
 
-  constructor(status: number, message: string, body: Readonly<Record<string, unknown>> = {}) {
+  constructor(status: number, message: string) {
     super(message);
     this.status = status;
-    this.body = body;
   }
 }
 
@@ -64,6 +64,31 @@ export interface RequestOptions {
 }
 
 export async function request<Reply>(path: string, options: RequestOptions = {}): Promise<Reply> {
+  const response = await send(path, options);
+  const reply = await response.json().catch(() => undefined);
+  if (reply || response.status === 204) return reply;
+  throw unreadable(response);
+}
+
+/** The data of a reply's server-sent events. They end early if the connection breaks. */
+export async function* requestEvents<Data>(path: string, options: RequestOptions): AsyncGenerator<Data> {
+  const reader = (await send(path, options)).body?.pipeThrough(new TextDecoderStream()).getReader();
+  const heard: Data[] = [];
+  const parser = createParser({ onEvent: ({ data }) => heard.push(JSON.parse(data)) });
+  for (;;) {
+    const chunk = await reader?.read().catch(() => undefined);
+    if (!chunk || chunk.done) return;
+    parser.feed(chunk.value);
+    yield* heard.splice(0);
+  }
+}
+
+function unreadable({ status }: Response): ApiError {
+  return new ApiError(status, `The server's reply (${status}) could not be read.`);
+}
+
+/** Gives only a reply that succeeded. */
+async function send(path: string, options: RequestOptions): Promise<Response> {
   const { query = {}, signal } = options;
   const [body, sentKey] = [JSON.stringify(options.body) as string | undefined, key];
   const url = new URL(path, location.href);
@@ -81,10 +106,8 @@ export async function request<Reply>(path: string, options: RequestOptions = {})
   }).catch(() => {
     throw new ApiError(0, 'The server did not answer. Check that it is running, then try again.');
   });
+  if (response.ok) return response;
   const reply = await response.json().catch(() => undefined);
-  if (response.ok && (reply || response.status === 204)) return reply;
   if (response.status === 401 && sentKey === key) dispatchEvent(new Event(KEY_REFUSED));
-  const message =
-    typeof reply?.message === 'string' ? reply.message : `The server's reply (${response.status}) could not be read.`;
-  throw new ApiError(response.status, message, reply ?? {});
+  throw typeof reply?.message === 'string' ? new ApiError(response.status, reply.message) : unreadable(response);
 }

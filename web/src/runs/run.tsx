@@ -27,8 +27,15 @@ export function RunView({ id }: { id: string }): VNode {
   );
 }
 
-/** With `reveal`, the outcome is scrolled into view once it is there. */
-export function RunDetails({ id, reveal }: { id: string; reveal?: boolean }): VNode {
+interface RunDetailsProps {
+  readonly id: string;
+  /** The beginning that was shown of an answer which was then not accepted. */
+  readonly streamed?: string;
+  /** Scrolls the outcome into view once it is there. */
+  readonly reveal?: boolean;
+}
+
+export function RunDetails({ id, streamed, reveal }: RunDetailsProps): VNode {
   const loaded = useLoad(id, () => getRun(id), REFRESH_MS);
   const outcome = useRef<HTMLElement>(null);
   const ready = loaded.value !== undefined;
@@ -48,6 +55,12 @@ export function RunDetails({ id, reveal }: { id: string; reveal?: boolean }): VN
               <Question text={questionOf(run.request)} />
               <Ending run={run} />
               <Served run={run} />
+              {streamed && !run.served && (
+                <div class="answer field">
+                  <h3>Shown before it stopped</h3>
+                  <Written>{streamed}</Written>
+                </div>
+              )}
               <Conversation messages={run.request.messages} />
               <Facts run={run} />
               <Metadata metadata={run.request.metadata} />

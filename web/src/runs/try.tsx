@@ -3,7 +3,8 @@ import { useEffect, useRef, useState } from 'preact/hooks';
 import { createRun } from '../api/calls.js';
 import { toApiError } from '../api/request.js';
 import { Heading, Select } from '../parts/controls.js';
-import { Loading, Notice } from '../parts/states.js';
+import { Written } from '../parts/labels.js';
+import { Notice } from '../parts/states.js';
 import { RunDetails } from './run.js';
 
 const EXAMPLE = {
@@ -16,6 +17,8 @@ interface Tried {
   readonly policy?: string;
   readonly result: {
     readonly running?: boolean;
+    /** What was streamed, unless it became the accepted answer. */
+    readonly text?: string;
     readonly id?: string;
     readonly problem?: string;
     readonly cancelled?: boolean;
@@ -35,7 +38,7 @@ export function TryView({ policies }: { policies: readonly string[] }): VNode {
   const [form, setForm] = useState(tried.form);
   const [policy, setPolicy] = useState(tried.policy ?? policies[0] ?? '');
   const [result, setResult] = useState(tried.result);
-  tried = { form, policy, result: result.running ? { cancelled: true } : result };
+  tried = { form, policy, result: result.running ? { text: result.text, cancelled: true } : result };
   const running = useRef<AbortController | undefined>(undefined);
   // Hanging up cancels the run's model calls.
   useEffect(() => () => running.current?.abort(), []);
@@ -47,10 +50,16 @@ export function TryView({ policies }: { policies: readonly string[] }): VNode {
     const { signal } = running.current;
     setResult({ running: true });
     const evidence = form.information.split(/\n\s*\n/).filter((piece) => piece.trim() !== '');
+    let text = '';
+    function show(more: string): void {
+      text += more;
+      setResult({ running: true, text });
+    }
     try {
-      setResult({ id: await createRun({ policy, input: form.question, evidence }, signal) });
+      const { id, status } = await createRun({ policy, input: form.question, evidence }, show, signal);
+      setResult(status === 'ACCEPTED' ? { id } : { id, text });
     } catch (error) {
-      setResult(signal.aborted ? { cancelled: true } : { problem: toApiError(error).message });
+      setResult(signal.aborted ? { text, cancelled: true } : { text, problem: toApiError(error).message });
     }
   }
   const field = (name: keyof typeof form, label: string, hint: string): VNode => (
@@ -101,21 +110,51 @@ export function TryView({ policies }: { policies: readonly string[] }): VNode {
           <p class="note far">This is a real run: it is stored, counted, and may be held.</p>
         </div>
       </form>
-      {result.running && <Loading>Writing and checking an answer. An embedded model can take a minute.</Loading>}
-      {result.cancelled && (
-        <Notice tone="neutral" title="Cancelled." alert>
-          The run was stopped before it had an answer.
-        </Notice>
-      )}
-      {result.problem && (
-        <Notice tone="bad" title="No answer." alert>
-          {result.problem}
-        </Notice>
-      )}
+      {!result.id && result !== UNTRIED.result && <Progress {...result} />}
       <p class="unseen" role="status">
         {result.id && 'The run has ended. Its outcome follows.'}
       </p>
-      {result.id && <RunDetails key={result.id} id={result.id} reveal={running.current !== undefined} />}
+      {result.id && (
+        <RunDetails key={result.id} id={result.id} streamed={result.text} reveal={running.current !== undefined} />
+      )}
     </>
+  );
+}
+
+/** A run that has no outcome: the text that has passed so far, and why no more has come. */
+function Progress({ running, text, cancelled, problem }: Tried['result']): VNode {
+  const card = useRef<HTMLElement>(null);
+  useEffect(() => card.current?.scrollIntoView({ block: 'nearest' }), [running, Boolean(text)]);
+  return (
+    <section class="card answer" aria-label="Answer so far" ref={card}>
+      {text && <h3>{running ? 'Verified so far' : 'Shown before it stopped'}</h3>}
+      <div aria-live="polite" hidden={!text}>
+        <Written>{text}</Written>
+      </div>
+      {running && (
+        <div class="row" role="status">
+          <span class="spinner" />
+          <p class="note">
+            {text ? (
+              'Writing and checking the next sentence…'
+            ) : (
+              <>
+                Writing and checking… Under <code>stream: sentences</code>, each sentence shows once it has passed.
+              </>
+            )}
+          </p>
+        </div>
+      )}
+      {cancelled && (
+        <Notice tone="neutral" title="Cancelled." alert>
+          The run was stopped before it had a whole answer.
+        </Notice>
+      )}
+      {problem && (
+        <Notice tone="bad" title={text ? 'The answer is not whole.' : 'No answer.'} alert>
+          {problem}
+        </Notice>
+      )}
+    </section>
   );
 }
