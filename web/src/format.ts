@@ -22,6 +22,12 @@ export function percent(share: number): string {
   return `${Number((share * 100).toFixed(1))}%`;
 }
 
+/** A rate of outcomes, and its base in words. A turn of tool calls has no outcome, so it is no part of the base. */
+export function shareOf(part: number, { runs, toolTurns }: { runs: number; toolTurns: number }): [string, string] {
+  const base = runs - toolTurns;
+  return [percent(part / base), `${count(part)} of ${counted(base, toolTurns > 0 ? 'other run' : 'run')}`];
+}
+
 export function duration(ms: number | null | undefined): string {
   if (ms === null || ms === undefined) return NONE;
   if (ms < 999.5) return `${Math.round(ms)} ms`;

@@ -1,4 +1,3 @@
-import type { Reason } from '../../src/loop/outcome.js';
 import type { Review, ReviewItem, StoredCall } from './api/calls.js';
 
 export type Tone = 'good' | 'bad' | 'unsure' | 'neutral' | 'info';
@@ -9,6 +8,7 @@ export const STATUSES = {
   HUMAN_REVIEW: ['Held', 'unsure'],
   REJECTED: ['Rejected', 'bad'],
   FAILED: ['Failed', 'neutral'],
+  TOOL_CALLS: ['Tool calls', 'info'],
   QUEUED: ['Queued', 'info'],
   RUNNING: ['Running', 'info'],
   PASS: ['Pass', 'good'],
@@ -30,7 +30,7 @@ export const CALL_STATES: Readonly<Record<StoredCall['state'], readonly [string,
   expired: ['Expired', 'neutral'],
 };
 
-export const REASONS: Readonly<Record<Reason, string>> = {
+export const REASONS: Readonly<Record<ReviewItem['reason'], string>> = {
   accepted: 'Every mandatory judge passed the answer.',
   rejected: 'The answer failed a check that ends the run.',
   review_required: 'It failed a check that the policy leaves to a person.',
@@ -42,6 +42,7 @@ export const REASONS: Readonly<Record<Reason, string>> = {
   timeout: 'The run passed its deadline.',
   cancelled: 'The run was cancelled.',
   budget_exhausted: 'The run used up its budget.',
+  tool_calls: 'The proxy handed these calls to the application, so this turn has no answer.',
 };
 
 /** What a reviewer did, to follow "It was". */

@@ -2,7 +2,7 @@ import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import { type Dashboard, getDashboard } from '../api/calls.js';
 import { REFRESH_MS, useLoad } from '../api/use-load.js';
-import { count, counted, duration, percent, tokensOf } from '../format.js';
+import { count, counted, duration, percent, shareOf, tokensOf } from '../format.js';
 import { Heading, PolicyFilter, Segments } from '../parts/controls.js';
 import { Awaiting, Notice } from '../parts/states.js';
 import { type Filters, linkTo, useAddress } from '../route.js';
@@ -23,6 +23,7 @@ const RANGES = [
 const OUTCOMES = (['ACCEPTED', 'HUMAN_REVIEW', 'REJECTED', 'FAILED'] as const).map(
   (status): Layer => ({ name: STATUSES[status][0], tone: STATUSES[status][1], of: (step) => step.outcomes[status] }),
 );
+const TOOL_TURNS: Layer = { name: STATUSES.TOOL_CALLS[0], tone: 'faint', of: (step) => step.toolTurns };
 const LATENCY: readonly Layer[] = [
   { name: '95th percentile', tone: 'faint', of: (step) => step.latencyMs.p95 },
   { name: 'Median', tone: 'info', of: (step) => step.latencyMs.p50 },
@@ -80,12 +81,12 @@ export function DashboardView({ policies, filters }: { policies: readonly string
 }
 
 function Figures({ data }: { data: Dashboard }): VNode {
-  const { runs, firstAttemptPasses, rescues, latencyMs, usage, reviews } = data;
-  const ofRuns = (part: number): string => `${count(part)} of ${counted(runs, 'run')}`;
+  const { runs, toolTurns, firstAttemptPasses, rescues, latencyMs, usage, reviews } = data;
   const tiles = [
-    ['Runs', count(runs), `${percent(data.outcomes.ACCEPTED / runs)} of them accepted by the judges`],
-    ['First-attempt passes', percent(firstAttemptPasses / runs), ofRuns(firstAttemptPasses)],
-    ['Rescued by a retry', percent(rescues / runs), ofRuns(rescues)],
+    ['Runs', count(runs), toolTurns > 0 ? `${count(toolTurns)} of them turns of tool calls` : 'in this period'],
+    ['Accepted by the judges', ...shareOf(data.outcomes.ACCEPTED, data)],
+    ['First-attempt passes', ...shareOf(firstAttemptPasses, data)],
+    ['Rescued by a retry', ...shareOf(rescues, data)],
     ['Median latency', duration(latencyMs.p50), `p95 ${duration(latencyMs.p95)} · p99 ${duration(latencyMs.p99)}`],
     ['Tokens per run', count(tokensOf(usage) / runs), `${count(tokensOf(usage))} in all`],
   ];
@@ -100,7 +101,7 @@ function Figures({ data }: { data: Dashboard }): VNode {
           </div>
         ))}
       </dl>
-      <TimeChart title="Outcomes" data={data} layers={OUTCOMES} format={count}>
+      <TimeChart title="Outcomes" data={data} layers={toolTurns > 0 ? [...OUTCOMES, TOOL_TURNS] : OUTCOMES} format={count}>
         As the judges decided. Reviewers approved {count(reviews.approved)}, edited {count(reviews.edited)} and rejected{' '}
         {count(reviews.rejected)} in this period.
       </TimeChart>

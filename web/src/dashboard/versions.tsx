@@ -2,7 +2,7 @@ import type { ComponentChildren, VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import { listVersions, type Version } from '../api/calls.js';
 import { REFRESH_MS, useLoad } from '../api/use-load.js';
-import { count, counted, dateTime, duration, NONE, percent, tokensOf } from '../format.js';
+import { count, dateTime, duration, NONE, percent, shareOf, tokensOf } from '../format.js';
 import { Select } from '../parts/controls.js';
 import { Awaiting } from '../parts/states.js';
 import { linkTo } from '../route.js';
@@ -10,10 +10,11 @@ import { Changes } from '../runs/changes.js';
 
 const MOST_FAILURES = 5;
 
-function ofRuns(part: number, { runs }: Version): ComponentChildren {
+function ofRuns(part: number, runs: Pick<Version, 'runs' | 'toolTurns'>): ComponentChildren {
+  const [share, base] = shareOf(part, runs);
   return (
     <>
-      {percent(part / runs)} <span class="note">{`${count(part)} of ${counted(runs, 'run')}`}</span>
+      {share} <span class="note">{base}</span>
     </>
   );
 }
@@ -48,6 +49,8 @@ const ROWS: readonly Row[] = [
   ['Median latency', ({ latencyMs }) => duration(latencyMs.p50)],
   ['Tokens per run', ({ usage, runs }) => (runs === 0 ? NONE : count(tokensOf(usage) / runs))],
 ];
+
+const TOOL_TURNS: Row = ['Turns of tool calls', ({ toolTurns }) => count(toolTurns)];
 
 /** Two versions of one policy side by side: at first the newest, and the one before it. */
 export function Versions({ policy }: { policy: string }): VNode {
@@ -84,7 +87,7 @@ function Comparison({ versions }: { versions: readonly Version[] }): VNode | nul
   const failures = [...failing].map(
     (name): Row => [
       `Failed: ${name}`,
-      (one) => ofRuns(one.failures.find((each) => each.name === name)?.runs ?? 0, one),
+      (one) => ofRuns(one.failures.find((each) => each.name === name)?.runs ?? 0, { ...one, toolTurns: 0 }),
     ],
   );
   const title = `Versions of ${after.policy}, side by side`;
@@ -109,7 +112,7 @@ function Comparison({ versions }: { versions: readonly Version[] }): VNode | nul
           </tr>
         </thead>
         <tbody>
-          {[...ROWS, ...failures].map(([name, of]) => (
+          {[...ROWS, ...(before.toolTurns + after.toolTurns > 0 ? [TOOL_TURNS] : []), ...failures].map(([name, of]) => (
             <tr key={name}>
               <th scope="row">{name}</th>
               <td>{of(before)}</td>

@@ -4,8 +4,10 @@ import { outline } from '../claims/sources.js';
 import { dateTime } from '../format.js';
 import { Written } from './labels.js';
 
-/** A tool call that was checked before it ran, with every argument. */
-export function Call({ action: { action, masked, state, expiresAt } }: { action: StoredCall }): VNode {
+type CallProps = Pick<StoredCall, 'action'> & Partial<Pick<StoredCall, 'masked' | 'state' | 'expiresAt'>>;
+
+/** A tool call with every argument. */
+export function Call({ action, masked, state, expiresAt }: CallProps): VNode {
   const given = action.arguments;
   const isObject = typeof given === 'object' && given !== null && !Array.isArray(given);
   const fields = isObject ? Object.entries(given) : [['arguments', given] as const];

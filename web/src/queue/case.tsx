@@ -96,7 +96,7 @@ export function Case({ takeFocus, ...options }: DecisionOptions & { takeFocus: b
           {action ? (
             <>
               <h3>Proposed call</h3>
-              <Call action={action} />
+              <Call {...action} />
             </>
           ) : (
             <>

@@ -61,6 +61,9 @@ export function RunDetails({ id, streamed, reveal }: RunDetailsProps): VNode {
                   <Written>{streamed}</Written>
                 </div>
               )}
+              {run.outcome?.toolCalls?.map((call, index) => (
+                <Call key={index} action={call} />
+              ))}
               <Conversation messages={run.request.messages} />
               <Facts run={run} />
               <Metadata metadata={run.request.metadata} />
@@ -84,7 +87,7 @@ function Ending({ run: { id, kind, status, verdict, reviews, actions } }: { run:
   const [label, tone] = STATUSES[status];
   const settled = reviews.find(({ held }) => held);
   const judged = verdict ? (verdict.message ?? REASONS[verdict.reason]) : 'It has no outcome yet.';
-  if (kind === 'shadow') {
+  if (kind === 'shadow' && status !== 'TOOL_CALLS') {
     return (
       <Notice tone={tone} title={status === 'ACCEPTED' ? 'Shadow: passed.' : 'Shadow: not passed.'}>
         {judged} In shadow mode the verdict stops nothing.
@@ -116,7 +119,7 @@ function Ending({ run: { id, kind, status, verdict, reviews, actions } }: { run:
 }
 
 function Served({ run: { kind, served, outcome } }: { run: RunRecord }): VNode | null {
-  if (!served) return kind === 'shadow' && outcome ? <p class="note">The customer got no answer.</p> : null;
+  if (!served) return kind === 'shadow' && outcome && !outcome.toolCalls ? <p class="note">The customer got no answer.</p> : null;
   const source = served.attempt === undefined ? "a reviewer's edit" : `attempt ${served.attempt}`;
   return (
     <div class="answer field">
@@ -211,7 +214,7 @@ function CheckedCall({ action }: { action: RunRecord['actions'][number] }): VNod
           <span class={`pill ${tone}`}>{label}</span>
           {state === 'held' && <a href={linkTo('queue', id)}>Review it</a>}
         </div>
-        <Call action={action} />
+        <Call {...action} />
         {review && !review.expired && (
           <p class="note written">
             It was {deedOf(review)} by {review.reviewer} at {dateTime(review.decidedAt)}.{' '}

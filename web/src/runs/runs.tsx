@@ -12,7 +12,7 @@ import { queryOf, Search } from './search.js';
 
 const FILTERS = [
   ['', 'All outcomes'] as const,
-  ...(['ACCEPTED', 'HUMAN_REVIEW', 'REJECTED', 'FAILED', 'RUNNING', 'QUEUED'] as const).map(
+  ...(['ACCEPTED', 'HUMAN_REVIEW', 'REJECTED', 'FAILED', 'TOOL_CALLS', 'RUNNING', 'QUEUED'] as const).map(
     (status) => [status, STATUSES[status][0]] as const,
   ),
 ];
