@@ -1,4 +1,5 @@
 import { toContext } from '../core/context.js';
+import { findSecrets } from '../judges/rules/sensitive/find.js';
 import type { Ruling } from '../loop/ruling.js';
 import type { StoredAction } from '../store/actions.js';
 import type { Claimant, NewReview, ReviewItem } from '../store/review.js';
@@ -99,10 +100,22 @@ async function checkApproval(service: Service, item: ReviewItem, response = item
 }
 
 function rulingsOn(output: string, { request }: ReviewItem, { rules }: ServedPolicy): Promise<Ruling[]> {
+  const evidence = [...(request.evidence ?? []), ...maskedFacts(output, request)];
   // A draft that was cut short is never held.
-  const context = toContext({ evidence: [], toolCalls: [], execution: { status: 'SUCCESS' }, ...request, output });
+  const context = toContext({ toolCalls: [], execution: { status: 'SUCCESS' }, ...request, evidence, output });
   const signal = AbortSignal.timeout(RULES_TIMEOUT_MS);
   return Promise.all(rules.map((rule) => rule.ask(context, signal)));
+}
+
+/**
+ * The secrets in an edit whose kind was masked in the stored sources, such as the shop's IBAN. No rule can compare the
+ * two any more, so the reviewer's word stands in for the source. A rule against secrets still sees them in the edit.
+ */
+function maskedFacts(edit: string, request: ReviewItem['request']): string[] {
+  const stored = JSON.stringify(request);
+  return findSecrets(edit).flatMap(({ start, end, label }) =>
+    stored.includes(`[${label}]`) ? edit.slice(start, end) : [],
+  );
 }
 
 function callsForPerson(ruling: Ruling | undefined, { loop }: ServedPolicy): boolean {

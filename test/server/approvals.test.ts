@@ -58,6 +58,17 @@ describe('an edit that holds sensitive data', () => {
     expect((await get('/v1/labels', { as: 'ann' })).text).not.toMatch(/3704|Tr0ub4dor/);
   });
 
+  test('meets the check of facts only where the stored evidence had one of its kind masked', async () => {
+    const { post } = await running({ policy: { mandatory: [ASKS_PERSON, { type: 'facts-match' }] } });
+    async function previewed(evidence: string, response: string) {
+      const { id } = (await post('/v1/runs', { output: 'Please pay.', evidence: [evidence] })).body;
+      return (await post(`/v1/reviews/${id}/preview`, { response })).status;
+    }
+    expect(await previewed(`Our account is ${IBAN}.`, `Pay into ${IBAN}.`)).toBe(200);
+    expect(await previewed(`Our account is ${IBAN}.`, `Pay $70 into ${IBAN}.`)).toBe(400);
+    expect(await previewed('We take cash.', `Pay into ${IBAN}.`)).toBe(400);
+  });
+
   test('is refused where the policy forbids it', async () => {
     const { send } = await held({ policy: { mandatory: [ASKS_PERSON, { type: 'no-sensitive-data' }] } });
     for (const response of [`Pay into ${IBAN}.`, 'Card 4111 1111 1111 1111.']) {
