@@ -24,7 +24,7 @@ export interface Finished {
 
 export function finishedOf(row: Omit<RunRow, 'seq'>, completion: Completion, find?: FindSecrets): Finished {
   const { outcome, models = [], freeKey, preferred } = completion;
-  const { history, status, usage } = outcome;
+  const { history, status, usage, requestJudgments } = outcome;
   const now = Date.now();
   const fingerprint = completion.fingerprint === undefined ? row.fingerprint : toColumn(completion.fingerprint);
   const version = completion.version?.version ?? null;
@@ -47,8 +47,10 @@ export function finishedOf(row: Omit<RunRow, 'seq'>, completion: Completion, fin
       served: toFlag(status === 'ACCEPTED' && attempt === final),
     }));
 
+  const stopped = requestJudgments?.some((judgment) => judgment.status !== 'PASS');
   const given = {
-    shown: { ...outcome.toJSON(), id: row.id },
+    // `runOf` takes the request's judgments out again, since no caller may see them.
+    shown: { ...outcome.toJSON(), id: row.id, ...(stopped && { requestJudgments }) },
     drafts: history.map((entry) => draftOf(entry, preferred)),
   };
   const { shown, drafts } = row.mask ? maskEnding(given, find) : given;

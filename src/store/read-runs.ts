@@ -85,7 +85,8 @@ export function runOf(row: Omit<RunRow, 'seq'>, reviewRows: readonly ReviewRow[]
   run.tries = row.tries;
   if (row.instructions !== null) run.instructions = fromColumn(row.instructions);
   if (row.outcome === null) return run;
-  const judged: StoredOutcome = JSON.parse(row.outcome);
+  const { requestJudgments, ...judged }: StoredOutcome & Pick<StoredRun, 'requestJudgments'> = JSON.parse(row.outcome);
+  if (requestJudgments) run.requestJudgments = requestJudgments;
   const { status, reason, message } = judged;
   run.verdict = message === undefined ? { status, reason } : { status, reason, message };
   run.outcome = afterReview(judged, run);

@@ -137,7 +137,7 @@ function itemOf({ row, run, draft, action }: Subject): ReviewItem {
     attempt: row.attempt,
     draft: draft?.draft ?? '',
     masked: draft?.masked ?? false,
-    judgments: draft?.judgments ?? [],
+    judgments: draft?.judgments ?? run.requestJudgments ?? [],
     ...(action && { action, draft: describeCall(action.action), masked: action.masked, judgments: action.judgments }),
     ...(claim && { claim }),
     ...(review && { review }),

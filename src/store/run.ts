@@ -161,6 +161,8 @@ export interface StoredRun extends RunSummary {
   readonly outcome?: StoredOutcome;
   /** What the judges decided. A review never changes it. */
   readonly verdict?: { readonly status: OutcomeStatus; readonly reason: Reason; readonly message?: string };
+  /** What the `request` judges found, if they stopped the run. */
+  readonly requestJudgments?: readonly Judgment[];
   readonly drafts: readonly StoredDraft[];
   /** Absent if the customer got no answer. */
   readonly served?: Served;

@@ -87,6 +87,18 @@ describe('an edit that holds sensitive data', () => {
   });
 });
 
+test("a held request shows a reviewer its judges' reasons, masked, and shows its caller none", async () => {
+  const request = [{ type: 'not-contains', text: IBAN, onFail: 'review' }];
+  const { run, get } = await running({ env: KEYS, policy: { request } });
+  const { id } = (await run(`Pay me at ${IBAN}.`, { as: 'shop' })).body;
+  const judgments = [{ name: 'not-contains', status: 'FAIL' }];
+  expect((await get(`/v1/reviews/${id}`, { as: 'ann' })).body).toMatchObject({ attempt: 0, judgments });
+  const record = await get(`/v1/runs/${id}/record`, { as: 'ann' });
+  expect(record.body.requestJudgments).toMatchObject(judgments);
+  expect(record.text).not.toContain('3704');
+  expect((await get(`/v1/runs/${id}`, { as: 'shop' })).text).not.toMatch(/judgments|reasoning/i);
+});
+
 test('a decision that is sent again under its key is saved once, and no other passes for it', async () => {
   const { id, send, get } = await held();
   const [body, key] = [{ decision: 'approve', response: 'Soon.' }, { 'idempotency-key': 'k1' }];

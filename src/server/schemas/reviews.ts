@@ -142,6 +142,7 @@ export const RunRecord = z
       .object({ status: outcomeStatus, reason, message: z.string().optional() })
       .optional()
       .describe('What the judges decided. A review never changes it.'),
+    requestJudgments: z.array(JudgmentSchema).optional().describe('Of the `request` judges, if they stopped the run.'),
     drafts: z.array(Draft),
     served: z
       .object({
