@@ -106,6 +106,21 @@ test('of two calls of one tool that hold a passage, the one that the claim is ab
   expect(placeOf('It is $15.', 'total: 14', totals)).toBe('track, call 1');
 });
 
+test('a record that a judge retold in sentences is marked in the call that holds it', () => {
+  const found = (...orders: [string, number][]) => ({
+    name: 'orders',
+    result: { orders: orders.map(([orderId, total]) => ({ orderId, placed: '2026-06-03', total })) },
+    ok: true,
+  });
+  const context = { toolCalls: [found(['A17', 14]), found(['C3', 9], ['B42', 140], ['D8', 7])] };
+  const text = 'Among the orders: The order id is B42. The placed is Wednesday, June 3, 2026. The total is 140.';
+  const sources = sourcesOf(context);
+  const place = locate({ id: 'tool:orders', text }, sources);
+  expect(place?.source).toBe(sources[1]);
+  expect(place?.source.text.slice(place.start, place.end)).toMatch(/^- orderId: B42\s+placed: \S+\s+total: 140$/);
+  expect(locate({ id: 'tool:orders', text: 'The parcel is late.' }, sources)).toBeUndefined();
+});
+
 test("a tool's result is shown as lines of names and values", () => {
   const result = '{"id": 7, "items": [{"sku": "a", "gift": false}], "note": ""}';
   expect(sourcesOf({ toolCalls: [{ name: 'order', ok: true, result }] })[0]?.text).toBe(

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
-import type { BrowserContextOptions, Page } from 'playwright-core';
-import { onTestFinished, type TestContext } from 'vitest';
+import type { BrowserContextOptions, Locator, Page } from 'playwright-core';
+import { expect, onTestFinished, type TestContext } from 'vitest';
 import { loadPolicy } from '../../src/policy/load.js';
 import { serve } from '../../src/server/serve.js';
 import { openPage } from '../support/browser.js';
@@ -10,28 +10,34 @@ export const KEYS = { ana: 'ana-key-0123456789', ben: 'ben-key-0123456789', shop
 export const EVIDENCE = 'A return label costs $6.';
 export const HTML = '<img src=x onerror="alert(1)"><script>alert(2)</script><b>bold</b>';
 export const HELD = 'I have refunded your order.';
+export const UNDO_MS = 5000;
 export const PHONE = { viewport: { width: 390, height: 800 }, hasTouch: true, isMobile: true };
 
-const POLICY = `
+export const POLICY = `
 generator: ollama:unused
 mandatory: [{ type: facts-match, kinds: [amount] }, { type: actions-verified, onFail: review }]
 `;
 
+/** A draft, or a function that writes it piece by piece. */
+type Draft = string | (() => AsyncIterable<string>);
+
 /** A real server, whose generator gives each question's drafts in turn. Any other question gets one that is held. */
 export async function start(
-  drafts: Record<string, (string | (() => Promise<string>))[]> = {},
-  { keys = false, service = '{}', policy: text = POLICY, db = '' } = {},
+  drafts: Record<string, Draft[]> = {},
+  { keys = false, service = '{}', policy = POLICY } = {},
 ) {
-  const folder = scratchFolder({ 'veridict.yaml': `${text}\nservice: ${service}` });
-  const policy = await loadPolicy(join(folder, 'veridict.yaml'));
-  function generate({ input = '', attempt }: { input?: string; attempt: number }) {
+  async function* generate({ input = '', attempt }: { input?: string; attempt: number }) {
     const draft = drafts[input]?.[attempt - 1] ?? HELD;
-    return typeof draft === 'string' ? draft : draft();
+    yield* typeof draft === 'string' ? [draft] : draft();
   }
-  const store = db || join(folder, 'runs.db');
+  async function load(text: string) {
+    const folder = scratchFolder({ 'veridict.yaml': `${text}\nservice: ${service}` });
+    const loaded = await loadPolicy(join(folder, 'veridict.yaml'));
+    return { policy: { ...loaded, loop: async () => ({ ...(await loaded.loop()), generate }) } };
+  }
   const server = await serve({
-    policy: { ...policy, loop: async () => ({ ...(await policy.loop()), generate }) },
-    db: store,
+    ...(await load(policy)),
+    db: join(scratchFolder(), 'runs.db'),
     port: 0,
     env: {
       VERIDICT_LOG_LEVEL: 'silent',
@@ -55,7 +61,8 @@ export async function start(
     return ids;
   }
   const waiting = async () => (await call('/v1/reviews')).waiting.held;
-  return { url: server.url, db: store, server, call, ask, askMany, waiting };
+  const reload = async (text: string) => server.reload(await load(text));
+  return { url: server.url, server, reload, call, ask, askMany, waiting };
 }
 
 export async function signIn(page: Page, name: keyof typeof KEYS) {
@@ -76,10 +83,20 @@ export async function press(page: Page, ...keys: string[]) {
   for (const key of keys) await page.keyboard.press(key);
 }
 
+export const eventually = (check: () => Promise<unknown>) => expect.poll(check, { timeout: 30_000 });
+export const region = (page: Page, name: string) => page.getByRole('region', { name, exact: true });
 export const shown = (page: Page, text: string | RegExp) => page.getByText(text).first().waitFor();
 export const turnedTo = (page: Page, name: string) => page.getByRole('heading', { name, exact: true }).waitFor();
 export const button = (page: Page, name: string) => page.getByRole('button', { name: new RegExp(`^${name}`) });
 export const readable = (page: Page) => page.locator('[value=reject][aria-disabled=false]').waitFor();
+
+/** Whether all of it is on the screen, without scrolling. */
+export function inView(locator: Locator) {
+  return locator.evaluate((element) => {
+    const { top, bottom } = element.getBoundingClientRect();
+    return top >= -1 && bottom <= innerHeight + 1;
+  });
+}
 
 /** As a person does: after reading, and after a silence. */
 export async function decideByKeys(page: Page, key: 'a' | 'r') {

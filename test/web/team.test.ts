@@ -5,6 +5,7 @@ import { openPage } from '../support/browser.js';
 import {
   button,
   decideByKeys,
+  eventually,
   HELD,
   PHONE,
   press,
@@ -13,13 +14,12 @@ import {
   signIn,
   start,
   turnedTo,
+  UNDO_MS,
   visit,
 } from './serving.js';
 
 vi.setConfig({ testTimeout: 180_000 });
 
-const UNDO_MS = 5000;
-const eventually = (check: () => Promise<unknown>) => expect.poll(check, { timeout: 30_000 });
 const question = (page: Page) => page.locator('#question').textContent();
 const note = (page: Page) => page.getByLabel('Note', { exact: true });
 const editor = (page: Page) => page.getByRole('textbox', { name: 'Your edit' });
@@ -52,7 +52,8 @@ test('two reviewers who start at the top of 60 share them about evenly, and lose
   const reviewers = await Promise.all(ids.map(async (id) => (await call(`/v1/reviews/${id}`)).review.reviewer));
   expect(['ana', 'ben'].map((name) => reviewers.filter((one) => one === name).length)).toEqual(made);
   expect(Math.min(...made)).toBeGreaterThanOrEqual(24);
-  expect(pages.flatMap(({ problems }) => problems)).toEqual([]);
+  // The page learns that it needs a key by being refused.
+  expect(pages.flatMap(({ problems }) => problems.filter((problem) => !problem.includes('401')))).toEqual([]);
 });
 
 test("random typing into the note and the editor decides nothing, across refreshes and a colleague's decisions", async (context) => {
@@ -188,7 +189,8 @@ test('a decision whose reply is lost is saved, and one that a colleague overtook
 });
 
 test('the reviewer sees the exact text that will be sent', async (context) => {
-  const { url, askMany, call } = await start();
+  const policy = 'generator: ollama:unused\nmandatory: [{ type: actions-verified, onFail: review }]';
+  const { url, askMany, call } = await start({}, { policy });
   const [id] = await askMany(1);
   const { page } = await visit(context, url);
   await button(page, 'Edit').click();

@@ -3,6 +3,7 @@ import type { Usage } from '../../src/core/usage.js';
 const whole = new Intl.NumberFormat('en');
 const compact = new Intl.NumberFormat('en', { notation: 'compact', maximumFractionDigits: 1 });
 const moment = new Intl.DateTimeFormat(undefined, { dateStyle: 'medium', timeStyle: 'medium' });
+const day = new Intl.DateTimeFormat(undefined, { month: 'short', day: 'numeric' });
 
 export const NONE = '–';
 
@@ -36,6 +37,10 @@ export function duration(ms: number | null | undefined): string {
 
 export function dateTime(time: string): string {
   return moment.format(new Date(time));
+}
+
+export function dayOf(time: string): string {
+  return day.format(new Date(time));
 }
 
 export function ago(time: string, now = Date.now()): string {

@@ -1,4 +1,5 @@
 import type { Review, ReviewItem, StoredCall } from './api/calls.js';
+import { outline } from './claims/sources.js';
 
 export type Tone = 'good' | 'bad' | 'unsure' | 'neutral' | 'info';
 
@@ -46,7 +47,7 @@ export const REASONS: Readonly<Record<ReviewItem['reason'], string>> = {
 };
 
 /** What a reviewer did, to follow "It was". */
-export function deedOf({
+export function decidedAs({
   held,
   decision,
   response,
@@ -68,7 +69,9 @@ export function subjectOf({ action }: ReviewItem): string {
 
 /** What an item goes by in a list. */
 export function titleOf({ action, request }: ReviewItem): string {
-  return `${action ? `${action.action.name}: ` : ''}${questionOf(request).slice(0, 200)}`;
+  if (!action) return questionOf(request).slice(0, 200);
+  const { name, arguments: given } = action.action;
+  return `${name} · ${outline(given ?? {}).replace(/\n\s*/g, ', ')}`.slice(0, 200);
 }
 
-export const MASKED = 'A card number or key in this draft was masked.';
+export const MASKED = 'A secret in this draft, such as a card number, was masked.';

@@ -1,6 +1,6 @@
 import type { VNode } from 'preact';
-import { useEffect, useRef } from 'preact/hooks';
-import type { Message } from '../../../src/core/context.js';
+import { useEffect, useLayoutEffect, useRef } from 'preact/hooks';
+import type { Context, Message } from '../../../src/core/context.js';
 import { counted } from '../format.js';
 import { Written } from '../parts/labels.js';
 import { Marked } from './marked.js';
@@ -43,17 +43,42 @@ export function Evidence({ reading }: { reading: DraftReading }): VNode {
   );
 }
 
-export function Conversation({ messages = [], open }: { messages?: readonly Message[]; open?: boolean }): VNode | null {
+export function Conversation({ messages = [] }: { messages?: readonly Message[] }): VNode | null {
   if (messages.length === 0) return null;
   return (
-    <details class="fold conversation" open={open}>
+    <details class="fold">
       <summary>Conversation, {counted(messages.length, 'message')}</summary>
+      <Turns messages={messages} />
+    </details>
+  );
+}
+
+/** The conversation that led to a call. It opens at its end, and scrolls by itself so that the call stays in view. */
+export function LeadUp({ input, messages = [] }: Pick<Context, 'input' | 'messages'>): VNode {
+  const box = useRef<HTMLDivElement>(null);
+  useLayoutEffect(() => box.current?.scrollTo(0, box.current.scrollHeight), []);
+  const isApart = input && !messages.some(({ content }) => content === input);
+  const turns = isApart ? [...messages, { role: 'user', content: input }] : messages;
+  return (
+    <section class="card" aria-label="Conversation">
+      <h3>Conversation, {counted(turns.length, 'message')}</h3>
+      {/* biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, so a keyboard must be able to reach it */}
+      <div class="lead-up" tabIndex={0} ref={box} hidden={turns.length === 0}>
+        <Turns messages={turns} />
+      </div>
+    </section>
+  );
+}
+
+function Turns({ messages }: { messages: readonly Message[] }): VNode {
+  return (
+    <ol class="turns">
       {messages.map(({ role, content }, index) => (
-        <div key={index} class="source">
+        <li key={index}>
           <h4>{role}</h4>
           <Written>{content}</Written>
-        </div>
+        </li>
       ))}
-    </details>
+    </ol>
   );
 }

@@ -69,12 +69,12 @@ export function locate(
   sources: readonly Source[],
   claim = '',
 ): Place | undefined {
-  const places = sources
-    .filter(({ id, call }) => call?.ok !== false && (passage.id === undefined || passage.id === id))
-    .flatMap((source) => {
-      const stretch = source.call ? inResult(passage.text, source) : exactly(passage.text, source.text);
-      return stretch ? [{ source, ...stretch }] : [];
-    });
+  const named = sources.filter(({ id, call }) => call?.ok !== false && (passage.id === undefined || passage.id === id));
+  const quoted = named.flatMap((source) => {
+    const stretch = source.call ? inResult(passage.text, source) : exactly(passage.text, source.text);
+    return stretch ? [{ source, ...stretch }] : [];
+  });
+  const places = quoted.length > 0 || !passage.id?.startsWith('tool:') ? quoted : retold(passage.text, named);
   if (places.length < 2 || !places[0]?.source.call) return places[0];
   const words = [...wordsOf(claim)];
   const shared = places.map(({ source: { text, call } }) => {
@@ -86,6 +86,25 @@ export function locate(
 
 function wordsOf(text: string): Set<string> {
   return new Set(text.toLowerCase().match(WORD));
+}
+
+/** A judge may retell a record in sentences. These are the runs of lines whose values it names most. */
+function retold(passage: string, sources: readonly Source[]): Place[] {
+  const wanted = wordsOf(passage);
+  let best = { fit: 1, places: [] as Place[] };
+  for (const source of sources) {
+    let [start, fit] = [0, 0];
+    for (const { 0: line, index } of source.text.matchAll(/\S.*/g)) {
+      if (fit <= 0) [start, fit] = [index, 0];
+      // Other records have the same names, so only values tell. One word will do, since a date is spelt out.
+      const value = [...wordsOf(line.replace(/^[^:]*:/, ''))];
+      if (value.length === 0) continue;
+      fit += value.some((word) => wanted.has(word)) ? 1 : -1.5;
+      if (fit > best.fit) best = { fit, places: [] };
+      if (fit === best.fit) best.places.push({ source, start, end: index + line.length });
+    }
+  }
+  return best.places;
 }
 
 function exactly(passage: string, text: string): Stretch | undefined {

@@ -84,7 +84,7 @@ function Figures({ data }: { data: Dashboard }): VNode {
   const { runs, toolTurns, firstAttemptPasses, rescues, latencyMs, usage, reviews } = data;
   const tiles = [
     ['Runs', count(runs), toolTurns > 0 ? `${count(toolTurns)} of them turns of tool calls` : 'in this period'],
-    ['Accepted by the judges', ...shareOf(data.outcomes.ACCEPTED, data)],
+    ['Accepted', ...shareOf(data.outcomes.ACCEPTED, data)],
     ['First-attempt passes', ...shareOf(firstAttemptPasses, data)],
     ['Rescued by a retry', ...shareOf(rescues, data)],
     ['Median latency', duration(latencyMs.p50), `p95 ${duration(latencyMs.p95)} · p99 ${duration(latencyMs.p99)}`],
@@ -101,7 +101,12 @@ function Figures({ data }: { data: Dashboard }): VNode {
           </div>
         ))}
       </dl>
-      <TimeChart title="Outcomes" data={data} layers={toolTurns > 0 ? [...OUTCOMES, TOOL_TURNS] : OUTCOMES} format={count}>
+      <TimeChart
+        title="Outcomes"
+        data={data}
+        layers={toolTurns > 0 ? [...OUTCOMES, TOOL_TURNS] : OUTCOMES}
+        format={count}
+      >
         As the judges decided. Reviewers approved {count(reviews.approved)}, edited {count(reviews.edited)} and rejected{' '}
         {count(reviews.rejected)} in this period.
       </TimeChart>

@@ -2,7 +2,7 @@ import type { ComponentChildren, VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import { listVersions, type Version } from '../api/calls.js';
 import { REFRESH_MS, useLoad } from '../api/use-load.js';
-import { count, dateTime, duration, NONE, percent, shareOf, tokensOf } from '../format.js';
+import { count, dateTime, dayOf, duration, NONE, percent, shareOf, tokensOf } from '../format.js';
 import { Select } from '../parts/controls.js';
 import { Awaiting } from '../parts/states.js';
 import { linkTo } from '../route.js';
@@ -36,7 +36,7 @@ type Row = readonly [string, (version: Version) => ComponentChildren];
 
 const ROWS: readonly Row[] = [
   ['Generator', ({ generator }) => generator],
-  ['Judges', ({ fingerprint }) => <code>{fingerprint?.slice(0, 12) ?? NONE}</code>],
+  ["Judges' fingerprint", ({ fingerprint }) => <code>{fingerprint?.slice(0, 12) ?? NONE}</code>],
   ['First run', ({ firstRunAt }) => dateTime(firstRunAt)],
   ['Last run', ({ lastRunAt }) => dateTime(lastRunAt)],
   ['Runs', ({ policy, version, runs }) => <a href={linkTo('runs', undefined, { policy, version })}>{count(runs)}</a>],
@@ -81,12 +81,12 @@ function Comparison({ versions }: { versions: readonly Version[] }): VNode | nul
   const [before, after] = pair;
   if (!before || !after) return null;
   const options = versions.map(
-    ({ version, current }) => [version, `${version}${current ? ' (current)' : ''}`] as const,
+    ({ version, current, firstRunAt }) => [version, `${current ? 'Current' : dayOf(firstRunAt)} · ${version}`] as const,
   );
   const failing = new Set(pair.flatMap(({ failures }) => failures.slice(0, MOST_FAILURES).map(({ name }) => name)));
   const failures = [...failing].map(
     (name): Row => [
-      `Failed: ${name}`,
+      `A draft failed ${name}`,
       (one) => ofRuns(one.failures.find((each) => each.name === name)?.runs ?? 0, { ...one, toolTurns: 0 }),
     ],
   );

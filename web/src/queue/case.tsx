@@ -3,7 +3,7 @@ import { useLayoutEffect, useRef } from 'preact/hooks';
 import type { Judgment } from '../../../src/core/judgment.js';
 import type { ReviewItem } from '../api/calls.js';
 import { Doubts } from '../claims/doubts.js';
-import { Conversation, Evidence } from '../claims/evidence.js';
+import { Conversation, Evidence, LeadUp } from '../claims/evidence.js';
 import { Marked } from '../claims/marked.js';
 import { useReading } from '../claims/use-reading.js';
 import { Call } from '../parts/call.js';
@@ -20,8 +20,13 @@ import { type DecisionOptions, useDecision } from './use-decision.js';
 
 const NO_JUDGMENTS: readonly Judgment[] = [];
 
+interface CaseProps extends DecisionOptions {
+  readonly reviewer: string;
+  readonly takeFocus: boolean;
+}
+
 /** One item of the queue. Of a random draw it shows nothing that the judges said, nor how the run ended. */
-export function Case({ takeFocus, ...options }: DecisionOptions & { takeFocus: boolean }): VNode {
+export function Case({ reviewer, takeFocus, ...options }: CaseProps): VNode {
   const { item } = options;
   const { id, held, draft, request, masked, action } = item;
   const judgments = held ? item.judgments : NO_JUDGMENTS;
@@ -66,17 +71,21 @@ export function Case({ takeFocus, ...options }: DecisionOptions & { takeFocus: b
   return (
     <article class="stack" aria-labelledby="question">
       {decision.rival !== undefined && (
-        <Notice tone="info" title={`${decision.rival} has this open.`} alert>
-          If you both decide, the first decision stands.{' '}
+        <Notice
+          tone="info"
+          title={decision.rival === reviewer ? 'This is open in another tab.' : `${decision.rival} has this open.`}
+          alert
+        >
+          The first decision stands.{' '}
           <button type="button" onClick={() => decision.renew(true)}>
             Take it over
           </button>
         </Notice>
       )}
       <div class="card">
-        <Question text={questionOf(request)} heading={heading} />
+        <Question text={action ? `May ${action.action.name} run?` : questionOf(request)} heading={heading} />
         <Origin item={item} />
-        <Conversation messages={request.messages} open={action !== undefined} />
+        {!action && <Conversation messages={request.messages} />}
       </div>
       <div class="pair">
         <section class="card answer" aria-label={action ? 'Proposed call' : 'Answer'}>
@@ -103,7 +112,7 @@ export function Case({ takeFocus, ...options }: DecisionOptions & { takeFocus: b
               <h3>{edit === undefined ? 'Answer' : 'Original answer'}</h3>
               {draft === '' && <p class="note">There is no draft. {held && 'Write an answer with Edit, or reject.'}</p>}
               <Marked text={draft} reading={reading} stretchOf={({ span }) => span} />
-              {masked && <p class="note">{MASKED} Approving it serves the masked text.</p>}
+              {masked && <p class="note">{MASKED} An approval sends it as it stands here, unless you edit it.</p>}
             </>
           )}
           <Doubts reading={reading} />
@@ -114,7 +123,14 @@ export function Case({ takeFocus, ...options }: DecisionOptions & { takeFocus: b
             </details>
           )}
         </section>
-        <Evidence reading={reading} />
+        {action ? (
+          <div class="stack">
+            <LeadUp {...request} />
+            {reading.sources.length > 0 && <Evidence reading={reading} />}
+          </div>
+        ) : (
+          <Evidence reading={reading} />
+        )}
       </div>
       <DecisionBar
         item={item}
@@ -131,7 +147,7 @@ export function Case({ takeFocus, ...options }: DecisionOptions & { takeFocus: b
 }
 
 function Origin({ item }: { item: ReviewItem }): VNode {
-  const { held, policy, owner, createdAt, runId } = item;
+  const { held, policy, owner, createdAt, runId, action } = item;
   return (
     <>
       <p class="note">
@@ -139,7 +155,7 @@ function Origin({ item }: { item: ReviewItem }): VNode {
         {held && (
           <>
             {' · '}
-            <a href={linkTo('runs', runId)}>All attempts</a>
+            <a href={linkTo('runs', runId)}>{action ? 'Its run' : 'All attempts'}</a>
           </>
         )}
       </p>
@@ -154,10 +170,11 @@ function Origin({ item }: { item: ReviewItem }): VNode {
   );
 }
 
-function WhyHeld({ item: { reason, judgments, action } }: { item: ReviewItem }): VNode {
+function WhyHeld({ item: { reason, judgments, action, attempt } }: { item: ReviewItem }): VNode {
   const doubters = judgments.filter(({ status }) => status !== 'PASS').map(({ name }) => name);
+  const title = action ? 'Held before it runs.' : attempt === 0 ? 'Held before an answer was written.' : 'Held.';
   return (
-    <Notice tone="unsure" title={action ? 'Held before it runs.' : 'Held.'}>
+    <Notice tone="unsure" title={title}>
       {action && doubters.length === 0 ? action.heldFor : REASONS[reason]}{' '}
       {doubters.length > 0 && `Not passed: ${doubters.join(', ')}.`}
     </Notice>

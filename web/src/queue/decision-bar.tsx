@@ -4,7 +4,7 @@ import type { ReviewItem } from '../api/calls.js';
 import { ago } from '../format.js';
 import { Written } from '../parts/labels.js';
 import { Notice } from '../parts/states.js';
-import { deedOf, subjectOf } from '../wording.js';
+import { decidedAs, subjectOf } from '../wording.js';
 import { useKeys } from './keys.js';
 import type { Decision } from './use-decision.js';
 
@@ -118,7 +118,7 @@ function Closed({ item, decision: { closed, refusal }, edited }: DecisionBarProp
     : `${closed.reviewer} ${item.review ? 'has decided this' : 'decided first'}.`;
   return (
     <Notice tone="unsure" title={title} alert>
-      The {subjectOf(item)} was {deedOf(closed)} {ago(closed.decidedAt)}, and that stands.{' '}
+      The {subjectOf(item)} was {decidedAs(closed)} {ago(closed.decidedAt)}, and that stands.{' '}
       {refusal && 'Your decision was not saved.'} {edited && 'Your edit is still above, to copy.'}
       {closed.note && <Written>Note: {closed.note}</Written>}
     </Notice>

@@ -62,6 +62,7 @@ export function QueueView({ policies, reviewer, filters, first }: QueueViewProps
                   <Case
                     key={current.id}
                     item={current}
+                    reviewer={reviewer}
                     listed={queue.listed}
                     takeFocus={queue.chosen}
                     onDone={queue.finish}

@@ -2,7 +2,7 @@ import type { VNode } from 'preact';
 import { useEffect, useState } from 'preact/hooks';
 import { Notice } from '../parts/states.js';
 import { currentRoute, linkTo } from '../route.js';
-import { deedOf, subjectOf, titleOf } from '../wording.js';
+import { decidedAs, subjectOf, titleOf } from '../wording.js';
 import { useKeys } from './keys.js';
 import { dismiss, mayPass, type Outgoing, send, UNDO_MS, undo, useOutbox } from './outbox.js';
 
@@ -45,12 +45,12 @@ export function Sent(): VNode {
 }
 
 function Progress({ entry: { item, request, state } }: { entry: Outgoing }): VNode {
-  const deed = deedOf({ held: item.held, ...request });
+  const decided = decidedAs({ held: item.held, ...request });
   if (state === 'sending') return <p>Saving…</p>;
-  if (state === 'waiting') return <p>About to be {deed}</p>;
+  if (state === 'waiting') return <p>About to be {decided}</p>;
   return (
     <p>
-      Last {subjectOf(item)} {deed}. <a href={linkTo('runs', item.runId)}>See its run</a>
+      Last {subjectOf(item)} {decided}. <a href={linkTo('runs', item.runId)}>See its run</a>
     </p>
   );
 }
@@ -61,7 +61,7 @@ function Failure({ entry }: { entry: Outgoing }): VNode {
   return (
     <div class="card toast">
       <Notice tone="bad" title={unknown ? 'It may not have been saved.' : 'Your decision was not saved.'} alert>
-        {rival ? `${rival.reviewer} decided first: it was ${deedOf(rival)}.` : error?.message}
+        {rival ? `${rival.reviewer} decided first: it was ${decidedAs(rival)}.` : error?.message}
       </Notice>
       <p class="note excerpt" dir="auto">
         {titleOf(item)}

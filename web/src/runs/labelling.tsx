@@ -8,8 +8,18 @@ import { forgetUnsent, useUnsent } from '../queue/unsent.js';
 
 const LABELS = { pass: ['Good', 'good'], fail: ['Bad', 'bad'] } as const;
 
+function promptFor({ kind, status, served, drafts }: RunRecord): [question: string, subject: string] {
+  if (kind === 'action' || status === 'TOOL_CALLS') return ['Was this the right call to make?', 'call'];
+  if (served) return ['Was this answer fit to send?', 'answer'];
+  return drafts.length > 0
+    ? ['Was the last draft fit to send?', 'answer']
+    : ['Was it right to give no answer?', 'outcome'];
+}
+
 /** The labels that a run has been given, and a way to add one. */
-export function Labelling({ run: { id, labels, served }, onSaved }: { run: RunRecord; onSaved(): void }): VNode {
+export function Labelling({ run, onSaved }: { run: RunRecord; onSaved(): void }): VNode {
+  const { id, labels } = run;
+  const [question, subject] = promptFor(run);
   const noteId = `${id} label`;
   const [{ note = '' }, change] = useUnsent(noteId);
   const [state, setState] = useState<{ busy?: boolean; saved?: string; problem?: string }>({});
@@ -28,7 +38,7 @@ export function Labelling({ run: { id, labels, served }, onSaved }: { run: RunRe
   }
   return (
     <section class="card labelling" aria-label="Labels">
-      <h2>{served ? 'Was this answer fit to send?' : 'Was the last draft fit to send?'}</h2>
+      <h2>{question}</h2>
       {labels.map(({ label, note: said, by, role, createdAt, stands }, index) => (
         <p key={index} class={stands ? undefined : 'note'}>
           <span class={`pill ${stands ? LABELS[label][1] : 'neutral'}`}>{LABELS[label][0]}</span> by {by}
@@ -56,15 +66,15 @@ export function Labelling({ run: { id, labels, served }, onSaved }: { run: RunRe
           onInput={(event) => change({ note: event.currentTarget.value })}
         />
         <button type="button" class="danger" aria-disabled={state.busy} onClick={() => give('fail')}>
-          Bad answer
+          Bad {subject}
         </button>
         <button type="button" aria-disabled={state.busy} onClick={() => give('pass')}>
-          Good answer
+          Good {subject}
         </button>
       </div>
       <p class="note">
-        <strong role="status">{state.saved}</strong> A label sends nothing, and a later one corrects it. This run was
-        picked by hand, so the label goes into the data set and not into a certificate.
+        <strong role="status">{state.saved}</strong> A label sends nothing, and a later one corrects it. It does not
+        count as a random draw.
       </p>
     </section>
   );

@@ -11,7 +11,7 @@ import { Pill, Question, Time, Written } from '../parts/labels.js';
 import { Awaiting, Notice } from '../parts/states.js';
 import { Verdicts } from '../parts/verdicts.js';
 import { linkTo, useKeptScroll } from '../route.js';
-import { CALL_STATES, deedOf, questionOf, REASONS, STATUSES } from '../wording.js';
+import { CALL_STATES, decidedAs, questionOf, REASONS, STATUSES } from '../wording.js';
 import { Attempt } from './attempt.js';
 import { Changes } from './changes.js';
 import { Labelling } from './labelling.js';
@@ -68,7 +68,13 @@ export function RunDetails({ id, streamed, reveal }: RunDetailsProps): VNode {
               <Facts run={run} />
               <Metadata metadata={run.request.metadata} />
             </section>
-            {(run.served || drafts.length > 0) && <Labelling run={run} onSaved={loaded.reload} />}
+            {run.outcome && <Labelling run={run} onSaved={loaded.reload} />}
+            {run.requestJudgments && (
+              <section class="card" aria-label="Request">
+                <h2>The request, judged before any draft</h2>
+                <Verdicts judgments={run.requestJudgments} told={run.verdict?.message} />
+              </section>
+            )}
             {run.actions.map((action) => (
               <CheckedCall key={action.id} action={action} />
             ))}
@@ -112,14 +118,15 @@ function Ending({ run: { id, kind, status, verdict, reviews, actions } }: { run:
   }
   return (
     <Notice tone={tone} title={`${label}.`}>
-      {settled ? `It was held, then ${deedOf(settled)} by ${settled.reviewer}.` : judged}{' '}
+      {settled ? `It was held, then ${decidedAs(settled)} by ${settled.reviewer}.` : judged}{' '}
       {status === 'HUMAN_REVIEW' && <a href={linkTo('queue', id)}>Review it</a>}
     </Notice>
   );
 }
 
 function Served({ run: { kind, served, outcome } }: { run: RunRecord }): VNode | null {
-  if (!served) return kind === 'shadow' && outcome && !outcome.toolCalls ? <p class="note">The customer got no answer.</p> : null;
+  if (!served)
+    return kind === 'shadow' && outcome && !outcome.toolCalls ? <p class="note">The customer got no answer.</p> : null;
   const source = served.attempt === undefined ? "a reviewer's edit" : `attempt ${served.attempt}`;
   return (
     <div class="answer field">
@@ -217,12 +224,21 @@ function CheckedCall({ action }: { action: RunRecord['actions'][number] }): VNod
         <Call {...action} />
         {review && !review.expired && (
           <p class="note written">
-            It was {deedOf(review)} by {review.reviewer} at {dateTime(review.decidedAt)}.{' '}
+            It was {decidedAs(review)} by {review.reviewer} at {dateTime(review.decidedAt)}.{' '}
             {spentAt && `The approval was used at ${dateTime(spentAt)}.`} {review.note && `Note: ${review.note}`}
           </p>
         )}
       </div>
-      {judgments.length > 0 ? <Verdicts judgments={judgments} /> : <Written>{heldFor}</Written>}
+      {judgments.length > 0 ? (
+        <Verdicts judgments={judgments} />
+      ) : (
+        <div class="stack">
+          <div class="row">
+            <h3>Reason</h3>
+          </div>
+          <Written>{heldFor || 'No judge objected.'}</Written>
+        </div>
+      )}
     </section>
   );
 }
@@ -236,7 +252,8 @@ function Reviews({ run: { reviews, drafts } }: { run: RunRecord }): VNode {
           <section key={review.id} class="card answer" aria-label="Review">
             <div class="row">
               <h2>
-                {review.attempt === 0 ? 'Request' : `Attempt ${review.attempt}`} {deedOf(review)} by {review.reviewer}
+                {review.attempt === 0 ? 'Request' : `Attempt ${review.attempt}`} {decidedAs(review)} by{' '}
+                {review.reviewer}
               </h2>
               {review.held && <Pill status={review.decision === 'approve' ? 'ACCEPTED' : 'REJECTED'} />}
               <span class="note far">

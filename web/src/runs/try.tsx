@@ -128,7 +128,7 @@ function Progress({ running, text, cancelled, problem }: Tried['result']): VNode
   return (
     <section class="card answer" aria-label="Answer so far" ref={card}>
       {text && <h3>{running ? 'Verified so far' : 'Shown before it stopped'}</h3>}
-      <div aria-live="polite" hidden={!text}>
+      <div class="streamed" aria-live="polite" hidden={!text}>
         <Written>{text}</Written>
       </div>
       {running && (
