@@ -53,6 +53,7 @@ const WRONG_PATHS = {
   '/messages': 'end the base URL with /v1',
   '/v1/v1/messages': "leave /v1 out of the base URL, since Anthropic's client adds it",
   '/v1/messages/count_tokens': "count tokens at the generator's own vendor",
+  '/v1/embeddings': "make embeddings with a second client, which keeps the vendor's base URL",
 };
 
 const WITH_IMAGES_BYTES = 20 * 2 ** 20;
