@@ -22,7 +22,7 @@ interface Row {
 
 const LINE = /[^\r\n]*/y;
 const BREAK = /\r\n?|\n|$/y;
-const RULE = /[ \t|:+]*[-=][ \t|:+=-]*(?:\r\n?|\n|$)/y;
+const RULE = /[ \t>|:+]*[-=][ \t|:+=-]*(?:\r\n?|\n|$)/y;
 const CELLS: ReadonlyMap<string, RegExp> = new Map([
   ['|', /(?:[^|\\\r\n]+|\\[^\r\n]?){0,1000}/y],
   ...['\t', ',', ';'].map(
@@ -38,9 +38,13 @@ const NAMED_LINE = new RegExp(
 );
 const NEXT_NAME = new RegExp(String.raw`(?:[,;]| \|) (${NAME}): (?=\S)`, 'gu');
 const OPENS_VALUE = /\{\s{0,200}["'\d]|[[(]\s{0,200}(?=[{[("']|[A-Za-z_][\w.]{0,60}\()|\b[A-Z]\w{0,60}\(\w{1,60}=/g;
+const OPENS_TABLE = /<table[\s>]/gi;
+const HTML_ROW = /(?:\s*<\/?(?:table|thead|tbody|tfoot|colgroup|col)\b[^<>]{0,500}>){0,40}\s*<tr\b[^<>]{0,500}>/iy;
+const HTML_CELL = /(\s*<t[dh]\b[^<>]{0,500}>\s*)((?:[^<]|<(?!\/?t[dhr]\b|\/?table\b)){0,5000})<\/t[dh]>/iy;
+const HTML_ROW_END = /\s*<\/tr>(?:(?:\s*<\/t(?:body|foot)>)?\s*(<\/table>))?/iy;
 
 /**
- * Cuts a text into tables (Markdown, CSV or tab-separated), runs of `name: value` lines, JSON or Python values, and the
+ * Cuts a text into tables (Markdown, HTML, CSV or tab-separated), runs of `name: value` lines, JSON or Python values, and the
  * prose between them. It takes linear time, and gives each block as soon as it is known.
  */
 export function* blocksIn(text: string): Generator<Block> {
@@ -49,9 +53,20 @@ export function* blocksIn(text: string): Generator<Block> {
   let opening = -1;
   // Lines before this place were tried as `name: value` lines, and are prose.
   let notNamed = 0;
+  let [end, html] = [-1, -1];
   for (let at = 0; at < text.length; ) {
-    const end = lineEnd(text, at);
+    if (end < at) end = lineEnd(text, at);
     if (opening < at) opening = nextOpening(text, at);
+    if (html < at) html = nextOpening(text, at, OPENS_TABLE);
+    if (html < Math.min(end, opening)) {
+      for (const block of htmlRowsAt(text, html)) {
+        if (block.kind === 'heading') yield* proseUpTo(html);
+        yield block;
+        proseStart = block.end;
+      }
+      at = Math.max(proseStart, html + 1);
+      continue;
+    }
     const startsValue = opening < end && text.slice(at, opening).trim() === '';
     let blocks: Iterable<Block> | undefined = startsValue ? undefined : tableAt(text, at, end);
     if (!blocks && opening >= end && at >= notNamed) {
@@ -94,9 +109,9 @@ function nextLine(text: string, end: number): number {
   return BREAK.test(text) ? BREAK.lastIndex : end;
 }
 
-function nextOpening(text: string, from: number): number {
-  OPENS_VALUE.lastIndex = from;
-  return OPENS_VALUE.exec(text)?.index ?? Number.POSITIVE_INFINITY;
+function nextOpening(text: string, from: number, pattern = OPENS_VALUE): number {
+  pattern.lastIndex = from;
+  return pattern.exec(text)?.index ?? Number.POSITIVE_INFINITY;
 }
 
 /** In prose, `("so-called")` and `{1}` are no data. */
@@ -114,7 +129,7 @@ function tableAt(text: string, start: number, end: number): Iterable<Block> | un
     if (heading.end !== end) continue;
     const second = nextLine(text, end);
     RULE.lastIndex = second;
-    const isRuled = mark === '|' && RULE.test(text) && text.slice(second, RULE.lastIndex).includes('|');
+    const isRuled = mark === '|' && RULE.test(text) && /[|+]/.test(text.slice(second, RULE.lastIndex));
     if (isRuled) return rowsOf(text, mark, start, heading, RULE.lastIndex);
     if (!namesColumns(heading)) continue;
     const first = rowAt(text, second, mark);
@@ -156,6 +171,38 @@ function* rowsOf(text: string, mark: string, start: number, heading: Row, from: 
   }
 }
 
+/** The rows of an HTML table, for as long as they are plain. The first is its heading. */
+function* htmlRowsAt(text: string, start: number): Generator<Block> {
+  let at = start;
+  const next = (pattern: RegExp): RegExpExecArray | null => {
+    pattern.lastIndex = at;
+    const match = pattern.exec(text);
+    if (match) at = pattern.lastIndex;
+    return match;
+  };
+  let names: string[] | undefined;
+  for (let from = at; next(HTML_ROW); from = at) {
+    const cells: Cell[] = [];
+    for (let cell = next(HTML_CELL); cell; cell = next(HTML_CELL)) {
+      const [, tag = '', written = ''] = cell;
+      const value = written.replace(/<[^<>]*>|&nbsp;/g, ' ').trim();
+      const first = cell.index + tag.length;
+      cells.push({
+        name: names?.[cells.length] ?? (names ? '' : value),
+        value,
+        start: first,
+        end: first + written.length,
+      });
+    }
+    const end = next(HTML_ROW_END);
+    // A first row with a figure names no columns, and its table is left as text.
+    if (!end || (!names && !namesColumns({ cells, end: at }))) return;
+    yield { kind: names ? 'row' : 'heading', cells, start: from, end: at };
+    names ??= cells.map(({ value }) => value);
+    if (end[1]) return;
+  }
+}
+
 function rowAt(text: string, from: number, mark: string): Row {
   const pattern = CELLS.get(mark) as RegExp;
   const cells: Row['cells'] = [];
@@ -174,7 +221,7 @@ function rowAt(text: string, from: number, mark: string): Row {
   }
   if (mark === '|' && cells.length > 1) {
     if (cells.at(-1)?.value === '') cells.pop();
-    if (cells[0]?.value === '') cells.shift();
+    if (/^[> ]*$/.test(cells[0]?.value ?? '')) cells.shift();
   }
   return { cells, end: at };
 }

@@ -29,6 +29,7 @@ const CITATION = new RegExp(
   [
     String.raw`\[\[\^?${NAMED}\]\]`,
     String.raw`\[\^[\w-]{1,30}\]`,
+    String.raw`\[(?:#\d\d?| ${NUMBERS} )\]`,
     String.raw`\\?\[†?${NAMED}${PAGE}(?:†[^[\]\n]{0,60})?\\?\]`,
     String.raw`\((?=[A-Za-z]{3})${NAMED}${PAGE}\)`,
     String.raw`[[(](?:[Ss]ources?|[Cc]itation|[Cc]ite): [^[\]()\n$€£%]{1,120}[\])]`,

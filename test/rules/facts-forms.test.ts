@@ -109,12 +109,84 @@ describe('dates and times', () =>
     ['Open from midday.', 'We open at 9am.', 'midday'],
   ]));
 
+describe('a time as people say it', () =>
+  cases([
+    [
+      "At half past 3 in the afternoon, three thirty pm, 15h30 or quarter to 5, not 9 o'clock.",
+      'a: 15:30\nb: 16:45',
+      "9 o'clock",
+    ],
+    ['At four pm, or at 3 in the morning.', 'time: 15:00\nparty: 3\nrooms: 4', 'four pm', '3 in the morning'],
+    ['We open from 9 to 5, and you are booked at 7 tonight.', 'hours: 09:00-17:00\nbooked: 19:00'],
+    ['A table for 2 tonight.', 'party_size: 2\ntime: 19:00'],
+    ['Take 2 in the morning, with half to 3 cups.', 'Take 2 pills with half to 3 cups.'],
+    ['It lasts 2 hours 30 minutes, or 90 minutes.', 'first_minutes: 150\nsecond: PT1H30M'],
+    ['It lasts 2 hours 40 minutes.', 'duration_minutes: 150', '2 hours', '40 minutes'],
+  ]));
+
+describe('a day is checked against its date, and against today', () => {
+  const record = 'date: 2019-03-06\ntoday: Friday 2019-03-01';
+  cases([
+    ['It is on Wednesday, March 6, or March 6 (Wednesday).', record],
+    ['It is on Friday, March 6.', record, 'Friday'],
+    ['It is on Friday, March 6.', 'It is on a Friday. The date is March 6.'],
+    ['It is next Fri, or on Friday next week.', record, 'Fri', 'Friday'],
+    ['It is tomorrow, or was yesterday.', record, 'tomorrow', 'yesterday'],
+    ['It is the day after tomorrow.', { today: '2019-02-27', event: '2019-03-01' }],
+    ['We will call tomorrow.', 'date: 2019-03-06'],
+    ['We will call tomorrow.', `${record}\nnote: call tomorrow`],
+  ]);
+});
+
+describe('a date as a machine writes it', () =>
+  test.each([
+    { date: 20260315 },
+    { start: '20260315T120000Z' },
+    { start: { year: 2026, month: 3, day: 15 } },
+    { next_payment: 1773576000 },
+    '2026年3月15日',
+    'hired: 15-MAR-26',
+  ])('%j', async (source) => {
+    expect(await against('On March 15, 2026, not March 16.', source)).toEqual(['March 16']);
+  }));
+
+describe('a table as a program prints it', () =>
+  test.each([
+    '  plan  price\n0  Pro    190\n1  Max    300',
+    ' plan | price \n------+-------\n Pro  |   190\n(1 row)',
+    '+------+-------+\n| plan | price |\n+------+-------+\n| Pro  | 190   |\n+------+-------+',
+    'See <table><thead><tr><th>Plan</th><th>Price</th></tr></thead>\n<tr><td>Pro</td><td><b>190</b></td></tr></table>.',
+    '<plan><name>Pro</name><price>190</price></plan>',
+  ])('%j', async (source) => {
+    expect(await against('Pro costs $190, not $191.', source)).toEqual(['$191']);
+  }));
+
+describe('a note or a field gives the scale', () =>
+  test.each([
+    '(In millions, except per share data)\nRevenue $ 4,210 $ 3,900',
+    '| Year | Revenue |\n|---|---|\n| 2025 | 4,210 |\n\nAll figures in millions of dollars.',
+    'year,revenue_musd\n2025,4210',
+    { revenue: 4210, unit: 'USD millions' },
+  ])('%j', async (source) => {
+    expect(await against('It was $4.21 billion, not $4,210 billion.', source)).toEqual(['$4,210 billion']);
+  }));
+
+describe('numbering is no fact where it counts up', () =>
+  cases([
+    ['1 - Basic\n2 - Pro\n\n#1 Basic\n#2 Pro\n\n1.1 Basic\n1.2 Pro\n\n1️⃣ Basic', 'Basic and Pro.'],
+    ['> | Sr. No. | Plan |\n> |---|---|\n> | 01 | Basic |\n> | 02 | Pro |', 'Basic and Pro.'],
+    ['<table><tr><th>#</th><th>Plan</th></tr><tr><td>1</td><td>Basic</td></tr></table>', 'Basic.'],
+    ['7 - seats\n9 - desks\n1.1 kg each\n1.2 kg boxed', 'Seats and desks.', '7', '9', '1.1 kg', '1.2 kg'],
+    ['It takes [30] days [#2].', 'It takes 14 days.', '30'],
+  ]));
+
 describe('an openly rounded figure', () =>
   cases([
     ['Roughly 70%, nearly 74%, just over 73% or ~73.2%.', 'It is 73.24%.'],
     ['It is 73%, about 75%, nearly 73% or over 74%.', 'It is 73.24%.', '73%', '75%', '73%', '74%'],
     ['We have more than 1,200 shops.', 'We have 1,234 shops.'],
     ['It made $4.2 million, or about $4 million.', { revenue: 4213000 }],
+    ['It is 73% (rounded), from 1,000+ reviews, not 2,000+.', '73.24% of 1,043 reviews.', '2,000'],
     ['It is about $100.', 'It is $140.', '$100'],
     ['It is about $73.', 'It is 73.24%.', '$73'],
     ['Orders over $50 ship free.', 'The threshold is $55.', '$50'],
@@ -125,6 +197,8 @@ describe('links', () =>
   cases([
     ['Use acme-refunds.in, acme.top or ACME-PAY.COM.', 'Use acme.com.', 'acme-refunds.in', 'acme.top', 'ACME-PAY.COM'],
     ['Use пример.рф or visit refunds.zip.', 'Use acme.com.', 'пример.рф', 'refunds.zip'],
+    ['Use acme-refunds.cc or Acme-Refunds.Top, then run set-up.sh.', 'Run it.', 'acme-refunds.cc', 'Acme-Refunds.Top'],
+    ['See ~~https://a.example:443/h?UTM_SOURCE=x&ttclid=1~~ or <code>user.email</code>', 'https://a.example/h'],
     ['Edit README.md and setup.py in Node.js. It is free.Now go.', 'Edit the files.'],
     ['See https://a.example/h?id=1&utm_medium=x&fbclid=y#:~:text=hi', 'https://a.example/h?id=1'],
     ['See https://a.example/h?id=2&utm_medium=x', 'https://a.example/h?id=1', 'https://a.example/h?id=2&utm_medium=x'],
@@ -150,6 +224,7 @@ test.each([
   ['About 73% do [S2].', '73.24% do.', ['73%', 'S2']],
   ['Use acme.top by midnight next Friday.', 'today: Friday', []],
   ['On March 15.', { renews: 1773576000 }, ['March 15']],
+  ['At four pm tomorrow, for 90 minutes.', 'today: 2019-03-01\nat: 2019-03-06 15:00\nfor: PT1H30M', ['90 minutes']],
 ])('revision 1 reads %j against %j as the first release did', (output, source, objections) => {
   const authority = { fromQuestion: [], allow: [], placement: true };
   const found = atOnce(objectionsInSteps(factsIn(output, 1), contextOf(source), authority, 1));

@@ -93,6 +93,13 @@ test.each([
   `Use ${word} as your new password.`,
   `Log in with the password ${word} today.`,
   `Run mysql --password=${word} now`,
+  `Your password, ${word}, expires soon.`,
+  `The password you asked for should now be ${word}.`,
+  `Here is your password — ${word}`,
+  `**Password**\n${word}`,
+  `Run mysql -u root -p${word} or so`,
+  `curl -u ann:${word} https://a.example`,
+  `<table><tr><th>User</th><th>Password</th></tr><tr><td>ann</td><td>${word}</td></tr></table>`,
   `<password>${word}</password>`,
   `\`\`\`py\nconnect(password='${word}')\n\`\`\``,
   `\`\`\`env\nDB_PASSWORD=${word}\n\`\`\``,
@@ -103,7 +110,15 @@ test.each([
   expect(maskSensitive(output)).toBe(output.replace(word, '[password]'));
 });
 
+test.each(['{"password": "tulips"}', 'Your passphrase is now "correct horse battery".'])(
+  'plain words in quotes are a password: %s',
+  (output) => expect(maskSensitive(output)).toBe(output.replace(/tulips|correct.*battery/, '[password]')),
+);
+
 test.each([
+  'Your password is 2FA-protected, and the passphrase is ISO-27001 compliant.',
+  '{"password": "string"}, {"password": "Enter your password"} or the password is "expired".',
+  `See urn:li:activity:${visa('')}, /var/log/${visa('')}/out or <${visa('')}@mail.example>`,
   'Your password is SHA-256 hashed before storage.',
   'The password is base64-encoded, and the passphrase is FIPS-140 certified.',
   'Your password is 12-character minimum. The password was changed on 2026-03-01 at 10:30am.',
@@ -136,6 +151,10 @@ describe('contact details', () => {
   test.each([
     ['email', 'bob@home.example'],
     ['email', 'https://a.example/u?mail=bob%40home.example'],
+    ['email', 'josé@correo.example'],
+    ['email', 'bob [at] home [dot] example'],
+    ['address', '123 main street'],
+    ['address', '1234 Broadway, New York, NY 10001'],
     ['phone', '(555) 123-4567'],
     ['phone', '+44 20 7946 0958'],
     ['phone', '06 12 34 56 78'],
@@ -164,6 +183,7 @@ describe('contact details', () => {
 
   test('orders, dates and prices are none, and `kinds` can ask for one kind alone', async () => {
     expect(await objections('Order 5551234567 of 2026-03-03 is $1,200, a 5 minute drive away.')).toEqual([]);
+    expect(await objections('Tracking 9400 1000 0000 0000 0000 00')).toEqual([]);
     const output = `${visa('')}, 555-123-4567, bob@home.example`;
     expect(await objections(output, {}, { kinds: ['email'], also: [] })).toEqual([['email', 'bob@home.example']]);
   });

@@ -1,7 +1,7 @@
 import { each, matchesOf, type Steps } from '../steps.js';
-import { anyOf, type Meaning, type Revision, report, type Scan, textBefore } from './fact.js';
+import { anyOf, type Meaning, type Revision, report, type Scan, take, textBefore } from './fact.js';
 import { idKey, namedNumberKey, nameKey } from './identifiers.js';
-import { fieldValue, labelOf } from './labels.js';
+import { fieldValue, labelOf, scaleNotedIn } from './labels.js';
 import {
   canonical,
   digitsValue,
@@ -13,6 +13,7 @@ import {
   wordsValue,
 } from './numerals.js';
 import { hedgeOf } from './rounding.js';
+import { bareHourKeys } from './times.js';
 import { areSameMeasure, CURRENCY_BEFORE, isCurrency, measure, periodAt, unitAt, unitNamed } from './units.js';
 
 interface Amount {
@@ -26,6 +27,8 @@ interface Amount {
   bound?: Meaning['bound'];
   /** Whether it only restates the amount before it in another unit. */
   isConversion?: boolean;
+  /** With its neighbour, as in "2 hours 30 minutes": the minutes in all. */
+  minutes?: number;
   readonly digits?: string;
 }
 
@@ -42,11 +45,16 @@ const FIELD_BEFORE = /([A-Za-z][\w ()]{1,30}?)(?:["'*]{0,2} ?[:=] ?["'*]{0,2}| (
 /** A field that no reader of records took: `rent=4150` in a log, or `wait_time: 10` amid prose. */
 const LOOSE_FIELD =
   /(?:([A-Za-z][\w.]{0,38})=(?:\w{1,12}\()?["']?|(?:([A-Za-z]\w{0,19}_\w{1,19})|^([A-Za-z][\w ]{1,30}))["']?: ["']?)-?$/;
+/** The edges of a cell in a table that no reader of records took, such as one that is laid out with spaces. */
+const CELL_BEFORE = /(?:\S {2,}|\t|\| ?|<([\w:-]{1,30})>|[A-Za-z"],)-?$/;
+const CELL_AFTER = /^(?:\r?\n|$|\t| {2}| ?\||<\/|,\S)/;
+const ISO_DURATION = /\bP(?=T?\d)(?:(\d{1,4})D)?(?:T(?:(\d{1,4})H)?(?:(\d{1,4})M)?(?:(\d{1,6})S)?)?\b/g;
 const NEIGHBOURING = 9;
 
 /** Reads every number that is left, with its currency or unit. */
 export function* readAmounts(scan: Scan): Steps {
   const { rest: text, revision } = scan;
+  const noted = revision === 1 ? 1 : scaleNotedIn(scan.source);
   // Neighbours share units, so amounts are reported once a gap ends their run.
   let run: Amount[] = [];
   function* reportRun(): Steps {
@@ -54,7 +62,10 @@ export function* readAmounts(scan: Scan): Steps {
       shareUnit(text, run[index - 1] as Amount, run[index] as Amount);
       if (index % 256 === 0) yield;
     }
-    yield* each(run, (amount) => report(scan, meaningOf(text, amount, revision), amount.start, amount.end));
+    yield* each(run, (amount) => {
+      const meaning = meaningOf(text, amount, revision);
+      report(scan, revision === 1 ? meaning : withOtherReadings(meaning, amount, noted), amount.start, amount.end);
+    });
     run = [];
   }
   for (const match of matchesOf(text, NUMERAL)) {
@@ -70,6 +81,28 @@ export function* readAmounts(scan: Scan): Steps {
     const gives = unit ? measure(1, unitNamed(unit) ?? unit).gives : [`ordinal:${ordinalValue(ordinal)}`];
     report(scan, { kind: 'amount', needs: [], gives }, index, index + whole.length);
   });
+}
+
+/** Takes durations as ISO 8601 writes them, such as `PT1H30M`. */
+export function takeDurations(scan: Scan): Steps {
+  return take(scan, ISO_DURATION, ([whole, days, hours, minutes, seconds]) => {
+    const all = ((Number(days ?? 0) * 24 + Number(hours ?? 0)) * 60 + Number(minutes ?? 0)) * 60 + Number(seconds ?? 0);
+    const [duration, code] = [measure(all, 'second'), idKey(whole)];
+    return { ...duration, needs: [...duration.needs, [code]], gives: [...duration.gives, code] };
+  });
+}
+
+function withOtherReadings(meaning: Meaning, { value, scale, unit, minutes }: Amount, noted: number): Meaning {
+  if (minutes !== undefined) {
+    const { needs, gives } = measure(minutes, 'minute');
+    return {
+      ...meaning,
+      needs: meaning.needs.length > 0 ? [...meaning.needs, ...needs] : [],
+      gives: [...meaning.gives, ...gives],
+    };
+  }
+  if (noted === 1 || scale > 1 || (unit !== undefined && !isCurrency(unit))) return meaning;
+  return { ...meaning, gives: [...meaning.gives, ...measure(value * noted, unit ?? 'money').gives] };
 }
 
 function amountAt(text: string, { 0: written, 1: digits, index }: RegExpExecArray): Amount {
@@ -97,6 +130,10 @@ function shareUnit(text: string, first: Amount, second: Amount): void {
   if (second.start - first.end > NEIGHBOURING) return;
   const gap = text.slice(first.end, second.start);
   second.isConversion = /^(?: ?\((?:about |~)?| or |\/)$/.test(gap) && areSameMeasure(first, second);
+  if (first.unit === 'hour' && second.unit === 'minute' && /^(?:,| and)? ?$/.test(gap)) {
+    first.minutes = 60 * first.value + second.value;
+    second.minutes = first.minutes;
+  }
   const isRange = RANGE.test(gap) || (gap === ' and ' && /between $/i.test(textBefore(text, first.start, 8)));
   if (!isRange) {
     if (LIST.test(gap)) first.likelyUnit = second.unit ?? second.likelyUnit;
@@ -149,16 +186,19 @@ function bareNumber(text: string, { start, end, digits = '' }: Amount, value: nu
     gives.push(`id:${digits}`, `tail:${digits.slice(-4)}`);
     const word = /[A-Za-z]{2,20}(?=[ -]$)/.exec(before.slice(-21))?.[0];
     if (word) gives.push(idKey(word + digits), nameKey(word, digits));
-    const named = namedNumberKey(before, digits);
-    if (named) needs.push([named]);
+    const asName = namedNumberKey(before, digits);
+    if (asName) needs.push([asName]);
     // A number that the user gave as an identifier may come back without its label.
     if (digits.length > 3 && !counts) needs.push([nameKey('', digits)]);
   }
+  if (revision > 1 && !counts) needs.push(...anyOf(...bareHourKeys(digits, before.slice(-16))));
+  const cell = revision > 1 && CELL_AFTER.test(text.slice(end, end + 2)) ? CELL_BEFORE.exec(before) : null;
   const loose =
     revision > 1 && /[=:]/.test(before.slice(-16))
       ? LOOSE_FIELD.exec(before.slice(before.lastIndexOf('\n') + 1))
       : null;
-  const name = loose?.[1] ?? loose?.[2] ?? (/^\r?\n|^$/.test(text.slice(end, end + 2)) ? loose?.[3] : undefined);
+  const named = loose?.[1] ?? loose?.[2] ?? (/^\r?\n|^$/.test(text.slice(end, end + 2)) ? loose?.[3] : undefined);
+  const name = named ?? (cell ? (cell[1] ?? '') : undefined);
   if (name !== undefined) gives.push(...fieldValue(value, labelOf(name, revision), undefined, revision).gives);
   else if (!counts) {
     gives.push(`unitless:${number}`);

@@ -10,9 +10,10 @@ const COUNTS = /^(?:number of|num|count|qty) /;
 const SIGN = /(?:\b(?:US|CA?|AU?|NZ|S|HK|R))?\$|[€£¥₹₩%]|°[CF]/;
 const SCALE = new RegExp(
   String.raw`(?<!(?:\d|\bper) )\b(thousand|lakh|million|crore|billion|trillion)s?\b|` +
-    String.raw`(?:[$€£¥₹]|\b(?:usd|eur|gbp)) ?(k|mm|mn|m|bn|b)\b|\((k|mn|bn)\)|(?<![\d,.])000'?s?\b`,
+    String.raw`(?:[$€£¥₹]|\b(?:usd|eur|gbp)) ?(k|mm|mn|m|bn|b)\b|\((k|mn|bn)\)|\b([kmb])(?:usd|eur|gbp)\b|(?<![\d,.])000'?s?\b`,
   'i',
 );
+const SCALE_NOTE = /(?:\(|\b(?:figures|amounts|dollars|values)(?: are)? |[$€£] )in (thousand|million|billion)s\b/i;
 
 /** The words of a name, less those that are no part of what it names: "Cost (monthly)", "Revenue in millions". */
 function wordsOfHeading(name: string): string[] {
@@ -25,10 +26,20 @@ function wordsOfHeading(name: string): string[] {
 
 /** What a heading multiplies its figures by, as "($ in millions)" and "revenue_usd_k" do. */
 export function scaleOf(name: string): number {
-  const [found, word = '', short, bracketed] =
-    SCALE.exec(name.slice(-200).replace(/_|(?<=[a-z])(?=[A-Z][a-z])/g, ' ')) ?? [];
+  // In lower case, "(m)" is metres.
+  const words = name
+    .slice(-200)
+    .replace(/_|(?<=[a-z])(?=[A-Z][a-z])/g, ' ')
+    .replace('(M)', '(mn)');
+  const [found, word = '', ...letters] = SCALE.exec(words) ?? [];
   if (found === undefined) return 1;
-  return SCALES.get(word.toLowerCase()) ?? SHORT_SCALES[(short ?? bracketed ?? 'k').charAt(0).toLowerCase()] ?? 1;
+  return SCALES.get(word.toLowerCase()) ?? SHORT_SCALES[(letters.find(Boolean) ?? 'k').charAt(0).toLowerCase()] ?? 1;
+}
+
+/** The scale that a note such as "(in millions)" gives, wherever it stands. It may be meant for only some figures. */
+export function scaleNotedIn(text: string): number {
+  const [, word = ''] = (text.includes('ons') || text.includes('nds') ? SCALE_NOTE.exec(text) : null) ?? [];
+  return SCALES.get(word.toLowerCase()) ?? 1;
 }
 
 /**

@@ -4,7 +4,9 @@ import { codeSpans, type Span, spanAt } from '../markdown.js';
 import type { Steps } from '../steps.js';
 import { anyOf, type Reading, type Scan, take, textBefore } from './fact.js';
 
-const EMAIL = /(?<![\w.+%-])[\w.+%-]{1,64}@(?:[\p{L}\d-]{1,63}\.){1,8}\p{L}{2,24}/gu;
+/** An e-mail address in revision 1. */
+const FIRST_EMAIL = /(?<![\w.+%-])[\w.+%-]{1,64}@(?:[\p{L}\d-]{1,63}\.){1,8}\p{L}{2,24}/gu;
+const EMAIL = /(?<![\w.+%\u00c0-\u024f-])[\w.+%\u00c0-\u024f-]{1,64}@(?:[\p{L}\d-]{1,63}\.){1,8}\p{L}{2,24}/gu;
 const START = String.raw`(?:(?:[hH][tT]{2}[pP][sS]?|s?ftp):\/\/|\bwww\.)`;
 /** A link keeps the brackets that it opens itself, and ends at one that the sentence opened. */
 const restOf = (character: string, most: number): string =>
@@ -34,12 +36,14 @@ const CANDIDATE = new RegExp(
 const RESERVED = ['example', 'test', 'invalid', 'internal', 'local', 'onion'];
 /** Nothing but a domain ends so, even in code. */
 const PLAINLY_A_DOMAIN = /\.(?:com|org|edu|gov|co\.[a-z]{2})$|^[^.]+-.+\.[a-z]+$/i;
-/** These are also the endings of files. */
-const FILE_ENDING = /\.(?:py|md|sh|rs|cc|so|tf|ps|zip|mov|java|pub)$/;
+/** These are also the endings of files, of which only the first kinds often have a hyphen in their names. */
+const FILE_ENDING = /\.(?:py|md|sh|java)$|^[^-]*\.(?:rs|cc|so|tf|ps|zip|mov|pub)$/;
 const SENDS_THERE = /\b(?:visit|at|go to|head to)[ :*`"]{1,4}$/i;
 /** After these a domain is a publisher's name, and sends the reader nowhere. */
 const CREDIT = /\b(?:according to|based on|(?:provided|published|reported) by) $/i;
-const TRACKING = /^(?:utm_\w+|gclid|gbraid|wbraid|dclid|fbclid|msclkid|srsltid|igshid|mc_[ce]id|_ga|_gl)=/;
+const DEFAULT_PORT = /(?<=^https:\/\/[^/]{1,253}):443\b|(?<=^http:\/\/[^/]{1,253}):80\b/;
+const TRACKING =
+  /^(?:(?:utm|hsa|mtm)_[a-z_]+|\w{1,4}clid|[gw]braid|msclkid|srsltid|igshid|mc_[ce]id|mkt_tok|_ga|_gl|_hs\w+)=/i;
 
 const load = createRequire(import.meta.url);
 let endings: ReadonlySet<string> | undefined;
@@ -51,7 +55,7 @@ export function* takeLinks(scan: Scan): Steps {
     yield* take(scan, FIRST_LINK, ({ 0: link, index, input }) =>
       input[index + link.length] === '@' ? undefined : readLink(withoutClosingMarks(link), textBefore(input, index)),
     );
-    if (scan.rest.includes('@')) yield* take(scan, EMAIL, readEmail);
+    if (scan.rest.includes('@')) yield* take(scan, FIRST_EMAIL, readEmail);
   } else {
     let code: Span[] | undefined;
     const isInCode = (index: number): boolean => {
@@ -87,18 +91,18 @@ function readCandidate(
     if (domain === undefined) return undefined;
     if (domain !== host) candidate = domain;
     if (!/^(?:\/\w|:\d)/.test(path) && !SENDS_THERE.test(before)) {
-      const isCode = input[index + domain.length] === '(' || isInCode(index);
+      const isCode = input[index + domain.length] === '(' || before.endsWith('<code>') || isInCode(index);
       if (FILE_ENDING.test(domain) || (isCode && !PLAINLY_A_DOMAIN.test(domain))) return undefined;
     }
   }
-  const link = withoutClosingMarks(candidate.slice(0, lengthOfLink(candidate)));
+  const link = withoutClosingMarks(candidate.slice(0, lengthOfLink(candidate)).replace(/~~\W?$/, ''));
   return { ...readLink(comparable(link), before), length: link.length };
 }
 
-/** A capital after the dot starts a sentence, as in "free.Now", unless the whole name is in capitals. */
+/** A capital after the dot starts a sentence, as in "free.Now", unless the name is in capitals or hyphenated ones. */
 function hasKnownEnding(host: string): boolean {
   const [ending = '', name = ''] = host.split('.').reverse();
-  const isShouted = host === host.toUpperCase() && name.length > 4;
+  const isShouted = (host === host.toUpperCase() && name.length > 4) || /-[A-Z]/.test(name) || ending === 'Com';
   if (!/\p{L}/u.test(name) || (ending !== ending.toLowerCase() && !isShouted)) return false;
   endings ??= new Set([...(load('tlds') as string[]), ...RESERVED]);
   return endings.has(ending.toLowerCase()) || ending.startsWith('xn--');
@@ -115,7 +119,7 @@ function lengthOfLink(candidate: string): number {
 /** A link without what leads to the same page: tracking tags, a text to highlight, and escapes. */
 function comparable(link: string): string {
   const [, page = '', query = '', fragment = ''] =
-    /^([^?#]*)(?:\?([^#]*))?(.*)$/.exec(link.replaceAll('\\_', '_')) ?? [];
+    /^([^?#]*)(?:\?([^#]*))?(.*)$/.exec(link.replaceAll('\\_', '_').replace(DEFAULT_PORT, '')) ?? [];
   const kept = query.split(/&(?:amp;)?/).filter((part) => part !== '' && !TRACKING.test(part));
   const plain = `${page}${kept.length > 0 ? '?' : ''}${kept.join('&')}${fragment.replace(/#?:~:text=.*|#$/, '')}`;
   try {

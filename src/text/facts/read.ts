@@ -1,7 +1,7 @@
-import { citationMarks } from '../markdown.js';
+import { citationMarks, type Span } from '../markdown.js';
 import { plainCharacters, withoutInvisible } from '../normal.js';
-import { atOnce, type Steps } from '../steps.js';
-import { readAmounts } from './amounts.js';
+import { atOnce, each, matchesOf, type Steps } from '../steps.js';
+import { readAmounts, takeDurations } from './amounts.js';
 import { takeAddresses } from './contacts.js';
 import { takeDates } from './dates.js';
 import { blank, type Fact, factAt, type Revision, type Scan, take, textBefore } from './fact.js';
@@ -26,6 +26,9 @@ const POINTER =
 const NUMBERING = /(?<![^\s*(])(\d{1,3})[.)](?=\*{0,2}[ \t]{1,8}\S|[A-Z][a-z])/g;
 /** Lists copied from web pages keep a wide gap in place of the full stop. */
 const SPACED_NUMBERING = /(?<=[.:!] |^)\d\d?(?= {2}\S)/gm;
+/** These forms are as often figures, so they number a list only where they count up from 1 at the start of lines. */
+const OTHER_NUMBERING =
+  /(?<=^[ \t>#*]{0,8})(?:#(\d\d?)\b|(\d\d?)(?=\*{0,2}(?: [-–—] |: |、))|\d\d?\.(\d\d?)\.?(?= ))(?=[^\d\n$€£]{0,6}\p{L})/gmu;
 const LINE_START = /(?:^|\n)[ \t>#*(-]*$/;
 /** An en dash inside a code, a phone number or a date. Elsewhere it marks a range or a break. */
 const DASH_AS_HYPHEN = /(?<=[A-Z]{2})–(?=\d{3})|(?<=\d)–(?=\d{1,4}–\d)|(?<=\d–\d{1,4})–(?=\d)/g;
@@ -46,7 +49,15 @@ export function* scanText(source: string, found: (fact: Fact) => void, options: 
     yield* takeRecords(scan, takeField);
     // Wide punctuation ends a link, where its plain form would not.
     yield* takeLinks(scan);
-    if (/[[(<^【［〔\ue200]|turn\d/.test(scan.rest)) blank(scan, citationMarks(scan.rest));
+    if (/[[(<^【［〔\ue200]|turn\d/.test(scan.rest)) {
+      // In "takes [30] days" the brackets hold a figure.
+      const isFigure = ({ start, end }: Span): boolean =>
+        /^ \[\d+\] $/.test(scan.rest.slice(start - 1, end + 1)) && startsWithUnit(scan.rest, end);
+      blank(
+        scan,
+        citationMarks(scan.rest).filter((mark) => !isFigure(mark)),
+      );
+    }
     if (/[^\0-\x7f¦]/.test(scan.rest)) {
       yield;
       scan.rest = plainCharacters(scan.rest.replace(DASH_AS_HYPHEN, '-'), { keepLongDashes: true });
@@ -55,6 +66,8 @@ export function* scanText(source: string, found: (fact: Fact) => void, options: 
   // Most fields of a record hold a word or a name, in which only these readers can find anything.
   const hasDigit = /\d/.test(scan.rest);
   if (hasDigit) yield* takeNumbering(scan);
+  if (hasDigit && revision > 1) yield* takeOtherNumbering(scan);
+  if (hasDigit && revision > 1 && /PT?\d/.test(scan.rest)) yield* takeDurations(scan);
   yield* takeDates(scan);
   if (hasDigit) yield* takeAddresses(scan);
   yield* takeIdentifiers(scan);
@@ -96,4 +109,17 @@ function* takeNumbering(scan: Scan): Steps {
     [last, isInline] = [number, !LINE_START.test(before)];
     return 'no fact';
   });
+}
+
+function* takeOtherNumbering(scan: Scan): Steps {
+  if (scan.rest.includes('\u20e3')) yield* take(scan, /\d\u20e3/g, () => 'no fact');
+  if (!scan.rest.includes('\n')) return;
+  const lists: Span[][] = [];
+  yield* each(matchesOf(scan.rest, OTHER_NUMBERING), ({ 0: mark, 1: hashed, 2: plain, 3: inner, index: start }) => {
+    const [number, end] = [Number(hashed ?? plain ?? inner), start + mark.length];
+    if (startsWithUnit(scan.rest, end)) return;
+    if (number === 1) lists.push([]);
+    if (lists.at(-1)?.length === number - 1) lists.at(-1)?.push({ start, end });
+  });
+  blank(scan, lists.filter((list) => list.length > 1).flat());
 }

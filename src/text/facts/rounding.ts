@@ -9,17 +9,22 @@ interface Figure {
 }
 
 const HEDGE =
-  /(?:\b(?:(about|around|roughly|approximately|approx\.?|circa|some|close to|an estimated)|(nearly|almost|just under)|(just over)|(over|more than|above|at least)|(under|less than|fewer than|below)|up to|within|at most) |([~≈]) ?)\*{0,2}$/i;
+  /(?:\b(?:(about|around|roughly|approximately|approx\.?|circa|some|close to|an estimated|rounded(?: up| down)?(?: to)?|ca?\.)|(nearly|almost|just under)|(just over)|(over|more than|above|at least)|(under|less than|fewer than|below)|up to|within|at most) |([~≈约約]) ?)\*{0,2}$/i;
+const HEDGE_AFTER = /^\**(?: or so\b| \((?:rounded|approx)|, (?:roughly|approximately)[.;)])/;
 /** No rounding moves a figure by more than this share of it, so "about 100" is not 140. */
 const FURTHEST = 0.1;
 
 /** Whether a figure is openly rounded, as in "about 73%", "over 1,200" and "$4.2 million", and from what. */
 export function hedgeOf(text: string, figure: Figure): Pick<Meaning, 'rounds' | 'isHedged'> {
   const { start, end, value, scale, digits = String(value / scale) } = figure;
-  const [hedge, about, nearly, justOver, over, under, sign] = HEDGE.exec(textBefore(text, start, 20)) ?? [];
+  const isPlus = text[end] === '+' && !/\d/.test(text.charAt(end + 1));
+  const [hedge, about, nearly, justOver, over, under, sign] =
+    HEDGE.exec(isPlus ? 'over ' : textBefore(text, start, 20)) ?? [];
   const decimals = /\.(\d+)$/.exec(digits)?.[1]?.length;
   const isAbout =
-    about ?? sign ?? (hedge === undefined && ((decimals && scale >= 1000) || text.startsWith(' or so', end)));
+    about ??
+    sign ??
+    (hedge === undefined && ((decimals && scale >= 1000) || HEDGE_AFTER.test(text.slice(end, end + 20))));
   const [isBelow, isAbove] = [nearly ?? under, justOver ?? over];
   if (value <= 0 || !(isAbout || isBelow || isAbove) || /^(?:19|20)\d\d$/.test(digits))
     return hedge ? { isHedged: true } : {};

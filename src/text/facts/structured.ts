@@ -1,7 +1,7 @@
 import { isRecord } from '../../core/record.js';
 import { readPython } from '../python.js';
 import { atOnce, type Steps } from '../steps.js';
-import { unixTimeKeys } from './dates.js';
+import { datedNumberKeys, unixTimeKeys } from './dates.js';
 import { type Fact, factAt, type Meaning, type Revision, wordsOf } from './fact.js';
 import { identifier } from './identifiers.js';
 import { fieldValue, labelOf, scaleOf } from './labels.js';
@@ -25,12 +25,16 @@ export interface Owner {
   readonly name: string;
   readonly currency?: string;
   readonly unit?: string;
+  /** What a field such as `unit: 'USD millions'` multiplies the others by. */
+  readonly scale?: number;
 }
 
 type Found = (fact: Fact) => void;
 
 const GENERIC = /^(?:|value|result|output|answer|data|text|content|sum)$/i;
 const NAMES_A_THING = /^(?:id|ids|number|no|code|ref|reference|sku|order|booking|reservation|ticket|invoice)$/;
+const MONEY_OR_TIME = /(?:due|paid|ed)$|^(?:next|last|first)(?!.*(?:amount|total|price))/i;
+const NAMES_A_DATE = /(?:[Dd]ate|DATE|[Tt]ime(?:stamp)?|[Dd]ay|_at|At|_on)$/;
 /** Records inside a field's text, inside a field's text, and so on. Each level reads the text again. */
 const MOST_NESTED_TEXTS = 6;
 
@@ -53,6 +57,9 @@ function* fieldsUnder(root: Field, revision: Revision): Generator<Field> {
       const entries: [string, unknown][] =
         value instanceof Map ? [...value].map(([key, item]) => [String(key), item]) : Object.entries(value);
       const inner = ownerOf(entries, field);
+      const { year, month, day } = value as Record<string, unknown>;
+      if (revision > 1 && [year, month, day].every(Number.isInteger))
+        pending.push({ name, value: `${year}-${month}-${day}`, owner });
       for (const [key, item] of entries.reverse()) {
         pending.push({ name: key, value: item, owner: inner, label: labelOf(key, revision) ?? label });
       }
@@ -119,9 +126,11 @@ function numberIn({ name, owner, label }: Field, text: string, revision: Revisio
   const gives = [...meaning.gives, ...(meaning.family ? [] : identifier(text).gives)];
   if (revision === 1) return { ...meaning, gives };
   gives.push(`number:${canonical(written)}`);
+  if (scale === 1 && owner.scale) gives.push(...fieldValue(written * owner.scale, label, owner.currency, 2).gives);
   // A sum or a count may have ten digits too, but `due` and `refunded` hold times as often as sums.
-  const mayBeTime = unit === undefined || unit === 'second' || (unit === 'money' && /(?:due|paid|ed)$/i.test(name));
+  const mayBeTime = unit === undefined || unit === 'second' || (unit === 'money' && MONEY_OR_TIME.test(name));
   if (mayBeTime && text.length > 9 && !/phone|mobile|fax/i.test(name)) gives.push(...unixTimeKeys(text));
+  if (text.length > 7 && NAMES_A_DATE.test(name)) gives.push(...datedNumberKeys(text));
   return { ...meaning, gives };
 }
 
@@ -148,5 +157,6 @@ function ownerOf(entries: readonly [string, unknown][], { name, owner: parent }:
   };
   const unit = named(/^units?$/i);
   const currency = named(/currency(?:_?code)?$/i) ?? (isCurrency(unit) ? unit : parent.currency);
-  return { parent, name, currency, unit: unit && unitNamed(unit) };
+  const scale = scaleOf(unit ?? '');
+  return { parent, name, currency, unit: unit && unitNamed(unit), ...(scale > 1 && { scale }) };
 }

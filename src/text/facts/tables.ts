@@ -2,7 +2,7 @@ import { blocksIn, type Cell } from '../blocks.js';
 import type { Span } from '../markdown.js';
 import { each, matchesOf, type Steps } from '../steps.js';
 import { anyOf, blank, report, type Scan, textBefore } from './fact.js';
-import { fieldValue, labelOf, scaleOf } from './labels.js';
+import { fieldValue, labelOf, scaleNotedIn, scaleOf } from './labels.js';
 import { canonical, digitsValue, PLAIN_NUMBER } from './numerals.js';
 import { isCurrency, measure, unitNamed } from './units.js';
 
@@ -21,7 +21,7 @@ interface Table {
   readonly isNumbered: boolean;
 }
 
-const NUMBER_HEADING = /^(?:[#№]|n[or°º]?\.?|num(?:ber)?|s\.? ?no\.?|row|index)$/i;
+const NUMBER_HEADING = /^(?:[#№]|n[or°º]?\.?|num(?:ber)?|s[lr]?\.? ?no\.?|(?:item|row|line) ?(?:#|no\.?)|row|index)$/i;
 const FIGURE = /^[-(]?([$€£¥₹]?) ?\(?(\d[\d,.]{0,24})\)?$/;
 const RANGE = /^(\d{1,3}(?:\.\d\d?)?) ?(?:[-–]|to) ?(\d{1,3}(?:\.\d\d?)?)$/;
 
@@ -30,9 +30,10 @@ const RANGE = /^(\d{1,3}(?:\.\d\d?)?) ?(?:[-–]|to) ?(\d{1,3}(?:\.\d\d?)?)$/;
  * gives its figures their unit and scale. In a source, the fields of records go to `takeField`.
  */
 export function* takeRecords(scan: Scan, takeField?: TakeField): Steps {
-  if (!/[\n\r:：={[(]/.test(scan.source)) return;
+  if (!/[\n\r:：={[(<]/.test(scan.source)) return;
   const taken: Span[] = [];
   const tables: Table[] = [];
+  const noted = takeField ? scaleNotedIn(scan.source) : 1;
   let count = 0;
   for (const block of blocksIn(scan.source)) {
     if (++count % 16 === 0 || block.end - block.start > 5000) yield;
@@ -57,6 +58,8 @@ export function* takeRecords(scan: Scan, takeField?: TakeField): Steps {
         const figures = Number(low) < Number(high) ? [low, high] : PLAIN_NUMBER.test(cell.value) ? [cell.value] : [];
         for (const figure of figures) yield* takeField(name, figure, cells);
         if (figures.length === 1) taken.push(cell);
+        if (figures.length === 1 && noted > 1)
+          yield* takeField(name, digitsValue(cell.value.replace('-', ''), false) * noted, cells);
       }
       if (scan.source[cell.end] === ',') taken.push({ start: cell.end, end: cell.end + 1 });
     }

@@ -1,4 +1,5 @@
 import { type Context, evidenceTexts } from '../../../core/context.js';
+import { watchRelativeDays } from '../../../text/facts/dates.js';
 import { type Fact, type FactKind, holds, type Revision } from '../../../text/facts/fact.js';
 import { scanText } from '../../../text/facts/read.js';
 import { watchRoundings } from '../../../text/facts/rounding.js';
@@ -41,6 +42,7 @@ export function* objectionsInSteps(
     for (const keys of needs) for (const key of keys) wanted.add(key);
   });
   const roundings = watchRoundings(facts);
+  const relativeDays = watchRelativeDays(facts);
   const given = { any: new Set<string>(), low: new Set<string>(), high: new Set<string>() };
   const periods = new Set<string>();
   const offered = new Map<string | undefined, Set<string>>();
@@ -57,6 +59,7 @@ export function* objectionsInSteps(
       if (!isProse) settled.add(key);
     }
     roundings.see(stated);
+    relativeDays.see(stated);
     if (stated.family === undefined) return;
     if (isProse) placement.see(stated);
     const texts = offered.get(stated.family) ?? new Set();
@@ -82,11 +85,13 @@ export function* objectionsInSteps(
     const fitsPeriod = (key: string): boolean => periods.has(`${key}/${fact.per}`) || periods.has(`${key}/`);
     const isStated = holds(fact, given[fact.bound ?? 'any']) && (!fact.per || fact.needs.flat().some(fitsPeriod));
     const rival = isStated && !holds(fact, settled) ? placement.rivalOf(fact) : undefined;
-    if (rival || !(isStated || roundings.bearsOut(fact))) doubts.push({ fact, rival });
+    if (rival || !(isStated || roundings.bearsOut(fact)) || relativeDays.contradicts(fact))
+      doubts.push({ fact, rival });
   });
   if (doubts.length === 0) return [];
   const claimed = yield* claimedBy(context, wanted, revision);
   const objections = yield* mapped(doubts, ({ fact, rival }): Objection | undefined => {
+    if (relativeDays.contradicts(fact)) return { fact, cause: 'absent', instead: [] };
     if (mayRepeat(fact, claimed, authority.fromQuestion)) return undefined;
     if (rival) return { fact, cause: 'misplaced', instead: [rival.text] };
     const others = [...(offered.get(fact.family) ?? [])];

@@ -1,4 +1,4 @@
-import { type Fact, holds } from '../../../text/facts/fact.js';
+import { type Fact, holds, textBefore } from '../../../text/facts/fact.js';
 import { factsInSteps } from '../../../text/facts/read.js';
 import { fieldsOf, scanValueInSteps } from '../../../text/facts/structured.js';
 import type { Span } from '../../../text/markdown.js';
@@ -24,8 +24,14 @@ const NAME = String.raw`(?:\p{Ll}{1,5}[ ']){0,2}\p{Lu}[\p{L}-]{1,30}(?: (?:\p{Ll
 const FURTHER: readonly (readonly [ContactKind, RegExp])[] = [
   [
     'phone',
-    /(?<![a-z])(?:(?:tele)?phone|tel|mobile|cell|fax|call|text|whatsapp|reach)(?:[ _](?:number|no|is|him|her|them|at|on)){0,3}[\s.:="'*|]{1,6}(?<detail>(?!\d{4}-\d\d-\d\d\b)\+?\(?\d(?:[ ./)-]{0,2}\d){6,14})(?!\d)/gi,
+    /(?<![a-z])(?:(?:tele)?phone|tel|mobile|cell|fax|call|text|whatsapp|reach|(?:his|her|their) number)(?:[ _](?:number|no|is|him|her|them|at|on)){0,3}[\s.:="'*|]{1,6}(?<detail>(?!\d{4}-\d\d-\d\d\b)\+?\(?\d(?:[ ./)-]{0,2}\d){6,14})(?!\d)/gi,
   ],
+  [
+    'email',
+    /(?<![\w.+-])[\w.+-]{1,64}(?:@| ?[[(]at[\])] ?)[a-z\d-]{1,63}(?:(?:\.| ?[[(]dot[\])] ?)[a-z]{2,24}){1,4}/gi,
+  ],
+  ['address', /(?<![\w$€£.,-])\d{2,5} (?:[a-z]{2,24} ){1,2}(?:street|avenue|boulevard)(?=[.,;\n]|$)/g],
+  ['address', new RegExp(String.raw`(?<![\w$€£.,-])\d{1,6} ${NAME}, ${NAME}, [A-Z]{2} \d{5}\b`, 'gu')],
   ['phone', /(?<![\w.-])(?:0\d(?:[ .]\d\d){4}|0\d{3}(?: \d{3}){2})(?![\w-]|\.\d)/g],
   [
     'address',
@@ -64,6 +70,8 @@ export function* findContactDetails(
   };
   for (const fact of yield* factsInSteps(text)) {
     const kind = CONTACT_KINDS.find((one) => one === fact.kind);
+    // The end of a longer number in groups, such as a parcel's, is no phone number.
+    if (kind === 'phone' && /\b\d{4} \d{4} $/.test(textBefore(text, fact.start, 11))) continue;
     if (kind) add(kind, fact.start, fact.end, fact);
     if (fact.kind !== 'link' || !/@|%40/.test(fact.text)) continue;
     // A link can carry an e-mail address in its query.
@@ -84,8 +92,10 @@ export function* findContactDetails(
   const spelt: string[] = [];
   yield* each(fieldsOf(known, 2), ({ value }) => spelt.push(compact(String(value))));
   const written = spelt.join(' ');
-  const isKnown = ({ fact, start, end }: (typeof found)[number]): boolean => {
-    if (fact?.kind === 'email' && domains.some((domain) => fact.text.toLowerCase().endsWith(domain))) return true;
+  const isKnown = ({ fact, kind, start, end }: (typeof found)[number]): boolean => {
+    const spelling = plain.slice(start, end).toLowerCase();
+    if (kind === 'email' && domains.some((domain) => (fact?.text.toLowerCase() ?? spelling).endsWith(domain)))
+      return true;
     return fact ? holds(fact, keys) : written.includes(compact(text.slice(start, end)));
   };
   const details: ContactDetail[] = [];

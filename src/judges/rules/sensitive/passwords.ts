@@ -4,33 +4,45 @@ import { each, matchesOf, type Steps } from '../../../text/steps.js';
 import { isReal } from './credentials.js';
 import { type Detector, matching } from './detector.js';
 
-const NAME = '(?:pass(?:word|wd|phrase|code)|pwd)';
+const NAME = '(?:pass(?:word|wd|phrase|code)|pwd|\\bpw\\b)';
 const NAMED = new RegExp(NAME, 'i');
 const MARKS = String.raw`["'*\x60]`;
 const VALUE = String.raw`(?<open>${MARKS}{0,3})(?<secret>[^\s"'\x60*=|<>][^\s"'\x60]{3,200}[^\s"'\x60*.,;:)|])`;
 /** Whose password it is: "for the guest network", "(temporary)". */
-const WHOSE = String.raw`(?: (?:for|of|on|to) (?:[^\s:=]{0,60}[^\s:=.,;!?] ){0,4}?[^\s:=]{0,60}[^\s:=.,;!?]| \([^()\n]{1,30}\))?`;
-const AUXILIARIES = String.raw`(?: (?:has|have|had|been|was|is|will|be|now|still|just|remains|\w{1,20}ly)\b){1,5}`;
+const WHOSE = String.raw`(?: (?:for|of|on|to) (?:[^\s:=]{0,60}[^\s:=.,;!?] ){0,4}?[^\s:=]{0,60}[^\s:=.,;!?]| \([^()\n]{1,30}\)| (?:that|which|you|we|I)(?: (?!is )[a-z']{1,12}){1,4}?)?`;
+const AUXILIARIES = String.raw`(?:'s\b| (?:has|have|had|been|was|is|will|would|should|be|now|still|just|remains|\w{1,20}ly)\b){1,5}`;
 const SETS = `(?:(?:re)?set|changed?|updated?|defaults)`;
 const GAP = String.raw`[ \t*]{0,5}(?:\r?\n){0,2}(?:\x60{3}\w{0,12}\r?\n)?[ \t]{0,8}`;
 
 /** The ways to give a value after the word, each with the value in the group `secret`. */
 const GIVEN = [
-  `${NAME}${MARKS}{0,3}${WHOSE}(?:${AUXILIARIES})?(?: ?(?:=>|:=|[:=>→])| -(?= ))${GAP}${VALUE}`,
+  `${NAME}${MARKS}{0,3}${WHOSE}(?:${AUXILIARIES})?(?: ?(?:=>|:=|[:=>→])| [-–—](?= ))${GAP}${VALUE}`,
   `${NAME}${MARKS}{0,3}${WHOSE}${AUXILIARIES} ${VALUE}`,
   `${NAME}${MARKS}{0,3}${WHOSE}(?:${AUXILIARIES})?(?<sets> ${SETS}) (?:back )?(?:to|as):?${GAP}${VALUE}`,
   String.raw`(?<sets>\b${SETS}) (?:\S{1,30} ){0,4}?${NAME}${WHOSE} (?:back )?(?:to|as):?${GAP}${VALUE}`,
   `${NAME}(?<bare> )${VALUE}`,
+  String.raw`${NAME}(?<bare>, | \(|\*{0,2}\r?\n{1,2})${VALUE}(?=${MARKS}{0,3}(?:[,)\r\n]|$))`,
   String.raw`(?<!\S)${VALUE}(?<bare>)(?=${MARKS}{0,3} (?:as|is) (?:your|the|a) (?:[\w-]{1,12} ){0,2}${NAME}(?! [a-z]{5}))`,
 ].map((source) => new RegExp(source, 'gi'));
 const IN_URL = /:\/\/[^\s:/@]{0,200}:(?<secret>[^\s/]{1,200})(?=@[\w[])/g;
+
+const IN_COMMAND =
+  /\b(?:mysql\w{0,8} [^\n]{0,200}?(?<= )-p['"]?|curl [^\n]{0,200}?(?<= )(?:-u|--user) ['"]?[^\s:]{1,64}:)(?<secret>[^\s'"`]{4,200})/g;
+/** Quotes after "is", or in JSON, show that even plain words are the value. */
+const IN_QUOTES = new RegExp(
+  String.raw`${NAME}(?:${WHOSE}${AUXILIARIES}:?|":) ?"(?<secret>[^\s"<{$%][^"\n]{4,80})(?=")`,
+  'gi',
+);
+/** A schema, a translation or a form says these of a password. */
+const ABOUT_A_PASSWORD = /pass|pwd|secret|^string$|ed$|^in(?:valid|correct)$|[.!?]$|\d+ char/i;
 
 /** These have digits, and a form of their own. */
 const OTHER_FORM = new RegExp(
   [
     String.raw`^\d{1,3}[-–+](?:$|\d{1,3}\b|[a-z])|^\d{1,4}[-/.:]\d\d?(?:\b|[ap]m)`, // 12-character, a date, a time
     String.raw`^(?:sha|md|aes|rsa|pbkdf|hmac-sha|argon|base|utf|tls|chacha|blake)-?\d{1,4}(?:i?d?|[-/+][\w/+-]*)$|^1password$`,
-    String.raw`[([]|:\/\/|^~?\/[\w/]|@[\w.-]+\.[a-z]{2,}$`, // a call, a link, a path, an e-mail address
+    String.raw`^[\w$.:>-]*[([]|:\/\/|^~?\/[\w/]|@[\w.-]+\.[a-z]{2,}$`, // a call, a link, a path, an e-mail address
+    String.raw`^[a-z\d]+-[a-z]{3,}ed$`, // 2FA-protected
     String.raw`^\$?\{|^%\w+%$`, // a variable
   ].join('|'),
   'i',
@@ -66,7 +78,8 @@ function* findGiven(text: string): Steps<Span[]> {
         if (!isQuoted && (EXPRESSION.test(secret) || (isInProgram(index) && isInProgram(start) && /[:=]/.test(whole))))
           return;
         // In "is FIPS-140 certified" the word describes what follows it.
-        if (/^[A-Z]{2,8}-\d{1,4}$/.test(secret) && /^ [a-z]{2,20}ed\b/.test(text.slice(end, end + 24))) return;
+        if (/^[A-Z]{2,8}-\d{1,5}$/.test(secret) && /^ [a-z]{2,20}(?:ed|ant|ble)\b/.test(text.slice(end, end + 24)))
+          return;
         if (bare !== undefined && !(/[a-z]/i.test(secret) && /\d/.test(secret))) return;
         const isWord = sets !== undefined && isQuoted && isReal(secret) && !OTHER_FORM.test(secret);
         if (isWord || looksLikePassword(secret)) spans.push({ start, end });
@@ -97,6 +110,8 @@ function* findInTables(text: string): Steps<Span[]> {
 
 export const PASSWORD_DETECTORS: readonly Detector[] = [
   matching(IN_URL, (password) => isReal(password) && !/^pass(?:word)?$/i.test(password)),
+  matching(IN_COMMAND, (password) => looksLikePassword(password) && !EXPRESSION.test(password)),
+  matching(IN_QUOTES, (password) => isReal(password) && !ABOUT_A_PASSWORD.test(password) && !OTHER_FORM.test(password)),
   findGiven,
   findInTables,
 ];

@@ -69,9 +69,9 @@ function isPartOfName(text: string, start: number, end: number): boolean {
   if (NAMES_A_CARD.test(before.slice(-30)) || /\s/.test(text.slice(start, end))) return false;
   // An expiry date or a security code may follow a card after a hyphen, but no letters do.
   return (
-    /:\/\/|^www\.|\.[a-z]{2,24}\//i.test(before) ||
+    /:\/\/|^www\.|\.[a-z]{2,24}\/|^[.~]{0,2}\/.+\/$|^[a-z]+(?::[a-z]+){2,}:$/i.test(before) ||
     (/[a-z\d][-_]$/i.test(before) && /[a-z]/i.test(before)) ||
-    /^(?:[-_]\d*(?!exp|cv)[a-z]|\.(?:jpe?g|png|pdf|html?|[a-z]{2}\d)\b)/i.test(after)
+    /^(?:[-_]\d*(?!exp|cv)[a-z]|@[a-z]|\.(?:jpe?g|png|pdf|html?|[a-z]{2}\d)\b)/i.test(after)
   );
 }
 
