@@ -160,7 +160,7 @@ export function readGeneration(returned: unknown): Generation {
 /** The text after any reasoning, or `undefined` while that goes on. */
 export function answerIn(output: string): string | undefined {
   // Some chat templates put the opening tag in the prompt, so the reply holds only the closing one, ending a line.
-  const closing = /<\/think>[ \t]*\r?\n/.exec(output);
+  const closing = /<\/think>[ \t]*(?:\r?\n|$)/.exec(output);
   const opensInPrompt = closing && !output.slice(0, closing.index).includes('<think>');
   return withoutReasoning(opensInPrompt ? output.slice(closing.index + closing[0].length).trimStart() : output);
 }

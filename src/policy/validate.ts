@@ -21,7 +21,10 @@ export function suggestion(word: string, valid: readonly string[], otherwise: st
   const typed = plain(word);
   const gap = (candidate: string): number => {
     const other = plain(candidate);
-    const overlaps = Math.min(typed.length, other.length) > 2 && (typed.includes(other) || other.includes(typed));
+    const [short, long] = typed.length < other.length ? [typed, other] : [other, typed];
+    // A word that is only the lesser end of another, as "version" is of "promptVersion", means something else.
+    const overlaps =
+      short.length > 2 && (long.startsWith(short) || (long.includes(short) && short.length > 0.6 * long.length));
     return distance(typed, other) / Math.max(typed.length, other.length) / (overlaps ? 3 : 1);
   };
   const [nearest] = valid.filter((candidate) => gap(candidate) <= MOST_MISTYPED).sort((a, b) => gap(a) - gap(b));

@@ -122,6 +122,7 @@ test.each([
   '<think>No idea.</think>\n\n',
   '<think>No idea.',
   'No idea.\n</think>\n',
+  'No idea.\n</think>',
   { output: 'I cannot help.', execution: { status: 'REFUSED' as const } },
 ])('the draft %j is never accepted, whatever the judges', async (draft) => {
   for (const options of [{}, { onText: () => {} }]) {
