@@ -70,6 +70,15 @@ for (const set of ['summedits-sales', 'ragtruth-qa']) {
   }
 }
 
+// In this set a `fail` row is a true turn whose record was changed. Names and yes-or-no fields are no facts.
+const turns = { true: [], changed: [] };
+for (const row of readRows('sgd-answers')) {
+  const objects = (await evaluate(row, row.output)).status !== 'PASS';
+  if (row.label === 'pass') turns.true.push(objects);
+  else if (row.kind !== 'name' && row.kind !== 'boolean') turns.changed.push(objects);
+}
+console.log(`| sgd-answers | all | ${rate(turns.true)} | | ${rate(turns.changed)} | |`);
+
 for (const set of ['summedits-sales', 'ragtruth-qa']) {
   const times = [];
   for (const row of readRows(set)) times.push((await evaluate(row, row.output)).durationMs);

@@ -146,13 +146,13 @@ function isFigure(value: string): boolean {
   return /^[-+($€£]{0,2}\d[\d,.]*[%)]?$/.test(value);
 }
 
-/** Headings are short names. The first may be empty, and later ones may be years. */
+/** Headings are short names. The first or the last may be empty, and later ones may be years. */
 function namesColumns({ cells }: Row): boolean {
   const isName = ({ value }: Row['cells'][number], column: number): boolean =>
     value === '' || !/\p{L}/u.test(value)
       ? column === 0
         ? /^[#№]?$/.test(value)
-        : /^(?:19|20)\d\d$|^%$/.test(value)
+        : /^(?:19|20)\d\d$|^%$/.test(value) || (value === '' && column > 2 && column === cells.length - 1)
       : value.length <= 60 && value.split(' ').length <= 6 && !/[!?:;{}=。]|: |\p{L}{5}\.$|[$€£]\d/u.test(value);
   return cells.length > 1 && cells.every(isName);
 }

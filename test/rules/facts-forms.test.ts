@@ -50,6 +50,7 @@ describe('a record that names no unit bears out any', () =>
     ['It is $4,150.', 'INFO quoted rent=4150 beds=3'],
     ['You owe $42.10 by March 5, 2026.', "owed=Decimal('42.10') by=datetime.date(2026, 3, 5)"],
     ['Pro is $19.', "Rows: [(1, 'Pro', Decimal('19.00'))]"],
+    ['It is $1,190.50, $2,300 or $45, from March 15.', 'a;b;c;from;\n1 190,50;2.3E+03;４５;2026-03-15;'],
     ['It is €1,200.50.', 'Artikel;Preis\nTisch;1.200,50'],
   ]));
 

@@ -1,5 +1,6 @@
 import { blocksIn, type Cell } from '../blocks.js';
 import type { Span } from '../markdown.js';
+import { plainCharacters } from '../normal.js';
 import { each, matchesOf, type Steps } from '../steps.js';
 import { anyOf, blank, report, type Scan, textBefore } from './fact.js';
 import { fieldValue, labelOf, scaleNotedIn, scaleOf } from './labels.js';
@@ -54,12 +55,13 @@ export function* takeRecords(scan: Scan, takeField?: TakeField): Steps {
       const isTaken = kind !== 'heading' && readScaled(scan, cell, name, table);
       if (isTaken) taken.push(cell);
       else if (takeField && kind !== 'heading') {
-        const [, low, high] = RANGE.exec(cell.value) ?? [];
-        const figures = Number(low) < Number(high) ? [low, high] : PLAIN_NUMBER.test(cell.value) ? [cell.value] : [];
+        const value = plainFigure(cell.value);
+        const [, low, high] = RANGE.exec(value) ?? [];
+        const figures = Number(low) < Number(high) ? [low, high] : PLAIN_NUMBER.test(value) ? [value] : [];
         for (const figure of figures) yield* takeField(name, figure, cells);
         if (figures.length === 1) taken.push(cell);
         if (figures.length === 1 && noted > 1)
-          yield* takeField(name, digitsValue(cell.value.replace('-', ''), false) * noted, cells);
+          yield* takeField(name, digitsValue(value.replace('-', ''), false) * noted, cells);
       }
       if (scan.source[cell.end] === ',') taken.push({ start: cell.end, end: cell.end + 1 });
     }
@@ -69,6 +71,14 @@ export function* takeRecords(scan: Scan, takeField?: TakeField): Steps {
     scan,
     tables.flatMap(({ numbering = [] }) => numbering),
   );
+}
+
+/** A cell's figure without a spreadsheet's formatting: wide digits, spaces between thousands, or an exponent. */
+function plainFigure(written: string): string {
+  const value = written.length < 30 ? plainCharacters(written) : written;
+  if (/^-?\d{1,3}(?: \d{3}){1,4}[.,]\d\d?$|^-?\d{1,3}(?: \d{3}){1,2}$/.test(value) && !value.startsWith('0'))
+    return value.replaceAll(' ', '');
+  return /^-?\d\.\d{1,15}e[-+]\d\d?$/i.test(value) ? String(Number(value)) : value;
 }
 
 function tableOf(heading: readonly Cell[], before: string): Table {
