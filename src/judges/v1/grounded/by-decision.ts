@@ -1,5 +1,6 @@
 import type { Context } from '../../../core/context.js';
 import type { DecisionModel } from '../../../models/model.js';
+import { gathered } from '../../../text/steps.js';
 import type { Inquiry } from '../../grounding/inquiry.js';
 import { logit, rescaled } from '../../grounding/scale.js';
 import { joined, type Passage, packed } from '../english/passages.js';
@@ -44,7 +45,8 @@ export async function findingsByDecision(
   };
   for await (const claim of claimsIn(statements, context, inquiry.inTurns)) {
     const { probability, passage } = await (model.embedded ? bySmallModel : byCapableModel)(inquiry, settings, claim);
-    const conflicts = passage && shareIn(contentWords(claim.text), passage.words) >= SAME_SUBJECT;
+    const words = await inquiry.inTurns(gathered(claim.text, contentWords));
+    const conflicts = passage && shareIn(words, passage.words) >= SAME_SUBJECT;
     const result = probability >= threshold ? 'supported' : conflicts ? 'contradicted' : 'unsupported';
     keepIfWeaker(claim.sentence, { result, probability, passage, clause: claim.text });
   }
