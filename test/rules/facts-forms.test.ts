@@ -113,7 +113,7 @@ describe('dates and times', () =>
 describe('a time as people say it', () =>
   cases([
     [
-      "At half past 3 in the afternoon, three thirty pm, 15h30 or quarter to 5, not 9 o'clock.",
+      "At half past 3 in the afternoon, three thirty pm, at 15h30 or quarter to 5, not 9 o'clock.",
       'a: 15:30\nb: 16:45',
       "9 o'clock",
     ],

@@ -92,7 +92,7 @@ function* findGiven(text: string): Steps<Span[]> {
 
 /** Cells in a column of passwords, or beside a row's heading that names one. */
 function* findInTables(text: string): Steps<Span[]> {
-  if (!NAMED.test(text) || !/[|\t,;]/.test(text)) return [];
+  if (!NAMED.test(text) || !/[|\t,;<]/.test(text)) return [];
   const heading = new RegExp(String.raw`${NAME}\W{0,3}(?:\(.{1,30}\))?$`, 'i');
   const spans: Span[] = [];
   yield* each(blocksIn(text), (block) => {
