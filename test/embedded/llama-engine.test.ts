@@ -119,6 +119,13 @@ describe.skipIf(!prepared)('SmolLM2-135M-Instruct on llama.cpp', () => {
   });
 
   describe('chat', () => {
+    it('tells its text as it writes, and never half a character', async () => {
+      const heard = [];
+      const request = { messages: user('Say it.'), schema: { const: 'Grüße 🙂 你好' } };
+      const { text } = await chat(llama, request, signal, (piece) => heard.push(piece));
+      expect([heard.join(''), heard.length > 3]).toEqual([text, true]);
+    });
+
     it('answers, and stops by itself', async () => {
       const messages = user('What is the capital of France?');
       const reply = await chat(llama, { messages }, signal);

@@ -48,7 +48,8 @@ export async function loadLocalModel(name: string, options: LocalModelOptions = 
   return {
     ...model,
     async chat(request, call) {
-      return { ...((await client.call({ type: 'chat', request }, call?.signal)) as ChatReply), model: version };
+      const order = { type: 'chat', request, streams: call?.onText !== undefined } as const;
+      return { ...((await client.call(order, call?.signal, call?.onText)) as ChatReply), model: version };
     },
   };
 }

@@ -16,7 +16,7 @@ export interface Child {
   readonly pid: number | undefined;
   readonly hasEnded: boolean;
   /** Settles with the order's report, or rejects when the process ends. One at a time. */
-  ask(order: Exclude<Order, { type: 'cancel' }>): Promise<unknown>;
+  ask(order: Exclude<Order, { type: 'cancel' }>, onText?: (text: string) => void): Promise<unknown>;
   cancel(): void;
   /** Resolves once the process is gone. */
   kill(): Promise<void>;
@@ -33,7 +33,7 @@ export function startChild(program: string, name: string): Child {
     detached: process.platform !== 'win32',
   });
   let log = '';
-  let waiting: { resolve(value: unknown): void; reject(error: Error): void } | undefined;
+  let waiting: { resolve(value: unknown): void; reject(error: Error): void; onText?(text: string): void } | undefined;
   let end: ModelError | undefined;
 
   child.stderr?.setEncoding('utf8').on('data', (text: string) => {
@@ -44,6 +44,7 @@ export function startChild(program: string, name: string): Child {
   (child.stderr as Socket | null)?.unref();
 
   child.on('message', (report: Report) => {
+    if (report.type === 'text') waiting?.onText?.(report.text);
     if (report.type === 'done') waiting?.resolve(report.value);
     if (report.type !== 'failed') return;
     const cause = oneLine(`${report.error.message} ${complaintIn(log)}`);
@@ -70,11 +71,11 @@ export function startChild(program: string, name: string): Child {
     get hasEnded() {
       return end !== undefined || child.killed || !child.connected;
     },
-    ask: (order) =>
+    ask: (order, onText) =>
       new Promise((resolve, reject) => {
         if (end) return reject(end);
         log = '';
-        waiting = { resolve, reject };
+        waiting = { resolve, reject, onText };
         send(order);
       }),
     cancel: () => send({ type: 'cancel' }),

@@ -21,7 +21,7 @@ export interface ConnectOptions {
 export interface EngineClient {
   /** The engine process of the moment. */
   readonly pid: number | undefined;
-  call(call: Call, signal?: AbortSignal): Promise<unknown>;
+  call(call: Call, signal?: AbortSignal, onText?: (text: string) => void): Promise<unknown>;
   /** Fails this client's open calls, and ends the process unless another client uses it. */
   close(): Promise<void>;
 }
@@ -58,7 +58,7 @@ export async function connectEngine(spec: EngineSpec, options: ConnectOptions): 
     return child;
   };
 
-  const run = async (call: Call, signal: AbortSignal): Promise<unknown> => {
+  const run = async (call: Call, signal: AbortSignal, onText: (text: string) => void): Promise<unknown> => {
     signal.throwIfAborted();
     // A restart goes on when its caller gives up, for the next one, but does not hold the turn.
     const child = await attend(loadedChild, signal);
@@ -70,7 +70,7 @@ export async function connectEngine(spec: EngineSpec, options: ConnectOptions): 
     };
     signal.addEventListener('abort', stop, { once: true });
     try {
-      return await child.ask(call);
+      return await child.ask(call, onText);
     } catch (error) {
       // After a fault that nobody foresaw, the engine's state cannot be trusted.
       if (!signal.aborted && error instanceof ModelError && error.code === 'engine_failed') await child.kill();
@@ -85,17 +85,27 @@ export async function connectEngine(spec: EngineSpec, options: ConnectOptions): 
     get pid() {
       return shared.running?.child.pid;
     },
-    async call(call, signal) {
+    async call(call, signal, onText) {
       if (isClosed) throw closedError();
       const ending = new AbortController();
       const follow = (): void => ending.abort(signal?.reason);
       if (signal?.aborted) follow();
       signal?.addEventListener('abort', follow, { once: true });
       open.add(ending);
+      // A listener's fault ends this call, and must not escape into the handler of the process's messages.
+      let fault: unknown;
+      const hear = (text: string): void => {
+        try {
+          if (!ending.signal.aborted) onText?.(text);
+        } catch (thrown) {
+          fault = thrown;
+          ending.abort();
+        }
+      };
       try {
-        return await attend((stop) => inTurn(() => run(call, stop)), ending.signal);
+        return await attend((stop) => inTurn(() => run(call, stop, hear)), ending.signal);
       } catch (error) {
-        throw isClosed ? closedError() : error;
+        throw isClosed ? closedError() : (fault ?? error);
       } finally {
         open.delete(ending);
         signal?.removeEventListener('abort', follow);

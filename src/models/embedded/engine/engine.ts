@@ -5,5 +5,5 @@ export interface Engine {
   /** Its questions are texts to compare with the state, and no verdict rests on their language. */
   readonly onlyCompares?: boolean;
   decide(request: DecisionRequest, signal: AbortSignal): Promise<Omit<DecisionReply, 'model'>>;
-  chat?(request: ChatRequest, signal: AbortSignal): Promise<Omit<ChatReply, 'model'>>;
+  chat?(request: ChatRequest, signal: AbortSignal, onText?: (text: string) => void): Promise<Omit<ChatReply, 'model'>>;
 }

@@ -17,9 +17,9 @@ export function englishOnly(engine: Engine): Engine {
     },
     chat:
       chat &&
-      (async (request, signal) => {
+      (async (request, signal, onText) => {
         if (request.judging) requireEnglish(request.messages.flatMap(({ content }) => textsIn(content)));
-        return chat(request, signal);
+        return chat(request, signal, onText);
       }),
   };
 }

@@ -25,7 +25,10 @@ export function hostEngine(open: (spec: EngineSpec) => Promise<Engine>): void {
       return undefined;
     }
     if (order.type === 'decide' && engine) return engine.decide(order.request, current.signal);
-    if (order.type === 'chat' && engine?.chat) return engine.chat(order.request, current.signal);
+    if (order.type === 'chat' && engine?.chat) {
+      const onText = order.streams ? (text: string) => report({ type: 'text', text }) : undefined;
+      return engine.chat(order.request, current.signal, onText);
+    }
     throw new Error(`it cannot ${order.type}`);
   };
   const report = (message: Report): void => void process.send?.(message);

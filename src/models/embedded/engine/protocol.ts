@@ -12,14 +12,16 @@ export interface EngineSpec {
 }
 
 export type Call =
-  | { readonly type: 'chat'; readonly request: ChatRequest }
+  | { readonly type: 'chat'; readonly request: ChatRequest; readonly streams?: boolean }
   | { readonly type: 'decide'; readonly request: DecisionRequest };
 
-/** Each order but `cancel` gets one report, and none is sent until the last has had its own. */
+/** Each order but `cancel` ends in one `done` or `failed`, and none is sent until the last has ended. */
 export type Order = Call | { readonly type: 'open'; readonly spec: EngineSpec } | { readonly type: 'cancel' };
 
 export type Report =
-  { readonly type: 'done'; readonly value?: unknown } | { readonly type: 'failed'; readonly error: SentError };
+  | { readonly type: 'text'; readonly text: string }
+  | { readonly type: 'done'; readonly value?: unknown }
+  | { readonly type: 'failed'; readonly error: SentError };
 
 export interface SentError {
   readonly name: string;

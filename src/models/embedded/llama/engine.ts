@@ -7,7 +7,7 @@ import { decide } from './probabilities.js';
 export async function openLlama(path: string, settings?: LlamaSettings): Promise<Engine> {
   const llama = await loadLlama(path, settings);
   return {
-    chat: (request, signal) => chat(llama, request, signal),
+    chat: (request, signal, onText) => chat(llama, request, signal, onText),
     decide: (request, signal) => decide(llama, request, signal),
   };
 }
