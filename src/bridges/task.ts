@@ -45,7 +45,7 @@ function turnOf({ role, content }: Message): Turn {
 }
 
 function textOf(request: TaskRequest, history: readonly Message[]): string {
-  const { input, instructions, evidence, priorToolCalls = [], resumed = [], previous, feedback } = request;
+  const { input, instructions, evidence, priorToolCalls = [], resumed = [], previous, feedback, released } = request;
   const lines = (calls: readonly object[]): string | undefined => calls.map(canonicalJson).join('\n') || undefined;
   const sections: Section[] = [
     ['instructions', instructions || undefined],
@@ -58,6 +58,7 @@ function textOf(request: TaskRequest, history: readonly Message[]): string {
     ],
     ['tool_calls_to_resume', lines(resumed)],
     ['previous_answer', previous || undefined],
+    ['already_shown', released || undefined],
     ['issues', feedback],
   ];
   if (sections.every(([label, text]) => label === 'request' || text === undefined)) return input ?? '';
@@ -68,7 +69,9 @@ function textOf(request: TaskRequest, history: readonly Message[]): string {
         'its result tells you what was decided. Then finish the request.',
     feedback !== undefined &&
       'Your previous attempt was checked and not accepted. Carry out the request so that none of the issues remains, ' +
-        'then give your whole answer, with no word of the check.',
+        (released
+          ? 'then give only the text that follows what is already shown: repeat nothing, and say nothing of the check.'
+          : 'then give your whole answer, with no word of the check.'),
   ];
   return [renderSections(sections), ...notes].filter(Boolean).join('\n\n');
 }

@@ -8,7 +8,17 @@ import { firstFew, quote } from '../text/quoting.js';
 import type { EndpointSettings } from './bot.js';
 
 const MAX_REPLY_MIB = 8;
-const SENT = ['input', 'messages', 'evidence', 'metadata', 'instructions', 'attempt', 'previous', 'feedback'] as const;
+const SENT = [
+  'input',
+  'messages',
+  'evidence',
+  'metadata',
+  'instructions',
+  'attempt',
+  'previous',
+  'feedback',
+  'released',
+] as const;
 const PLACEHOLDER = /\{\{\s*([^{}]*?)\s*\}\}/g;
 
 /** The fields of a request that a body sends. Throws `ConfigError` if it has another placeholder, or no question. */

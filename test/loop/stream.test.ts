@@ -1,5 +1,6 @@
 import { setImmediate as tick } from 'node:timers/promises';
 import { describe, expect, test } from 'vitest';
+import { taskOf } from '../../src/bridges/task.js';
 import * as v from '../../src/index.js';
 import { scriptedModel } from '../../src/testing/index.js';
 
@@ -49,7 +50,17 @@ describe('releasing', () => {
     [['# Steps', '\n\n1. Open it.', '\n2. Run `a. B` and read [this. One](u).', ' **Stop. Now.**', '\n']],
     [['Run:', '\n\n```js\nconst a = 1. \n\n// Done. Really.\n```', '\n\nThat is all.']],
     [['Plans:', '\n\n| A | B |\n|---|---|\n| One. Two | 2 |', '\n\nPick one.']],
-    [['你好。', '退款需要五天。', '谢谢']],
+    [['Plans:', '\r\n\r\n| A |\r\n|---|\r\n| One. Two. |', '  \r\n\r\nPick one.']],
+    [['Quote:', '\n> | A. B | C |\n> | D. E | F |', '\n\nDone.']],
+    [['1. Run:', '\n   ```sh\n   ls . \n   ```', '\n2. Stop.', '\n````\n```\nA. B.\n```\n````', '\nDone.']],
+    [['So:', '\n$$\nx = 1. Y\n$$', '\n*Mind this. And that.*', ' ~~Old. News.~~ is gone.', ' 2 * 3 is 6.', ' Done.']],
+    [['It costs $1,299.50 in the U.S. and Canada.', ' J. R. Smith said so...', ' Version 2.1.3 is out.', ' Bye.']],
+    [['It is free.[1][2]', ' Ask us.', ' «Merci.»', ' Bye.']],
+    [['Hello there.', ' A refund is made after no more than\n5 days.', ' Bye.']],
+    [['你好。', '退款需要五天。[1]', '真的吗?', '谢谢']],
+    [['「はい。」と言った。', '３．５日です！', 'どうも']],
+    [['नमस्ते।', ' कीमत 5 है।', ' धन्यवाद']],
+    [['هل أنت بخير؟', ' شکریہ۔', ' Բարև։', ' ሰላም።', ' Привет 🙂.', ' Пока']],
   ])('%j arrives in these pieces', async (pieces) => {
     expect((await piecesOf(pieces.join(''))).pieces).toEqual(pieces);
   });
@@ -120,9 +131,34 @@ describe('mending', () => {
 
   test.each([
     ['starts again', writer(FALSE, MENDED)],
+    ['starts again in other type', writer(FALSE, '...hello there! Refunds take **5 days**. Shipping costs $4.')],
+    ['repeats only its last sentence', writer(FALSE, 'Refunds take 5 days. Shipping costs $4.')],
     ['does not stream', ({ attempt }) => (attempt === 1 ? FALSE : MENDED)],
   ])('nothing is repeated when the generator %s', async (_, generate) => {
     expect((await read({ generate })).shown).toBe(MENDED);
+  });
+
+  test.each([
+    [
+      'Plan A:\n- Refunds take 5 days at most.\nIt costs $9.',
+      'Plan B:\n- Refunds take 5 days at most.',
+      'Plan A:\n- Refunds take 5 days at most.\nPlan B:\n- Refunds take 5 days at most.',
+    ],
+    [
+      'Costs:\n\n| A | B |\n|-|-|\n| Post | $9 |\n\nBye.',
+      '| A | B |\n|-|-|\n| Post | $4 |',
+      'Costs:\n\n| A | B |\n|-|-|\n| Post | $4 |',
+    ],
+    ['1. Ask.\n   - Pay $9.\n', '1. Ask.\n   - Pay $4.', '1. Ask.\n   - Pay $4.'],
+    ['Days: 5\nIt costs $9.', 'Days: 5\nUSD 4 is the cost.', 'Days: 5\nUSD 4 is the cost.'],
+    ['你好。运费是 $9。', '你好。运费是 $4。', '你好。运费是 $4。'],
+  ])('%j, mended by %j, keeps its form', async (first, second, mended) => {
+    expect((await read({ generate: writer(first, second) })).shown).toBe(mended);
+  });
+
+  test('an agent behind a bridge is told what is already shown', () => {
+    const { prompt } = taskOf({ ...request, previous: FALSE, feedback: '- No.', released: 'Hello there.' });
+    expect(prompt).toMatch(/<already_shown>\s*Hello there.[\s\S]*only the text that follows/);
   });
 
   test('a generator function is closed when its sentence fails', async () => {

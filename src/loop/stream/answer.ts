@@ -1,5 +1,5 @@
 import { VeridictError } from '../../core/errors.js';
-import { splitSentences } from '../../text/sentences.js';
+import { type Sentence, splitSentences } from '../../text/sentences.js';
 import { answerIn } from '../generator.js';
 import { cutter } from './cutter.js';
 
@@ -19,28 +19,27 @@ export interface GrowingAnswer {
 
 const OPENS_TAG = /^<[a-z]{0,9}$/i;
 const BLOCK = /^[ \t]*(?:```|~~~|\||#{1,6}\s|[-*+>]\s|\d{1,3}[.)]\s)/;
-/** A shorter sentence, such as "Yes.", may rightly stand twice. */
+/** A shorter sentence, such as "Yes.", may rightly stand twice, and so may an item in two lists. */
 const TELLING_LENGTH = 20;
 
 /** `gap` is the white space that stood before the sentence which is being replaced. */
 export function growingAnswer(released: string, gap: string | undefined): GrowingAnswer {
   const pieces = cutter();
-  const said = new Set(sentencesOf(released));
+  const said = new Set(splitSentences(released).map(wordsOf));
   const ends: number[] = [];
   let text = released;
   /** The generator's text until its reasoning is over, and then its answer. */
   let heard = '';
   let isAnswering = false;
   let isClosed = false;
+  let isRepeating = true;
 
-  function add(piece: string): void {
+  function add(written: string): void {
     const isFirst = ends.length === 0;
-    if (isFirst && piece.trim() === '') return;
-    if (said.size > 0 && (isFirst || piece.length > TELLING_LENGTH)) {
-      // Models that are asked to go on often start again.
-      const sentences = sentencesOf(piece);
-      if (sentences.length > 0 && sentences.every((sentence) => said.has(sentence))) return;
-    }
+    const isTelling = written.length > TELLING_LENGTH && !BLOCK.test(written.trimStart());
+    const piece = isRepeating || isTelling ? withoutRepeat(written, said) : written;
+    isRepeating = (isFirst ? piece.trim() : piece) === '';
+    if (isRepeating) return;
     text += isFirst ? joined(released, gap, piece) : piece;
     ends.push(text.length);
   }
@@ -93,8 +92,19 @@ export function growingAnswer(released: string, gap: string | undefined): Growin
   };
 }
 
-function sentencesOf(text: string): string[] {
-  return splitSentences(text).map((sentence) => sentence.text.replace(/\s+/g, ' '));
+/** A sentence without what a model changes when it copies one: case, spacing, emphasis and the marks at its ends. */
+function wordsOf({ text }: Sentence): string {
+  const words = text.toLowerCase().replace(/[\s*_`"'“”‘’]/g, '');
+  return words.replace(/^[.…]+|(?<![.!。…])[.!。…]+$/g, '');
+}
+
+/** Models that are asked to go on often start again. A table or code is dropped only whole, as another may share its head. */
+function withoutRepeat(piece: string, said: ReadonlySet<string>): string {
+  if (said.size === 0) return piece;
+  const sentences = splitSentences(piece);
+  const firstNew = sentences.findIndex((sentence) => !said.has(wordsOf(sentence)));
+  if (firstNew < 0) return sentences.length > 0 ? '' : piece;
+  return /```|~~~|\$\$|\|/.test(piece) ? piece : piece.slice(sentences[firstNew - 1]?.end);
 }
 
 /** The first piece of an attempt, with the white space that it needs after the released text. */
