@@ -1,14 +1,14 @@
 // What the service costs: `veridict serve` on SQLite with default storing, beside the same policy in the library. Both
 // ask a mock model on loopback, which shares the cores with them and with the load generator.
-import { execFileSync, fork } from 'node:child_process';
+import { fork } from 'node:child_process';
 import { once } from 'node:events';
-import { existsSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { Agent, request } from 'node:http';
 import { availableParallelism, tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
-import { startServer } from './service/server.mjs';
+import { residentMegabytes, startServer } from './service/server.mjs';
 import { requestFor } from './service/texts.mjs';
 
 const AT_ONCE = 32;
@@ -58,15 +58,6 @@ async function underLoad(run, ms, processorMs) {
   };
   const elapsed = await timed(() => Promise.all(Array.from({ length: AT_ONCE }, sender)));
   return { rate: (1000 * runs) / elapsed, processorMs: ((await processorMs()) - before) / runs };
-}
-
-/** The peak so far on Linux, and elsewhere the size now. */
-function residentMegabytes(pid) {
-  const status = `/proc/${pid}/status`;
-  const kibibytes = existsSync(status)
-    ? /VmHWM:\s*(\d+)/.exec(readFileSync(status, 'utf8'))[1]
-    : execFileSync('ps', ['-o', 'rss=', '-p', String(pid)]);
-  return (Number(kibibytes) * 1024) / 1e6;
 }
 
 /** A model reads its address from the environment as it loads, and the rows after this one must not see it. */

@@ -1,6 +1,6 @@
-import { spawn } from 'node:child_process';
+import { execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { closeSync, openSync, readFileSync } from 'node:fs';
+import { closeSync, existsSync, openSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 
@@ -18,4 +18,13 @@ export async function startServer(folder, env, children) {
   const [url] = /http:[^"]+/.exec(String(ready)) ?? [];
   if (!url) throw new Error(`The server did not start: ${readFileSync(join(folder, 'log'), 'utf8')}`);
   return { server, url };
+}
+
+/** The peak so far on Linux, and elsewhere the size now. */
+export function residentMegabytes(pid) {
+  const status = `/proc/${pid}/status`;
+  const kibibytes = existsSync(status)
+    ? /VmHWM:\s*(\d+)/.exec(readFileSync(status, 'utf8'))[1]
+    : execFileSync('ps', ['-o', 'rss=', '-p', String(pid)]);
+  return (Number(kibibytes) * 1024) / 1e6;
 }
