@@ -13,9 +13,13 @@ import { join } from 'node:path';
 const LATEST = {
   '@ai-sdk/openai': '4',
   '@ai-sdk/openai-compatible': '3',
+  '@ai-sdk/react': '4',
   '@openai/agents': '0.20',
   ai: '7',
   openai: '7',
+  // Beside @ai-sdk/react, so that the example's page has one React.
+  react: '19',
+  'react-dom': '19',
   vitest: '5',
 };
 const TESTS = ['test/bridges', 'test/proxy'];
