@@ -71,6 +71,7 @@ export type { Wrapped } from './loop/guard/wrap.js';
 export type { HistoryEntry, PublicHistoryEntry } from './loop/history.js';
 export type { Outcome, PublicOutcome } from './loop/outcome.js';
 export { type Assistant, type RunOptions, selfEvaluating } from './loop/self-evaluating.js';
+export { type ServiceClient, type ServiceClientOptions, serviceClient } from './loop/service-client.js';
 export type { LoopOptions, Retriever } from './loop/settings.js';
 export type { StreamEvent } from './loop/stream/events.js';
 export { type CallListenerOptions, type ModelCall, withCallListener } from './models/call-listener.js';

@@ -1,3 +1,4 @@
+import type { Context } from '../core/context.js';
 import type { Judgment } from '../core/judgment.js';
 import type { Usage } from '../core/usage.js';
 import type { Checkpoint } from './checkpoint.js';
@@ -69,6 +70,8 @@ export type PublicOutcome<Value = unknown> = Result<Value> & Account<PublicHisto
 /** How a run ended. Narrow it by `status`. */
 export type Outcome<Value = undefined> = Result<Value> &
   Account<HistoryEntry> & {
+    /** The request, with all the evidence and calls that the run gathered. JSON of the outcome leaves it out. */
+    readonly request?: Context;
     /** For `resume`, when calls are pending. JSON of the outcome leaves it out. */
     readonly checkpoint?: Checkpoint;
     /** What the `request` judges found. JSON of the outcome leaves it out. */

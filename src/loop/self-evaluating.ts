@@ -110,6 +110,7 @@ async function runToOutcome<Value>(run: Prepared, attempts: () => Promise<Ending
   const toJSON = (): object => ({ ...fields, history: state.history.map(publicEntry) });
   const outcome = Object.defineProperties(fields, {
     toJSON: { value: toJSON },
+    request: { value: { ...run.request, evidence: state.evidence, toolCalls: state.toolCalls } },
     checkpoint: { value: state.pending && checkpointOf(run) },
     requestJudgments: { value: state.requestJudgments },
   }) as unknown as Outcome<Value>;

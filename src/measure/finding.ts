@@ -1,4 +1,4 @@
-import type { Context } from '../core/context.js';
+import { type Context, evidenceTexts } from '../core/context.js';
 import { askJudge, type Judge } from '../core/judge.js';
 import { type Judgment, type Status, unitScore, usageOf } from '../core/judgment.js';
 import { addUsage, NO_USAGE, type Usage } from '../core/usage.js';
@@ -102,6 +102,7 @@ export async function runRow(assistant: Assistant<unknown>, row: Row, signal: Ab
     parts: partsOf(last?.judgments ?? [], 'loop', ''),
     usage,
     durationMs,
+    gathered: gatheredBy(outcome, row),
     run: {
       status,
       reason,
@@ -111,6 +112,13 @@ export async function runRow(assistant: Assistant<unknown>, row: Row, signal: Ab
       draft: response === null ? last?.draft : undefined,
     },
   };
+}
+
+/** With these the row can be judged again. A bot that reports no calls has made none. */
+function gatheredBy({ request }: Outcome<unknown>, row: Row): Finding['gathered'] {
+  const own = new Set(evidenceTexts(row.evidence));
+  const evidence = request?.evidence?.filter((piece) => !own.has(typeof piece === 'string' ? piece : piece.text));
+  return { evidence, toolCalls: request?.toolCalls?.slice(row.toolCalls?.length) };
 }
 
 /** The judges' tokens are known for each attempt. The generator's are known for the run, and are shared out evenly. */

@@ -1,8 +1,6 @@
-import { type Context, type Evidence, type ToolCall, toContext } from '../core/context.js';
 import { ConfigError } from '../core/errors.js';
-import { canonicalJson, fingerprintOf } from '../core/fingerprint.js';
+import { fingerprintOf } from '../core/fingerprint.js';
 import type { Judge } from '../core/judge.js';
-import type { GenerationRequest } from '../loop/generator.js';
 import { type Assistant, selfEvaluating } from '../loop/self-evaluating.js';
 import type { LoopOptions } from '../loop/settings.js';
 import { isEmbedded } from '../models/load-model.js';
@@ -25,40 +23,8 @@ export function byLoop(assistant: Assistant<unknown>, fingerprint: string | unde
   };
 }
 
-/** `byLoop`, whose findings also keep what a bot or a retriever fetched and did, so that a row can be judged again. */
 export function byLoopOptions(loop: LoopOptions<unknown>, fingerprint: string | undefined): Method {
-  const { generate, retrieve } = loop;
-  const plain = byLoop(selfEvaluating(loop), fingerprint);
-  if (typeof generate !== 'function' && !retrieve) return plain;
-  return {
-    fingerprint: plain.fingerprint,
-    async find(row, signal) {
-      const evidence = new Map<string, Evidence>();
-      const toolCalls: ToolCall[] = [];
-      // The loop itself refuses what has the wrong shape, and then nothing is noted of it.
-      function noted<T>(returned: T, found: unknown): T {
-        try {
-          const context = toContext(found as Context);
-          for (const piece of context.evidence ?? []) evidence.set(canonicalJson(piece), piece);
-          toolCalls.push(...(context.toolCalls ?? []));
-        } catch {}
-        return returned;
-      }
-      const watched: LoopOptions<unknown> = {
-        ...loop,
-        ...(retrieve && {
-          retrieve: async (request) =>
-            Promise.resolve(retrieve(request)).then((found) => noted(found, { evidence: found })),
-        }),
-        ...(typeof generate === 'function' && {
-          generate: async (request: GenerationRequest) =>
-            Promise.resolve(generate(request)).then((made) => noted(made, made)),
-        }),
-      };
-      const finding = await runRow(selfEvaluating(watched), row, signal);
-      return { ...finding, gathered: { evidence: [...evidence.values()], toolCalls } };
-    },
-  };
+  return byLoop(selfEvaluating(loop), fingerprint);
 }
 
 export function byRecordedScore(name: string, threshold = 0.5): Method {
