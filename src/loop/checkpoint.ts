@@ -5,7 +5,7 @@ import { isRecord } from '../core/record.js';
 import { denialIn } from '../judges/actions/calls.js';
 import type { Run } from './run.js';
 
-const FORMAT = 1;
+export const FORMAT = 1;
 
 /** Where a run stood when a call was held, as plain JSON. It has the tools' results, so keep it on your server. */
 export interface Checkpoint {

@@ -1,18 +1,18 @@
 import type { Context } from '../core/context.js';
-import { type Duration, toMilliseconds } from '../core/duration.js';
+import type { Duration } from '../core/duration.js';
 import { withoutAbsent } from '../core/record.js';
 import { NO_USAGE, type Usage } from '../core/usage.js';
 import { guardOf } from '../loop/guard/guard.js';
 import { type Outcome, type Reason, STATUS_BY_REASON } from '../loop/outcome.js';
 import { actionIdOf, describeCall, type NewAction, type StoredAction } from '../store/actions.js';
 import { maskIf } from '../store/mask.js';
+import { expiryOf } from './held-calls.js';
 import type { ServedPolicy } from './policies.js';
 import { Refusal } from './refusal.js';
 import { type Repeating, repeat } from './repeat.js';
 import { newRun } from './run.js';
 import { findPolicy, inTurn, type Service } from './service.js';
 
-const DEFAULT_APPROVAL_TIMEOUT = '72h';
 const EXPIRY_PAUSE_MS = 5000;
 
 export interface ActionOrder extends Omit<NewAction, 'decision' | 'expiresAt'> {
@@ -25,12 +25,6 @@ export interface ActionOrder extends Omit<NewAction, 'decision' | 'expiresAt'> {
   readonly timeout?: Duration;
   readonly usage?: Usage;
   readonly durationMs?: number;
-}
-
-/** When a call that is held now can no longer be approved or run. */
-export function expiryOf({ settings }: ServedPolicy, timeout?: Duration): Date {
-  const limits = [settings.approvalTimeout ?? DEFAULT_APPROVAL_TIMEOUT, ...(timeout === undefined ? [] : [timeout])];
-  return new Date(Date.now() + Math.min(...limits.map((limit) => toMilliseconds(limit))));
 }
 
 /** Judges a call by its policy's guard, and stores the decision. A key works as it does for holding. */

@@ -10,6 +10,7 @@ import { endedInFault, type Outcome } from '../loop/outcome.js';
 import { selfEvaluating } from '../loop/self-evaluating.js';
 import type { LoopOptions } from '../loop/settings.js';
 import type { Completion, NewRun, RunKind, StoredOutcome, StoredRun } from '../store/run.js';
+import { type Resumption, runApprover } from './held-calls.js';
 import type { ServedPolicy } from './policies.js';
 import { Refusal, retryAfter } from './refusal.js';
 import { inTurn, type Service } from './service.js';
@@ -32,6 +33,8 @@ export interface RunOrder {
   readonly onText?: (text: string) => void;
   /** In place of the policy's own options, such as another `generate`, or `maxAttempts: 1`. */
   readonly loop?: Partial<LoopOptions<unknown>>;
+  /** Set if it goes on with a run that paused for a call. */
+  readonly resumption?: Resumption;
 }
 
 export interface Ran {
@@ -124,8 +127,8 @@ export function newRun({ owner, policy, kind, request, generator, instructions }
 }
 
 /** The loop alone, for a caller that holds a place in the line. `id` is that of a run which is already stored. */
-export async function runLoop(order: Omit<RunOrder, 'owner' | 'kind'>, id?: string): Promise<Completion> {
-  const { policy, loop } = order;
+export async function runLoop(order: Omit<RunOrder, 'owner' | 'kind'>, id: string = randomUUID()): Promise<Completion> {
+  const { policy, loop, resumption } = order;
   const { output, execution, ...request } = order.request;
   const submitted = output === undefined ? undefined : { output, execution };
   const assistant = loop ? selfEvaluating({ ...policy.loop, ...loop }) : submitted ? policy.judging : policy.assistant;
@@ -133,14 +136,19 @@ export async function runLoop(order: Omit<RunOrder, 'owner' | 'kind'>, id?: stri
   const onEvent = (event: LoopEvent): void => {
     if (event.type === 'judgment' && !event.mandatory) preferred.add(event.judgment);
   };
-  const run = (signal: AbortSignal): Promise<Outcome<unknown>> =>
-    assistant.run(request, { signal, id, onEvent, onText: order.onText });
-  const [outcome, trail] = await withTrail(order.signal, run, submitted);
+  const run = (signal: AbortSignal): Promise<Outcome<unknown>> => {
+    const options = { signal, id, onEvent, onText: order.onText };
+    return resumption ? assistant.resume(resumption.checkpoint, options) : assistant.run(request, options);
+  };
+  const approver = runApprover(id, policy, resumption);
+  const [outcome, trail] = await withTrail(order.signal, run, { submitted, approver });
   return {
     outcome,
     preferred,
     models: [...trail.models],
     request: trail.evidence.length > 0 ? withEvidence(request, trail.evidence) : submitted && request,
+    // The calls so far are what the reviewer decides by, and what the run goes on from.
+    ...(outcome.checkpoint && { request: outcome.checkpoint.request, actions: approver.held }),
     fingerprint: policy.judge.fingerprint,
     version: submitted ? submittedVersion(policy.version, order.generator) : policy.version,
   };

@@ -1,6 +1,7 @@
 import type { Evidence } from '../core/context.js';
 import { enclosingSignal, withDeadline } from '../core/deadline.js';
 import type { Generation, Generator } from '../loop/generator.js';
+import type { Approver } from '../loop/guard/approver.js';
 import type { LoopOptions } from '../loop/settings.js';
 import type { CallOptions, ChatModel, ChatRequest } from '../models/model.js';
 
@@ -11,6 +12,7 @@ export interface Trail {
   /** What the policy's `retrieve` fetched. */
   readonly evidence: Evidence[];
   readonly submitted?: Generation;
+  readonly approver: Approver;
 }
 
 // One assistant serves all runs, so a call is traced to its run by its signal.
@@ -24,7 +26,12 @@ function trailOf(signal: RunSignal | undefined): Trail | undefined {
   return signal && (signal[TRAIL] ?? trailOf(enclosingSignal(signal)));
 }
 
-/** The same loop, whose generator and retriever write to the trail of the run that calls them. */
+const OF_THE_RUN: Approver = {
+  hold: (request, options) => (trailOf(options.signal) as Trail).approver.hold(request, options),
+  spend: (id, action, options) => (trailOf(options.signal) as Trail).approver.spend(id, action, options),
+};
+
+/** The same loop, whose generator, retriever and approver write to the trail of the run that calls them. */
 export function leavingTrail(loop: LoopOptions<unknown>): LoopOptions<unknown> {
   const { retrieve } = loop;
   const model = loop.generate as ChatModel;
@@ -35,7 +42,7 @@ export function leavingTrail(loop: LoopOptions<unknown>): LoopOptions<unknown> {
   };
   return {
     ...loop,
-    ...(typeof model.chat === 'function' && { generate: { ...model, chat } }),
+    ...(typeof model.chat === 'function' ? { generate: { ...model, chat } } : { approver: OF_THE_RUN }),
     ...(retrieve && {
       async retrieve(request) {
         const found = await retrieve(request);
@@ -53,9 +60,9 @@ export const submittedAnswer: Generator = ({ signal }) => trailOf(signal)?.submi
 export async function withTrail<T>(
   outer: AbortSignal,
   work: (signal: AbortSignal) => Promise<T>,
-  submitted?: Generation,
+  given: Pick<Trail, 'submitted' | 'approver'>,
 ): Promise<[T, Trail]> {
-  const trail: Trail = { models: new Set(), evidence: [], submitted };
+  const trail: Trail = { models: new Set(), evidence: [], ...given };
   let working: Promise<T> | undefined;
   const start = (signal: RunSignal): Promise<T> => {
     signal[TRAIL] = trail;

@@ -1,7 +1,9 @@
+import { readFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { actionGuard, ConfigError, maxTotal, nonEmpty, selfEvaluating, serviceApprover } from '../../src/index.js';
 import { receiver } from './receiver.js';
-import { eventually, KEYS, running } from './running.js';
+import { ASYNC, eventually, KEYS, running } from './running.js';
 
 const ACTIONS = {
   lookup: { readOnly: true },
@@ -130,6 +132,59 @@ describe('POST /v1/actions', () => {
     expect((await get('/v1/runs', SHOP)).body.items).toEqual([]);
     const unguarded = await (await running()).post('/v1/actions', { action: refund(1) });
     expect([unguarded.status, unguarded.body.message]).toEqual([400, expect.stringContaining('has no "actions"')]);
+  });
+});
+
+describe("a policy's own bot", () => {
+  const bot = `import { appendFileSync } from 'node:fs';
+    export default async ({ guard, resumed, metadata }) => {
+      const tools = guard.wrap({
+        lookup: () => ({ total: 450 }),
+        refund: ({ amount }) => appendFileSync(new URL('paid.txt', import.meta.url), amount + ';') ?? 'Paid.',
+      });
+      if (!resumed) await tools.lookup({ order: 'A-1' });
+      const args = resumed?.[0].arguments ?? { order: 'A-1', amount: 450, ...metadata };
+      return JSON.stringify((await Promise.all([tools.refund(args), tools.refund(args)]))[0]);
+    };`;
+  async function served() {
+    const policy = { generator: { module: './bot.mjs' }, mandatory: [{ type: 'non-empty' }], actions: ACTIONS };
+    const server = await running({ policy, env: KEYS, files: { 'bot.mjs': bot, 'paid.txt': '' } });
+    const resume = (id: string, who = SHOP) => server.post(`/v1/runs/${id}/resume`, undefined, who);
+    return { ...server, resume, paid: () => readFileSync(join(dirname(server.db), 'paid.txt'), 'utf8') };
+  }
+
+  test.each([
+    ['approve', 'Paid.', '450;'],
+    ['reject', 'turned this call down', ''],
+  ])('pauses at a held call, and goes on once when a person chose to %s', async (decision, said, sums) => {
+    const { run, get, post, resume, paid } = await served();
+    const { id, status, pending } = (await run('Refund A-1.', SHOP)).body;
+    expect([status, pending]).toMatchObject(['HUMAN_REVIEW', [refund(450)]]);
+    expect((await get('/v1/reviews', ANN)).body.items).toMatchObject([
+      { id: pending[0].id, action: { action: refund(450) }, request: { toolCalls: [{ name: 'lookup' }, {}, {}] } },
+    ]);
+    expect([(await resume(id)).status, (await resume(id, { as: 'app' })).status, paid()]).toEqual([409, 404, '']);
+    await post(`/v1/reviews/${pending[0].id}`, { decision }, ANN);
+    const [first, second] = await Promise.all([resume(id), resume(id)]);
+    expect([first.body.response, second.body.id, paid()]).toEqual([expect.stringContaining(said), first.body.id, sums]);
+    expect((await resume(first.body.id)).status).toBe(409);
+  });
+
+  test('a queued run holds its call too', async () => {
+    const { run, get } = await served();
+    const { id } = (await run('Refund A-1.', { ...SHOP, ...ASYNC })).body;
+    await eventually(async () =>
+      expect((await get('/v1/reviews', ANN)).body.items).toMatchObject([{ id: `${id}.a1` }]),
+    );
+  });
+
+  test('a call whose secret the store masked is not made with the mask in its place', async () => {
+    const { post, resume, paid } = await served();
+    const card = '4111 1111 1111 1111';
+    const { id, pending } = (await post('/v1/runs', { input: `Refund A-1 to ${card}.`, metadata: { card } }, SHOP))
+      .body;
+    await post(`/v1/reviews/${pending[0].id}`, { decision: 'approve' }, ANN);
+    expect([(await resume(id)).body.message, paid()]).toEqual([expect.stringContaining('was masked'), '']);
   });
 });
 

@@ -66,6 +66,7 @@ test('every route answers as the description says', async () => {
   await check('post', '/v1/actions/{id}/spend', { id: held, body: { action } });
   for (const path of ['actions/{id}', 'reviews/{id}', 'runs/{id}/record'])
     await check('get', `/v1/${path}`, { id: held });
+  await check('post', '/v1/runs/{id}/resume', { id });
   await check('get', '/healthz');
   await check('post', '/v1/runs/{id}/labels', { id, body: { label: 'fail', note: 'Late.' } });
   for (const path of ['runs/{id}/labels', 'runs/{id}/record', 'versions']) await check('get', `/v1/${path}`, { id });

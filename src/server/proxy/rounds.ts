@@ -5,7 +5,7 @@ import type { ChatReply, ChatToolCall } from '../../models/model.js';
 import type { NewAction } from '../../store/actions.js';
 import type { Completion } from '../../store/run.js';
 import { parsedValue } from '../../text/conversation/results.js';
-import { expiryOf } from '../actions.js';
+import { expiryOf } from '../held-calls.js';
 import { isShadow, type Order } from './order.js';
 import { type Checked, keyOf } from './tool-calls.js';
 

@@ -6,6 +6,7 @@ import { isBlank } from '../../text/characters.js';
 import type { Principal } from '../access.js';
 import { type Endpoint, endpoint } from '../endpoint.js';
 import { requestFrom, submissionFrom } from '../given-context.js';
+import { resumptionOf } from '../held-calls.js';
 import { Refusal } from '../refusal.js';
 import { type Answered, newRun, type RunOrder, runChecked, runOnce } from '../run.js';
 import { Problem, type Reply } from '../schemas/parts.js';
@@ -152,6 +153,34 @@ export const RUN_ENDPOINTS: readonly Endpoint[] = [
         return answer(context, service, { ...order, kind: 'run', request: requestFrom(request) }, headers, streams);
       const submitted = { kind: 'submitted', request: submissionFrom(request), generator, instructions } as const;
       return answer(context, service, { ...order, ...submitted }, headers, streams);
+    },
+  ),
+  endpoint(
+    {
+      method: 'post',
+      path: '/v1/runs/{id}/resume',
+      operationId: 'resumeRun',
+      summary: 'Go on, as a new run, with one whose pending calls have been decided. Asking again gives that same run',
+      role: 'caller',
+      answers: {
+        200: RUN_ANSWERS[200],
+        ...NO_SUCH_RUN,
+        409: { description: 'The run has no pending call, or one is still undecided.', schema: Problem },
+        502: RUN_ANSWERS[502],
+        504: RUN_ANSWERS[504],
+      },
+    },
+    async (context, { service, principal, id }) => {
+      const paused = await ownRun(service, principal, id);
+      const { owner, kind, request } = paused;
+      const resumption = await resumptionOf(service, paused);
+      const order = { owner, kind, request, resumption, policy: policyNamed(service, paused.policy) };
+      const { run, outcome, replayed } = await runOnce(
+        service,
+        { ...order, signal: context.req.raw.signal },
+        `resume ${id}`,
+      );
+      return sendJson(context, outcomeView(run, outcome), httpStatusOf(outcome), headersOf(run, replayed));
     },
   ),
   endpoint(

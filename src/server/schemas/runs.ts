@@ -106,6 +106,12 @@ export const Outcome = z
     ),
     message: z.string().optional(),
     code: z.string().optional(),
+    pending: z
+      .array(
+        z.object({ id: z.string(), name: z.string(), arguments: z.unknown().optional(), expiresAt: time.optional() }),
+      )
+      .optional()
+      .describe("The bot's calls that wait for a person. Once they are decided, resume the run."),
     fallback: z.string().optional().describe("The policy's message to show when no draft was accepted."),
     usage: Usage,
     startedAt: time,
