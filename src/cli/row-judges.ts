@@ -85,7 +85,7 @@ export async function loadRowJudges(
           : await builtInPolicy(ownPolicy(by), { ...policyOptionsOf(flags), signal }));
       if (by === 'policy' && !policies.has(by)) vet?.(policy);
       policies.set(by, policy);
-      const loop = way === 'loop' ? await policy.loop() : undefined;
+      const loop = way === 'loop' && !policy.outline.isForLogs ? await policy.loop() : undefined;
       const judge = await policy.judge();
       judges.add(judge);
       if (loop) generators.push((loop.generate as Model).id ?? policy.generator);

@@ -80,6 +80,8 @@ interface Outline {
   optionsFor(model: string): LoadModelOptions;
   /** The files that it names, by their absolute paths. */
   readonly files: ReadonlySet<string>;
+  /** It has rules for calls, and names nothing that writes or judges an answer. */
+  readonly isForLogs: boolean;
   /** The loop's options, with stand-ins for the models. */
   readonly rehearsed: Assembled;
 }
@@ -185,6 +187,9 @@ async function policyFrom(path: string | undefined, options: PolicyOptions, buil
     return { ...(await assembled), timeout: givenTimeout ?? defaultTimeout(names, costs) };
   }
 
+  // The preset stands in only so that no answer goes unverified. A log of calls needs none.
+  const isActionsAlone = !!settings.actions && settings.preset === undefined && usesPreset(settings) && !certificate;
+
   async function guard(guardOptions: ActionGuardOptions = {}): Promise<ActionGuard> {
     if (!settings.actions) throw source.error([], 'The policy has no "actions": list each tool there, with its rules.');
     return guardOf((await buildGuard(settings.actions, scopeOf(models))).tools, guardOptions);
@@ -215,6 +220,7 @@ async function policyFrom(path: string | undefined, options: PolicyOptions, buil
       judges: rehearsal.names(),
       optionsFor,
       files: paths,
+      isForLogs: isActionsAlone && (options.model ?? settings.generator) === undefined,
       rehearsed,
     },
     loop,
@@ -227,8 +233,6 @@ async function policyFrom(path: string | undefined, options: PolicyOptions, buil
     },
     guard,
     async judge() {
-      // The preset stands in only so that no answer goes unverified. A log of calls needs none.
-      const isActionsAlone = settings.actions && settings.preset === undefined && usesPreset(settings) && !certificate;
       return judgedOnce(
         'policy',
         isActionsAlone ? { actions: await guard(), timeout: givenTimeout } : await ready(rehearsal.names()),

@@ -4,6 +4,7 @@ import { expect, test } from 'vitest';
 import { folderApprover } from '../../src/index.js';
 import { evaluateDataSet } from '../../src/measure/index.js';
 import { loadPolicy } from '../../src/policy/index.js';
+import { runCli } from '../support/cli.js';
 import { scratchFolder } from '../support/scratch.js';
 
 const ACTIONS = `actions:
@@ -86,4 +87,21 @@ test('a policy of actions alone judges the calls of a log, each by what came bef
   const file = await saved('logs.jsonl', logs.map((messages) => JSON.stringify({ messages })).join('\n'));
   const result = await evaluateDataSet(file, { judge: await (await policyOf(ACTIONS)).judge() });
   expect(result.results.map(({ status }) => status)).toEqual(['PASS', 'FAIL', 'FAIL', 'PASS']);
+});
+
+test('eval judges a log that ends without an answer by a policy of actions alone, and loads no model', async () => {
+  const refund = { name: 'issue_refund', arguments: { order: 'A-1', amount: 20 } };
+  const messages = [
+    { role: 'user', content: 'Refund $20 of A-1.' },
+    { role: 'assistant', content: [{ type: 'tool_use', id: '1', name: refund.name, input: refund.arguments }] },
+    { role: 'user', content: [{ type: 'tool_result', tool_use_id: '1', content: 'Done.' }] },
+    { role: 'user', content: 'Thanks, bye.' },
+  ];
+  const rows = [{ messages }, { input: 'Where is A-1?', toolCalls: [{ name: 'lookup_order', ok: true }] }];
+  const cwd = scratchFolder({
+    'veridict.yaml': ACTIONS,
+    'logs.jsonl': rows.map((row) => JSON.stringify(row)).join('\n'),
+  });
+  const { stdout, stderr } = await runCli(['eval', 'logs.jsonl'], { cwd });
+  expect(stdout, stderr).toMatch(/1 PASS, 1 FAIL.*issue_refund: called-before/s);
 });
