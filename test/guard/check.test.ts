@@ -133,6 +133,17 @@ describe('plain functions', () => {
     expect(refund).toHaveBeenCalledTimes(1);
   });
 
+  test('a denial outside any run warns once that the conversation is unknown', async () => {
+    const warn = vi.spyOn(process, 'emitWarning').mockImplementation(() => {});
+    const guard = actionGuard({ refund: { mandatory: [argumentsGrounded()] } });
+    const { refund } = guard.wrap({ refund: async (_args: object) => 'Done.' });
+    await guard.run({ input: 'Hello.' }, () => refund(REFUND.arguments));
+    expect(warn).not.toHaveBeenCalled();
+    await Promise.all([refund(REFUND.arguments), refund(REFUND.arguments)]);
+    expect(warn.mock.calls).toEqual([[expect.stringContaining('guard.run'), 'VeridictWarning']]);
+    warn.mockRestore();
+  });
+
   test('parallel calls do not pass a limit together, and runs share nothing', async () => {
     const refund = pay();
     const guard = actionGuard({ refund: { mandatory: [maxTotal('amount', 100), maxCalls(2)] } });

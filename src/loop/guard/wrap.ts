@@ -37,6 +37,19 @@ export function wrapTools(guard: Checker, given: unknown, runs: WeakMap<object, 
     return toContext(requestOf(conversationBefore(conversation, Number.POSITIVE_INFINITY)));
   };
   let own: Session | undefined;
+  let hasWarned = false;
+  // A judge that needs the user's words denies every call without them, and only the agent would hear of it.
+  async function outsideRun(session: Session, invocation: Invocation): Promise<Answer> {
+    const answer = await session.call(guard, invocation);
+    if (hasWarned || !('denial' in answer) || answer.denial.decision !== 'DENY' || session.context.input) return answer;
+    hasWarned = true;
+    process.emitWarning(
+      `A call to ${quote(invocation.name)} was denied by a guard that could not see the conversation. If its judges ` +
+        'need that, use guard.run(context, work), or guard.wrap(agent) with the OpenAI Agents SDK.',
+      'VeridictWarning',
+    );
+    return answer;
+  }
   const call: Call = (invocation, found) => {
     const current = Session.current();
     // In the loop the agent's messages hold a refused draft and its feedback, which must bear nothing out.
@@ -44,11 +57,11 @@ export function wrapTools(guard: Checker, given: unknown, runs: WeakMap<object, 
     if (current) return current.call(guard, found?.messages ? { ...invocation, seen } : invocation);
     if (typeof found?.key !== 'object' || found.key === null) {
       own ??= new Session({});
-      return own.call(guard, invocation);
+      return outsideRun(own, invocation);
     }
     const session = runs.get(found.key) ?? new Session(contextIn(found.messages));
     runs.set(found.key, session);
-    return session.call(guard, invocation);
+    return outsideRun(session, invocation);
   };
 
   function wrapOne(tool: unknown, key?: string): unknown {
