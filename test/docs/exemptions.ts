@@ -35,6 +35,8 @@ export const EXEMPTIONS: readonly Exemption[] = [
     block: /examples\/coding-agent/,
     because: 'It needs an agent. test/bridges/example.test.ts has one.',
   },
+  { from: 'running', block: /examples\/refund-agent/, because: 'test/guard/examples.test.ts runs it.' },
+  { from: 'running', block: /TRACES\.jsonl/, because: "It needs tau-bench's traces." },
   { from: 'running', block: /postgres:\/\//, because: "It names the reader's own database." },
   { from: 'running', command: /^veridict label /, because: 'It waits for a person. test/cli/label.test.ts has one.' },
   { from: 'all', command: /^docker /, because: 'It needs an engine. scripts/package/docker-steps.mjs runs the steps.' },
