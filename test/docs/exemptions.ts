@@ -47,7 +47,6 @@ export const EXEMPTIONS: readonly Exemption[] = [
   },
   { from: 'output', block: /\bload(Local)?Model\(/, because: 'A real model decides it.' },
   { from: 'policy', block: /"hooks":|scrape_configs:/, because: "It is another program's configuration." },
-  { from: 'policy', block: /^\{ "error":/, because: 'It is a reply.' },
 ];
 
 export function covers(exemption: Exemption, block: Block, command = ''): boolean {
