@@ -1,4 +1,4 @@
-# The policy behind docs/images/review.png. The generator is never asked: take.mjs feeds in the drafts of cases.json.
+# The policy behind docs/images/review.png. The generator is never asked: take.mjs feeds in the drafts of review.json.
 generator: ollama:unused
 shortCircuit: false
 mandatory:
