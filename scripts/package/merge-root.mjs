@@ -5,12 +5,16 @@ import { readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { posix, relative } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { build } from 'vite';
+import { deferPatterns } from './defer-patterns.mjs';
 
 const ROOT = 'dist/root.js';
 const ENTRY = 'dist/root-entry.js';
 const STATIC_IMPORT = /^(?:import|(?:import|export)\b[^;']*\bfrom) '(\.[^']+)';/gm;
 // A merged module has another folder, so it may use its own address only to find packages.
 const OWN_ADDRESS = /(?<!createRequire\()import\.meta|createRequire\(import\.meta\.url\)(?:\.resolve)?\('\./;
+
+// Of these only functions are used, so they can load at the first call.
+const LATE_IMPORT = /^import \{ ([a-z].*) \} from "(node:crypto|node:fs\/promises|node:timers\/promises)";$/gm;
 
 const pathFrom = (file, target) => `./${posix.relative(posix.dirname(file), target)}`.replace('./../', '../');
 const reExport = (pairs, from) => `export { ${pairs.map((pair) => pair.join(' as ')).join(', ')} } from '${from}';\n`;
@@ -56,6 +60,20 @@ await build({
     rolldownOptions: { input: { root: ENTRY }, makeAbsoluteExternalsRelative: false },
   },
 }).finally(() => rmSync(ENTRY));
+
+const lateFunctions = (_, names, from) =>
+  names
+    .split(', ')
+    .map((pair) => pair.split(' as '))
+    .map(([name, local = name]) => {
+      if (typeof process.getBuiltinModule(from)[name] !== 'function' || !/^[a-z]/.test(name)) {
+        throw new Error(`${name} of ${from} is no plain function: load the code that needs it with import().`);
+      }
+      return `const ${local} = (...args) => builtIn$("${from}").${name}(...args);`;
+    })
+    .join('\n');
+const BUILT_IN = 'const loaded$ = {}, builtIn$ = (name) => (loaded$[name] ??= process.getBuiltinModule(name));\n';
+writeFileSync(ROOT, BUILT_IN + deferPatterns(readFileSync(ROOT, 'utf8')).replace(LATE_IMPORT, lateFunctions));
 
 for (const { file, pairs } of modules) {
   const back = pairs.map(([name, merged]) => [merged, name]);
