@@ -1,5 +1,3 @@
-import { rm } from 'node:fs/promises';
-import { join } from 'node:path';
 import { BAD } from './model-replies.js';
 import type { Stage } from './stage.js';
 
@@ -29,6 +27,7 @@ function labelled(bad: number): string {
 const ANSWERS = { 'answers.csv': labelled(2) };
 
 const MAVEN = `#!/bin/sh
+echo 'Tests run: 40'
 mkdir -p target/surefire-reports target/site/jacoco
 echo '<testsuite>${'<testcase name="a"/>'.repeat(40)}</testsuite>' > target/surefire-reports/TEST-a.xml
 echo '<report name="a"><counter type="LINE" missed="1" covered="9"/></report>' > target/site/jacoco/jacoco.xml`;
@@ -49,8 +48,6 @@ export const SET_UPS: Readonly<Record<string, SetUp>> = {
     files: { 'package.json': '{ "scripts": { "test": "exit 0" } }' },
     isRepository: true,
     env: { ...AUTHOR, start: 'main', npm_config_update_notifier: 'false' },
-    // The policy that `init` writes takes the place of this one.
-    prepare: ({ folder }) => rm(join(folder, 'veridict.yaml')),
   },
   'docs/command-line.md': { files: { 'plans.txt': 'You can pay monthly.' } },
   'docs/data-sets.md': { files: ANSWERS },

@@ -14,7 +14,11 @@ test.skipIf(!hasGit).for(['npm', 'pytest', 'go', 'cargo', 'maven'] as const)(
     const { workspace: cwd, write, commit, git } = projectRepository({ ...files, ...source('42') });
     await runCli(['init'], { cwd });
     const base = commit();
-    const env = { VERIDICT_CACHE_DIR: scratchFolder() };
+    // So short a run of Maven never repays the optimising compiler.
+    const env = {
+      VERIDICT_CACHE_DIR: scratchFolder(),
+      MAVEN_OPTS: `${process.env.MAVEN_OPTS ?? ''} -XX:TieredStopAtLevel=1`,
+    };
     async function judge(work: Record<string, string>) {
       git('reset', '--hard', base);
       git('clean', '-fdx');
