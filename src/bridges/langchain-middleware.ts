@@ -1,6 +1,7 @@
+import { ConfigError } from '../core/errors.js';
 import { requireKnownOptions } from '../core/options.js';
 import { type MiddlewareOptions, type MiddlewarePolicy, turnChecker } from './checked-turn.js';
-import { fieldsOf } from './reading.js';
+import { fieldsOf, recordsOf } from './reading.js';
 
 /** What `createAgent` takes in `middleware`. */
 export interface LangChainMiddleware {
@@ -23,7 +24,20 @@ export function langChainMiddleware(policy: MiddlewarePolicy, options: Middlewar
     name: 'Veridict',
     async wrapModelCall(request, handler) {
       const { CheckedChatModel } = await import('./langchain-model.js');
-      const reply = await handler({ ...request, model: new CheckedChatModel(check, request.model) });
+      const { responseFormat, tools } = fieldsOf(request);
+      let isChecked = false;
+      const noted: typeof check = async (turn) => {
+        const result = await check(turn);
+        isChecked = true;
+        return result;
+      };
+      const format = responseFormat ? { ownTools: recordsOf(tools) } : {};
+      const reply = await handler({ ...request, model: new CheckedChatModel(noted, request.model, format) });
+      if (!isChecked) {
+        throw new ConfigError(
+          'A later middleware gave an answer that was not checked: list langChainMiddleware() last.',
+        );
+      }
       // Anthropic takes reasoning back only in front of the text, and a stream gives the text first.
       const { content } = fieldsOf(reply);
       if (Array.isArray(content)) content.sort((a, b) => Number(a.type === 'text') - Number(b.type === 'text'));

@@ -5,6 +5,7 @@ import {
   AIMessageChunk,
   type AIMessageChunkFields,
   type BaseMessage,
+  type ToolCall as Call,
   HumanMessage,
   SystemMessage,
 } from '@langchain/core/messages';
@@ -12,11 +13,19 @@ import { ChatGenerationChunk, type ChatResult } from '@langchain/core/outputs';
 import type { Runnable } from '@langchain/core/runnables';
 import { ConfigError } from '../core/errors.js';
 import type { Piece, Turn, turnChecker } from './checked-turn.js';
-import { recordsOf, stopOfFinish } from './reading.js';
+import { fieldsOf, recordsOf, stopOfFinish } from './reading.js';
 
 type Part = AIMessageChunkFields;
 type Check = ReturnType<typeof turnChecker>;
 type Inner = Runnable<BaseMessage[], AIMessageChunk> & Partial<Pick<BaseChatModel, 'bindTools' | 'profile'>>;
+
+/** How the agent asks for a structured answer. */
+interface Format {
+  /** Set if it does ask. Any tool that is bound beside these, its own, takes the answer as its arguments. */
+  readonly ownTools?: readonly unknown[];
+  readonly answerTools?: readonly unknown[];
+  readonly isJson?: boolean;
+}
 
 /** Where the providers put it. */
 const FINISH_KEYS = ['finish_reason', 'stop_reason', 'finishReason', 'done_reason', 'stopReason', 'status'];
@@ -29,13 +38,13 @@ const JSON_KEYS = ['response_format', 'outputConfig', 'output_format', 'response
 export class CheckedChatModel extends BaseChatModel {
   readonly #check: Check;
   readonly #model: Inner;
-  readonly #isJson: boolean;
+  readonly #format: Format;
 
-  constructor(check: Check, model: unknown, isJson = false) {
+  constructor(check: Check, model: unknown, format: Format) {
     super({});
     this.#check = check;
     this.#model = model as Inner;
-    this.#isJson = isJson;
+    this.#format = format;
   }
 
   _llmType(): string {
@@ -49,8 +58,12 @@ export class CheckedChatModel extends BaseChatModel {
   override bindTools(tools: BindToolsInput[], options: object = {}): CheckedChatModel {
     if (!this.#model.bindTools)
       throw new ConfigError("langChainMiddleware() needs the agent's model to be a chat model with bindTools().");
-    const isJson = JSON_KEYS.some((key) => key in options);
-    return new CheckedChatModel(this.#check, this.#model.bindTools(tools, options), isJson);
+    const { ownTools = tools } = this.#format;
+    const answerTools = tools
+      .filter((tool) => !ownTools.includes(tool))
+      .map((tool) => fieldsOf(fieldsOf(tool).function).name);
+    const isJson = answerTools.length > 0 || JSON_KEYS.some((key) => key in options);
+    return new CheckedChatModel(this.#check, this.#model.bindTools(tools, options), { answerTools, isJson });
   }
 
   async _generate(messages: BaseMessage[], options: this['ParsedCallOptions']): Promise<ChatResult> {
@@ -98,11 +111,13 @@ export class CheckedChatModel extends BaseChatModel {
     send: (chunk: AIMessageChunk) => void,
   ): Promise<void> {
     const model = this.#model;
+    const { answerTools = [], isJson = false } = this.#format;
+    let answers: Call[] = [];
     const { usage, mark } = await this.#check<Part>({
       messages,
       isStream,
       signal: options.signal,
-      isJson: this.#isJson,
+      isJson,
       async *ask(system, turns, signal) {
         const prompt = promptOf(messages, system, turns);
         const config = { ...options, signal, callbacks: [] };
@@ -111,11 +126,18 @@ export class CheckedChatModel extends BaseChatModel {
           ? await model.stream(prompt, config)
           : [await model.invoke(prompt, config)]) {
           whole = whole?.concat(chunk) ?? chunk;
-          yield { kind: 'text', text: chunk.text };
+          if (!isJson) yield { kind: 'text', text: chunk.text };
         }
-        if (whole) yield* endingOf(whole, isStream);
+        if (!whole) return;
+        const calls = whole.tool_calls ?? [];
+        answers = calls.filter(({ name }) => answerTools.includes(name));
+        const json = answers.map(({ args }) => JSON.stringify(args)).join('\n');
+        if (isJson) yield { kind: 'text', text: json || whole.text };
+        yield* endingOf(whole, json ? [] : calls, isStream);
       },
-      onText: (content) => send(new AIMessageChunk({ content })),
+      onText(content) {
+        for (const part of answers.length > 0 ? answers.map(partOf) : [{ content }]) send(new AIMessageChunk(part));
+      },
       onPart: (part) => send(new AIMessageChunk(part)),
     });
     const { inputTokens, outputTokens } = usage;
@@ -137,8 +159,12 @@ function promptOf(
   return [new SystemMessage(own ? `${system}\n\n${own.text}` : system), ...messages.slice(own ? 1 : 0), ...later];
 }
 
-function* endingOf(reply: AIMessageChunk, isStream: boolean): Generator<Piece<Part>> {
-  const { tool_calls: calls = [], additional_kwargs, response_metadata, usage_metadata } = reply;
+function partOf({ id, name, args }: Call, index: number): Part {
+  return { content: '', tool_call_chunks: [{ type: 'tool_call_chunk', index, id, name, args: JSON.stringify(args) }] };
+}
+
+function* endingOf(reply: AIMessageChunk, calls: readonly Call[], isStream: boolean): Generator<Piece<Part>> {
+  const { additional_kwargs, response_metadata, usage_metadata } = reply;
   const { tool_calls: _, ...kwargs } = additional_kwargs;
   const said = { ...additional_kwargs, ...response_metadata } as Record<string, unknown>;
   const reason = FINISH_KEYS.map((key) => said[key]).find(Boolean);
@@ -146,9 +172,8 @@ function* endingOf(reply: AIMessageChunk, isStream: boolean): Generator<Piece<Pa
   if (isStream && !reason && said.model_provider) return;
   const content = recordsOf(reply.content).filter(({ type }) => /thinking|reasoning/.test(String(type)));
   yield { kind: 'reasoning', part: { content: content.length > 0 ? content : '', additional_kwargs: kwargs } as Part };
-  for (const [index, { id, name, args }] of calls.entries()) {
-    const tool_call_chunks = [{ type: 'tool_call_chunk' as const, index, id, name, args: JSON.stringify(args) }];
-    yield { kind: 'call', call: { name, arguments: args }, part: { content: '', tool_call_chunks } };
+  for (const [index, call] of calls.entries()) {
+    yield { kind: 'call', call: { name: call.name, arguments: call.args }, part: partOf(call, index) };
   }
   const status = reason === 'completed' ? undefined : stopOfFinish(reason)?.status;
   const finish =

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { createOpenAICompatible } from '@ai-sdk/openai-compatible';
 import { ChatOpenAI } from '@langchain/openai';
 import { generateText, Output, stepCountIs, streamText, tool, wrapLanguageModel } from 'ai';
-import { createAgent, tool as langChainTool } from 'langchain';
+import { createAgent, tool as langChainTool, modelFallbackMiddleware, providerStrategy, toolStrategy } from 'langchain';
 import { describe, expect, test, vi } from 'vitest';
 import { z } from 'zod';
 import { aiSdkMiddleware, langChainMiddleware, NotAcceptedError } from '../../src/bridges/index.js';
@@ -42,12 +42,18 @@ function aiSdkCall(client, middleware: Parameters<typeof aiSdkMiddleware>, ran: 
   };
 }
 
-function langChainAgent({ apiKey, ...configuration }, middleware: Parameters<typeof langChainMiddleware>, ran) {
+function langChainAgent(
+  { apiKey, ...configuration },
+  middleware: Parameters<typeof langChainMiddleware>,
+  ran,
+  more = {},
+) {
   return createAgent({
     model: new ChatOpenAI({ model: 'm', apiKey, configuration, maxRetries: 0 }),
     systemPrompt: SYSTEM,
     tools: Object.entries(tools(ran)).map(([name, run]) => langChainTool(run, { name, description: name, schema })),
     middleware: [langChainMiddleware(...middleware)],
+    ...more,
   });
 }
 
@@ -253,5 +259,28 @@ describe('the AI SDK', () => {
     [{ mandatry: [] }, /mandatory/],
   ])('%j is refused as a policy', (policy, message) => {
     expect(() => aiSdkMiddleware(policy)).toThrow(message);
+  });
+});
+
+describe('LangChain', () => {
+  const Answer = z.object({ cost: z.string() }).meta({ title: 'Answer' });
+
+  test.each([
+    ['a tool', toolStrategy, (cost) => ({ toolCalls: [{ name: 'Answer', arguments: { cost } }] })],
+    ['the provider', providerStrategy, (cost) => JSON.stringify({ cost })],
+  ])('a structured answer through %s is judged like any other', async (_, strategy, reply) => {
+    const { client } = await toolModel([calling('lookup'), reply('$9'), reply('$31')]);
+    const agent = langChainAgent(client, [POLICY], [], { responseFormat: strategy(Answer) });
+    expect((await agent.invoke({ messages })).structuredResponse).toEqual({ cost: '$31' });
+  });
+
+  test("another middleware's fallback model is checked too, or its answer is refused", async () => {
+    const { client, mock } = await toolModel(({ model }) => (model === 'm' ? { status: 500 } : FALSE));
+    const { apiKey, ...configuration } = client;
+    const fallback = modelFallbackMiddleware(new ChatOpenAI({ model: 'other', apiKey, configuration }));
+    const invoke = (...middleware) => langChainAgent(client, [POLICY], [], { middleware }).invoke({ messages });
+    await expect(invoke(fallback, langChainMiddleware(POLICY))).rejects.toThrow(/No answer was accepted/);
+    await expect(invoke(langChainMiddleware(POLICY), fallback)).rejects.toThrow(/list langChainMiddleware\(\) last/);
+    expect(mock.requests.at(-1).model).toBe('other');
   });
 });
