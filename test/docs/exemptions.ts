@@ -35,6 +35,7 @@ export const EXEMPTIONS: readonly Exemption[] = [
     block: /examples\/coding-agent/,
     because: 'It needs an agent. test/bridges/example.test.ts has one.',
   },
+  { from: 'running', block: /examples\/chat/, because: 'test/bridges/chat-example.test.ts runs it.' },
   { from: 'running', block: /examples\/refund-agent/, because: 'test/guard/examples.test.ts runs it.' },
   { from: 'running', block: /TRACES\.jsonl/, because: "It needs tau-bench's traces." },
   { from: 'running', block: /postgres:\/\//, because: "It names the reader's own database." },
