@@ -139,3 +139,22 @@ test('no reply holds a word that only a refused draft had', async () => {
   );
   expect([...statuses].sort()).toEqual(['ACCEPTED', 'FAILED', 'HUMAN_REVIEW', 'TOOL_CALLS']);
 }, 60_000);
+
+test('sentences that were shown before a call are stored with the run', async () => {
+  const calling = (text: string, name: string) => ({ text, toolCalls: [{ name, arguments: {} }], tokenMs: 5 });
+  const drafts = [
+    calling(`${OPENING} I will erase the order now.`, 'erase'),
+    calling('That did not work. There is another way. I will look it up now.', 'lookup'),
+  ];
+  const { client, get } = await proxied({ drafts, policy: { ...POLICY, actions: { lookup: { readOnly: true } } } });
+  const anthropic = new Anthropic({ baseURL: new URL(client.baseURL).origin, apiKey: 'any' });
+  const tools = ['erase', 'lookup'].map((name) => ({ name, input_schema: { type: 'object' } }));
+  const { id, content } = await anthropic.messages
+    .stream({ model: 'any', max_tokens: 99, messages, tools })
+    .finalMessage();
+  expect(content).toMatchObject([
+    { text: expect.stringMatching(/^Thank you.*\n\nThat did not work/s) },
+    { type: 'tool_use', name: 'lookup' },
+  ]);
+  expect(await (await get(`/v1/runs/${id}`)).json()).toMatchObject({ status: 'TOOL_CALLS', released: content[0].text });
+});

@@ -1,7 +1,7 @@
 import { newRun } from '../run.js';
 import { inTurn, type Service } from '../service.js';
 import type { Delivery } from './delivery.js';
-import { type Conduct, exchange } from './exchange.js';
+import { amended, type Conduct, exchange } from './exchange.js';
 import { relayed } from './generator.js';
 import type { Order } from './order.js';
 import { replyTo, stillHeld } from './reply.js';
@@ -19,13 +19,16 @@ export async function enforced(service: Service, order: Order, delivery: Deliver
   const send = isLive ? delivery.text : undefined;
   const apart = (text: string): string => (delivery.hasBegun() ? `\n\n${text}` : text);
   let speaking = -1;
+  let released = '';
   const conduct: Conduct = {
     earlier,
     write: (request, denials) => relayed(relay, request, denials),
     onText:
       send &&
       ((text, round) => {
-        send(round === speaking ? text : apart(text));
+        const piece = round === speaking ? text : apart(text);
+        send(piece);
+        released += piece;
         speaking = round;
       }),
   };
@@ -33,7 +36,10 @@ export async function enforced(service: Service, order: Order, delivery: Deliver
     await service.store.writable();
     const ended = await exchange(service, order, conduct);
     const run = { ...newRun({ owner, policy, kind: 'proxy', request: context }), id };
-    service.observer.ran(await service.store.save(run, ended.completion));
+    // A stream may have shown sentences before each turn of calls, which the last round's outcome does not hold.
+    const isTold = released === '' || released === ended.completion.outcome.response;
+    const completion = isTold ? ended.completion : amended(ended.completion, { released });
+    service.observer.ran(await service.store.save(run, completion));
     return ended;
   });
   const reply = replyTo(order, exchanged);

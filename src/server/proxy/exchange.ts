@@ -4,6 +4,7 @@ import { toMilliseconds } from '../../core/duration.js';
 import { VeridictError } from '../../core/errors.js';
 import { addUsage, type Usage } from '../../core/usage.js';
 import { askingModel, type GenerationRequest, generationOf } from '../../loop/generator.js';
+import type { PublicOutcome } from '../../loop/outcome.js';
 import type { ChatMessage, ChatReply } from '../../models/model.js';
 import type { StoredAction } from '../../store/actions.js';
 import type { Completion } from '../../store/run.js';
@@ -98,6 +99,13 @@ export async function exchange(service: Service, order: Order, conduct: Conduct)
     if (ending) return done(ending);
     denials.push(denialsOf(checked, proposed));
   }
+}
+
+/** The run with facts about it that the loop could not know. */
+export function amended(completion: Completion, facts: { durationMs?: number; released?: string }): Completion {
+  const { outcome } = completion;
+  const toJSON = (): PublicOutcome => ({ ...outcome.toJSON(), ...facts });
+  return { ...completion, outcome: { ...outcome, ...facts, requestJudgments: outcome.requestJudgments, toJSON } };
 }
 
 interface Budget {

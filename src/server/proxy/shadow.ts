@@ -2,12 +2,11 @@ import { type Evidence, toContext } from '../../core/context.js';
 import { withDeadline } from '../../core/deadline.js';
 import { toMilliseconds } from '../../core/duration.js';
 import { answerIn } from '../../loop/generator.js';
-import type { Outcome, PublicOutcome } from '../../loop/outcome.js';
 import type { ChatReply } from '../../models/model.js';
 import { newRun } from '../run.js';
 import { inTurn, type Service } from '../service.js';
 import type { Delivery } from './delivery.js';
-import { type Exchange, exchange } from './exchange.js';
+import { amended, type Exchange, exchange } from './exchange.js';
 import { relayed } from './generator.js';
 import type { Order } from './order.js';
 import { markOf, replyTo, uncheckedReply } from './reply.js';
@@ -88,16 +87,10 @@ function judgeDrafted(service: Service, given: Order, drafted: Drafted): Promise
     const timeout = toMilliseconds(loop.timeout ?? '15m') + TIME_TO_STORE_MS;
     await store.begin({ ...newRun({ owner, policy, kind: 'shadow', request: context }), id }, { timeout });
     const exchanged = await exchange(service, order, { write });
-    const outcome = lengthened(exchanged.completion.outcome, drafted.durationMs);
-    const run = await store.complete(id, { ...exchanged.completion, outcome });
+    // The loop was handed a finished draft, and a run's duration should be what enforcing would have taken.
+    const durationMs = Math.round(exchanged.completion.outcome.durationMs + drafted.durationMs);
+    const run = await store.complete(id, amended(exchanged.completion, { durationMs }));
     if (run) observer.ran(run);
     return exchanged;
   });
-}
-
-/** The loop was handed a finished draft, and a run's duration should be what enforcing would have taken. */
-function lengthened(outcome: Outcome<unknown>, ms: number): Outcome<unknown> {
-  const durationMs = Math.round(outcome.durationMs + ms);
-  const toJSON = (): PublicOutcome => ({ ...outcome.toJSON(), durationMs });
-  return { ...outcome, requestJudgments: outcome.requestJudgments, durationMs, toJSON };
 }
