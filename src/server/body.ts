@@ -1,5 +1,6 @@
 import type { IncomingMessage } from 'node:http';
 import type { HttpBindings } from '@hono/node-server';
+import { getStreamAsBuffer, MaxBufferError } from 'get-stream';
 import type { Context, MiddlewareHandler } from 'hono';
 import { isRecord, withoutAbsent } from '../core/record.js';
 import { Refusal } from './refusal.js';
@@ -50,22 +51,15 @@ function countValues(value: unknown, levels: number): number {
 }
 
 // Node's own stream is read, since a web stream over it costs more than all the rest of a request's reading.
-function bytesOf(incoming: IncomingMessage, maxBytes: number): Promise<Buffer> {
-  return new Promise((resolve, reject) => {
-    const tooLarge = (): void =>
-      reject(new Refusal(413, `The body is larger than ${maxBytes / 2 ** 20} MiB: send less information.`));
-    const cutOff = (): void => reject(new Refusal(400, 'The body was cut off: send it again.'));
-    if (Number(incoming.headers['content-length']) > maxBytes) return tooLarge();
-    if (incoming.destroyed) return cutOff();
-    const chunks: Buffer[] = [];
-    let size = 0;
+async function bytesOf(incoming: IncomingMessage, maxBuffer: number): Promise<Buffer> {
+  const tooLarge = (): Refusal =>
+    new Refusal(413, `The body is larger than ${maxBuffer / 2 ** 20} MiB: send less information.`);
+  if (Number(incoming.headers['content-length']) > maxBuffer) throw tooLarge();
+  try {
+    return await getStreamAsBuffer(incoming.iterator({ destroyOnReturn: false }), { maxBuffer });
+  } catch (thrown) {
     // The rest of an oversized body is dropped as it comes: ending the stream would lose the refusal.
-    incoming.on('data', (chunk: Buffer) => {
-      size += chunk.length;
-      if (size <= maxBytes) chunks.push(chunk);
-      else if (chunks.splice(0).length > 0) tooLarge();
-    });
-    incoming.on('end', () => (size > maxBytes ? tooLarge() : resolve(Buffer.concat(chunks.splice(0)))));
-    incoming.on('close', () => incoming.readableEnded || cutOff());
-  });
+    incoming.resume();
+    throw thrown instanceof MaxBufferError ? tooLarge() : new Refusal(400, 'The body was cut off: send it again.');
+  }
 }
