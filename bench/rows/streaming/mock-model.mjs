@@ -6,7 +6,7 @@ import { json } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { JUDGE_MS, SENTENCES, TOKEN_MS } from './texts.mjs';
 
-const tokensOf = (sentences) => sentences.join(' ').match(/\s*\w+|\S/g);
+const tokensOf = (sentences) => sentences.join(' ').match(/\s*(?:\w+|\S)/g);
 const TOKENS = tokensOf(SENTENCES);
 const PAUSE_AT = tokensOf(SENTENCES.slice(0, -1)).length + 2;
 const event = (delta, finish_reason = null) =>
