@@ -124,6 +124,8 @@ export async function subjectsOf(sql: Sql, rows: readonly ReviewRow[]): Promise<
 
 function itemOf({ row, run, draft, action }: Subject): ReviewItem {
   const [review, claim] = [reviewOf(row), claimOf(row)];
+  // On a draw it would give the verdict away.
+  const released = row.held === 1 && run.outcome?.released;
   return {
     id: row.id,
     runId: run.id,
@@ -139,6 +141,7 @@ function itemOf({ row, run, draft, action }: Subject): ReviewItem {
     masked: draft?.masked ?? false,
     judgments: draft?.judgments ?? run.requestJudgments ?? [],
     ...(action && { action, draft: describeCall(action.action), masked: action.masked, judgments: action.judgments }),
+    ...(released && { released }),
     ...(claim && { claim }),
     ...(review && { review }),
   };

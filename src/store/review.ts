@@ -31,6 +31,8 @@ export interface ReviewItem {
   readonly draft: string;
   /** Masking changed `draft`. Approving it approves the masked text, the only one that is left. */
   readonly masked: boolean;
+  /** The beginning that a stream had shown before the run was held. */
+  readonly released?: string;
   readonly judgments: readonly Judgment[];
   /** A held tool call, which `draft` then spells out. It can be approved or rejected, but not edited. */
   readonly action?: StoredAction;

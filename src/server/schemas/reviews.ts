@@ -80,6 +80,7 @@ export const ReviewItem = z
     attempt: z.number(),
     draft: z.string(),
     masked,
+    released: z.string().optional().describe('The beginning that a stream had shown before the run was held.'),
     judgments: z.array(JudgmentSchema),
     action: ActionRecord.optional().describe('A held tool call, which `draft` then spells out. It takes no edit.'),
     claim: z.object({ reviewer: z.string(), until: time }).optional().describe('Who has it open.'),

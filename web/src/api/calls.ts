@@ -85,15 +85,15 @@ export function getDashboard(query: Query<typeof page.DashboardQuery>): Promise<
   return request('internal/dashboard', { query });
 }
 
-/** Runs the loop, and gives its outcome even if a model's fault ended it. `onText` hears only text that has passed. */
+/** Runs the loop, and gives the run's id even if a model's fault ended it. `onText` hears only text that has passed. */
 export async function createRun(
   given: z.input<typeof runs.RunRequest>,
   onText: (text: string) => void,
   signal: AbortSignal,
-): Promise<Reply<typeof runs.Outcome>> {
+): Promise<string> {
   const body = { ...given, stream: true };
   for await (const event of requestEvents<Reply<typeof runs.RunEvent>>('v1/runs', { body, signal })) {
-    if (event.type === 'outcome') return event.outcome;
+    if (event.type === 'outcome') return event.outcome.id;
     if (event.type === 'error') throw new ApiError(event.status, event.message);
     onText(event.text);
   }

@@ -7,7 +7,7 @@ import { Conversation, Evidence, LeadUp } from '../claims/evidence.js';
 import { Marked } from '../claims/marked.js';
 import { useReading } from '../claims/use-reading.js';
 import { Call } from '../parts/call.js';
-import { Question, Time } from '../parts/labels.js';
+import { Question, Time, Written } from '../parts/labels.js';
 import { Notice } from '../parts/states.js';
 import { Verdicts } from '../parts/verdicts.js';
 import { linkTo } from '../route.js';
@@ -28,7 +28,7 @@ interface CaseProps extends DecisionOptions {
 /** One item of the queue. Of a random draw it shows nothing that the judges said, nor how the run ended. */
 export function Case({ reviewer, takeFocus, ...options }: CaseProps): VNode {
   const { item } = options;
-  const { id, held, draft, request, masked, action } = item;
+  const { id, held, draft, request, masked, action, released } = item;
   const judgments = held ? item.judgments : NO_JUDGMENTS;
   const reading = useReading(draft, judgments, request);
   const [{ edit, note = '' }, change] = useUnsent(id);
@@ -114,6 +114,11 @@ export function Case({ reviewer, takeFocus, ...options }: CaseProps): VNode {
               <Marked text={draft} reading={reading} stretchOf={({ span }) => span} />
               {masked && <p class="note">{MASKED} An approval sends it as it stands here, unless you edit it.</p>}
             </>
+          )}
+          {released && (
+            <Notice tone="info" title="The customer has already seen this much:">
+              <Written>{released}</Written>
+            </Notice>
           )}
           <Doubts reading={reading} />
           {held && judgments.length > 0 && (

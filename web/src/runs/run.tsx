@@ -27,15 +27,8 @@ export function RunView({ id }: { id: string }): VNode {
   );
 }
 
-interface RunDetailsProps {
-  readonly id: string;
-  /** The beginning that was shown of an answer which was then not accepted. */
-  readonly streamed?: string;
-  /** Scrolls the outcome into view once it is there. */
-  readonly reveal?: boolean;
-}
-
-export function RunDetails({ id, streamed, reveal }: RunDetailsProps): VNode {
+/** With `reveal`, the outcome is scrolled into view once it is there. */
+export function RunDetails({ id, reveal }: { id: string; reveal?: boolean }): VNode {
   const loaded = useLoad(id, () => getRun(id), REFRESH_MS);
   const outcome = useRef<HTMLElement>(null);
   const ready = loaded.value !== undefined;
@@ -55,11 +48,8 @@ export function RunDetails({ id, streamed, reveal }: RunDetailsProps): VNode {
               <Question text={questionOf(run.request)} />
               <Ending run={run} />
               <Served run={run} />
-              {streamed && !run.served && (
-                <div class="answer field">
-                  <h3>Shown before it stopped</h3>
-                  <Written>{streamed}</Written>
-                </div>
+              {!run.served && run.outcome?.fallback && (
+                <p class="note written">The policy's message in place of an answer: {run.outcome.fallback}</p>
               )}
               {run.outcome?.toolCalls?.map((call, index) => (
                 <Call key={index} action={call} />
@@ -125,6 +115,14 @@ function Ending({ run: { id, kind, status, verdict, reviews, actions } }: { run:
 }
 
 function Served({ run: { kind, served, outcome } }: { run: RunRecord }): VNode | null {
+  if (!served && outcome && 'released' in outcome) {
+    return (
+      <div class="answer field">
+        <h3>Shown before it stopped</h3>
+        <Written>{String(outcome.released)}</Written>
+      </div>
+    );
+  }
   if (!served)
     return kind === 'shadow' && outcome && !outcome.toolCalls ? <p class="note">The customer got no answer.</p> : null;
   const source = served.attempt === undefined ? "a reviewer's edit" : `attempt ${served.attempt}`;

@@ -17,7 +17,7 @@ interface Tried {
   readonly policy?: string;
   readonly result: {
     readonly running?: boolean;
-    /** What was streamed, unless it became the accepted answer. */
+    /** What has been streamed of a run that has no outcome. */
     readonly text?: string;
     readonly id?: string;
     readonly problem?: string;
@@ -56,8 +56,7 @@ export function TryView({ policies }: { policies: readonly string[] }): VNode {
       setResult({ running: true, text });
     }
     try {
-      const { id, status } = await createRun({ policy, input: form.question, evidence }, show, signal);
-      setResult(status === 'ACCEPTED' ? { id } : { id, text });
+      setResult({ id: await createRun({ policy, input: form.question, evidence }, show, signal) });
     } catch (error) {
       setResult(signal.aborted ? { text, cancelled: true } : { text, problem: toApiError(error).message });
     }
@@ -114,9 +113,7 @@ export function TryView({ policies }: { policies: readonly string[] }): VNode {
       <p class="unseen" role="status">
         {result.id && 'The run has ended. Its outcome follows.'}
       </p>
-      {result.id && (
-        <RunDetails key={result.id} id={result.id} streamed={result.text} reveal={running.current !== undefined} />
-      )}
+      {result.id && <RunDetails key={result.id} id={result.id} reveal={running.current !== undefined} />}
     </>
   );
 }
