@@ -121,7 +121,7 @@ test('a tried question shows its revision, a draw hides its verdict, and labels 
   await page.getByRole('link', { name: 'Dashboard' }).click();
   await shown(page, '1 bad of 1 labelled. 95% interval 2.5% to 100%.');
   expect(await page.getByRole('alert').textContent()).toContain('above the limit of 10%');
-  expect((await page.locator('.tile .value').allTextContents()).slice(0, 3)).toEqual(['2', '0%', '50%']);
+  expect((await page.locator('.tile .value').allTextContents()).slice(0, 4)).toEqual(['2', '50%', '0%', '50%']);
   expect(await page.evaluate('document.documentElement.scrollWidth')).toBe(390);
 
   await page.getByRole('link', { name: 'Runs' }).click();

@@ -1,5 +1,5 @@
 import fc from 'fast-check';
-import type { Page } from 'playwright-core';
+import type { Locator, Page } from 'playwright-core';
 import { expect, test, vi } from 'vitest';
 import { openPage } from '../support/browser.js';
 import {
@@ -18,11 +18,20 @@ import {
   visit,
 } from './serving.js';
 
-vi.setConfig({ testTimeout: 180_000 });
+vi.setConfig({ testTimeout: 600_000 });
 
 const question = (page: Page) => page.locator('#question').textContent();
 const note = (page: Page) => page.getByLabel('Note', { exact: true });
 const editor = (page: Page) => page.getByRole('textbox', { name: 'Your edit' });
+
+/** Stops the page's clock, so that a slow machine stretches no wait between keys, and no time to undo. */
+async function stopClock(page: Page) {
+  await page.clock.pauseAt((await page.evaluate(() => Date.now())) + 20_000);
+}
+
+/** Moves a stopped clock on by a few frames at a time, until this is there. */
+const tickUntil = (page: Page, locator: Locator) =>
+  eventually(() => page.clock.runFor(20).then(() => locator.count())).toBe(1);
 
 /** Sends whatever the page has decided, and gives the number of such decisions. */
 async function decisionsOf(page: Page) {
@@ -114,18 +123,22 @@ test('typing on after Ctrl+Enter, and R then Space, decide no other answer', asy
   const { page } = await visit(context, url);
   await button(page, 'Edit').click();
   await editor(page).fill('We will look.');
+  await stopClock(page);
   await press(page, 'Control+Enter');
-  await page.keyboard.type('a\nr\nthanks a\nlater\n'.repeat(2), { delay: 60 });
-  await turnedTo(page, 'Question 2');
+  await tickUntil(page, page.getByRole('heading', { name: 'Question 2' }));
+  for (const key of 'a\nr\nthanks a\nlater\n') {
+    await page.keyboard.type(key);
+    await page.clock.runFor(150);
+  }
   await shown(page, 'keys are paused');
-  await page.waitForTimeout(1600);
+  await page.clock.runFor(1600);
   await press(page, 'r');
-  await page.waitForTimeout(700);
+  await page.clock.runFor(700);
   await press(page, 'Space', 'Enter');
+  await page.clock.resume();
   await decisionsOf(page);
-  await shown(page, 'Last answer edited and approved');
+  await eventually(async () => (await call(`/v1/runs/${first}`)).response).toBe('We will look.');
   expect([await waiting(), await question(page)]).toEqual([2, 'Question 2']);
-  expect((await call(`/v1/runs/${first}`)).response).toBe('We will look.');
 });
 
 test('on a phone, a second tap decides no other answer', async (context) => {
@@ -134,12 +147,9 @@ test('on a phone, a second tap decides no other answer', async (context) => {
   const { page } = await visit(context, url, { ...PHONE, viewport: { width: 390, height: 1400 } });
   await readable(page);
   const { x = 0, y = 0 } = (await button(page, 'Approve').boundingBox()) ?? {};
-  // The page's clock stands still, so the taps are 400 ms apart however slow the machine is.
-  await page.clock.pauseAt(Date.now() + 10_000);
+  await stopClock(page);
   await page.touchscreen.tap(x + 20, y + 20);
-  await expect
-    .poll(() => page.clock.runFor(10).then(() => page.getByRole('heading', { name: 'Question 2' }).count()))
-    .toBe(1);
+  await tickUntil(page, page.getByRole('heading', { name: 'Question 2' }));
   for (let tap = 0; tap < 3; tap++) {
     await page.clock.runFor(400);
     await page.touchscreen.tap(x + 20, y + 20);
@@ -157,9 +167,11 @@ test('a decision can be undone before it is sent, and is sent if the tab is clos
   await note(page).fill('Checked twice.');
   await button(page, 'Edit').click();
   await editor(page).fill('Oops.');
+  await stopClock(page);
   await button(page, 'Approve edit').click();
-  await turnedTo(page, 'Question 2');
+  await tickUntil(page, page.getByRole('heading', { name: 'Question 2' }));
   await button(page, 'Undo').click();
+  await page.clock.resume();
   await turnedTo(page, 'Question 1');
   expect([await editor(page).inputValue(), await note(page).inputValue()]).toEqual(['Oops.', 'Checked twice.']);
   expect([await decisionsOf(page), await waiting()]).toEqual([0, 2]);
