@@ -4,7 +4,7 @@ import { fileURLToPath } from 'node:url';
 import spawn from 'cross-spawn';
 import { labelOf } from './catalog.mjs';
 
-const INSTALLED = fileURLToPath(new URL('installed/', import.meta.url));
+export const INSTALLED = fileURLToPath(new URL('installed/', import.meta.url));
 const NPM_TIMEOUT_MS = 20 * 60_000;
 
 /** Runs npm in `cwd`, and gives what it printed. */

@@ -9,17 +9,20 @@ import { CONFINED, causeIn, environment, startMock } from '../peers/processes.mj
 const ROOT = fileURLToPath(new URL('../../', import.meta.url));
 const ROUNDS = 7;
 
-export async function measure() {
-  const entries = [VERIDICT, ...PEERS].map((contender) => ({ contender, times: [] }));
+/** Each contender's `times` and `cpuTimes`, one a round, or its error. */
+export async function importTimes(contenders, rounds = ROUNDS) {
+  const entries = contenders.map((contender) => ({ contender, times: [], cpuTimes: [] }));
   const mock = await startMock();
   try {
     // Round 0 only fills the file cache.
-    for (let round = 0; round <= ROUNDS; round++) {
-      console.error(round === 0 ? 'Warming up' : `Round ${round} of ${ROUNDS}`);
+    for (let round = 0; round <= rounds; round++) {
+      console.error(round === 0 ? 'Warming up' : `Round ${round} of ${rounds}`);
       for (const entry of entries.filter(({ error }) => !error)) {
         try {
-          const ms = timeImport(entry.contender, mock);
-          if (round > 0) entry.times.push(ms);
+          const [ms, cpuMs] = timeImport(entry.contender, mock);
+          if (round === 0) continue;
+          entry.times.push(ms);
+          entry.cpuTimes.push(cpuMs);
         } catch (error) {
           if (entry.contender === VERIDICT) throw error;
           entry.error = error;
@@ -29,7 +32,11 @@ export async function measure() {
   } finally {
     await mock.stop();
   }
+  return entries;
+}
 
+export async function measure() {
+  const entries = await importTimes([VERIDICT, ...PEERS]);
   const [ours, ...peers] = entries.map(({ contender, times, error }) => ({
     measure: `Import: ${labelOf(contender)}`,
     result: error ? notMeasured(error) : `${whole(median(times))} ms`,
@@ -43,16 +50,18 @@ export async function measure() {
 
 function timeImport(contender, mock) {
   const program = `const started = performance.now();
+    const before = process.cpuUsage();
     await import(${JSON.stringify(contender.entry)});
     const ms = performance.now() - started;
-    process.stdout.write('\\n' + ms, () => process.exit());`;
+    const { user, system } = process.cpuUsage(before);
+    process.stdout.write('\\n' + ms + ' ' + (user + system) / 1000, () => process.exit());`;
   const { status, stdout, stderr } = spawnSync(process.execPath, [...CONFINED, '--input-type=module', '-e', program], {
     cwd: contender === VERIDICT ? ROOT : folderOf(contender),
     env: environment(mock.origin),
     encoding: 'utf8',
     timeout: 120_000,
   });
-  const ms = Number(stdout?.split('\n').at(-1));
+  const [ms, cpuMs] = (stdout?.split('\n').at(-1) ?? '').split(' ').map(Number);
   if (status !== 0 || !(ms > 0)) throw new Error(causeIn(stderr ?? ''));
-  return ms;
+  return [ms, cpuMs];
 }

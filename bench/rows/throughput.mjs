@@ -11,8 +11,9 @@ const TARGET = 1.2;
 const FETCH = { id: 'fetch', name: 'bare `fetch`' };
 const HTTP = { id: 'http', name: 'keep-alive `node:http`' };
 
-export async function measure() {
-  const entries = [VERIDICT, FETCH, HTTP, ...PEERS].map((contender) => ({ contender, rounds: [] }));
+/** Each contender's `{ rate, cpuMs }` of each round, or its error. */
+export async function judgingRates(contenders, rounds = ROUNDS) {
+  const entries = contenders.map((contender) => ({ contender, rounds: [] }));
   const mock = await startMock();
   try {
     await inTurn(entries, async (entry) => {
@@ -20,14 +21,19 @@ export async function measure() {
       entry.running = await startContender(entry.contender, mock, 1);
       await run(entry, mock, WARM_UP_MS);
     });
-    for (let round = 1; round <= ROUNDS; round++) {
-      console.error(`Round ${round} of ${ROUNDS}`);
+    for (let round = 1; round <= rounds; round++) {
+      console.error(`Round ${round} of ${rounds}`);
       const order = round % 2 === 0 ? entries.toReversed() : entries;
       await inTurn(order, async (entry) => entry.rounds.push(await run(entry, mock, ROUND_MS)));
     }
   } finally {
     await Promise.all([mock.stop(), ...entries.map(({ running }) => running?.stop())]);
   }
+  return entries;
+}
+
+export async function measure() {
+  const entries = await judgingRates([VERIDICT, FETCH, HTTP, ...PEERS]);
   const bare = entries.find(({ contender }) => contender === FETCH);
   return entries.map((entry) => lineOf(entry, bare));
 }
