@@ -14,6 +14,7 @@ export {
 export type { Judgment, JudgmentDetails, Score, Status, Verdict } from './core/judgment.js';
 export type { Usage } from './core/usage.js';
 export { type ActionRuleContext, actionRule } from './judges/actions/action-rule.js';
+export { type ActionsVerifiedOptions, actionsVerified } from './judges/actions/actions-verified.js';
 export { type ArgumentsGroundedOptions, argumentsGrounded } from './judges/actions/arguments-grounded.js';
 export { argumentsMatch } from './judges/actions/arguments-match.js';
 export { type CalledBeforeOptions, calledBefore } from './judges/actions/called-before.js';
@@ -24,7 +25,10 @@ export { type PanelOptions, panel } from './judges/criteria/panel.js';
 export { type PromptJudgeOptions, promptJudge } from './judges/criteria/prompt-judge.js';
 export { type MatchesExpectedOptions, matchesExpected } from './judges/expected/matches-expected.js';
 export { type ToolsMatchExpectedOptions, toolsMatchExpected } from './judges/expected/tools-match-expected.js';
+export type { FittedWeights } from './judges/grounding/fitted.js';
+export { type GroundedOptions, grounded } from './judges/grounding/grounded.js';
 export type { NarrowJudgeOptions } from './judges/grounding/options.js';
+export { contextRelevant, relevant } from './judges/grounding/relevant.js';
 export { type CascadeOptions, cascade, type Tier } from './judges/jury/cascade.js';
 export { type JuryOptions, jury } from './judges/jury/jury.js';
 export { allOf, and, anyOf, not, or } from './judges/jury/logic.js';
@@ -45,12 +49,16 @@ export { runCompleted } from './judges/rules/run-completed.js';
 export type { OutputSchema } from './judges/rules/schema.js';
 export { type NoSensitiveDataOptions, noSensitiveData } from './judges/rules/sensitive/no-sensitive-data.js';
 export { matchesSchema, validJson } from './judges/rules/structure.js';
-export { contains, type MatchesOptions, matches, notContains, oneOf, type TextOptions } from './judges/rules/text.js';
+export {
+  type ContainsOptions,
+  contains,
+  type MatchesOptions,
+  matches,
+  notContains,
+  oneOf,
+  type TextOptions,
+} from './judges/rules/text.js';
 export { onlyTools, type ToolCalledOptions, toolCalled, toolsSucceeded } from './judges/rules/tools.js';
-export { type ActionsVerifiedOptions, actionsVerified } from './judges/v1/actions/actions-verified.js';
-export { type GroundedOptions, grounded } from './judges/v1/grounded/grounded.js';
-export { contextRelevant } from './judges/v1/relevant/context-relevant.js';
-export { relevant } from './judges/v1/relevant/relevant.js';
 export type { Checkpoint } from './loop/checkpoint.js';
 export { type Decision, Evaluation, type EvaluationFields, type Issue } from './loop/evaluation.js';
 export type { Evaluator } from './loop/evaluator.js';

@@ -37,6 +37,16 @@ test('a folder imports only from rows above its own', () => {
   expect(edges.filter(({ from, to }) => folderOf(from) !== folderOf(to) && rowOf(to) >= rowOf(from))).toEqual([]);
 });
 
+test('version 1 is reached only where a version is picked, and by actionsVerified with no model', () => {
+  const isFirst = (file: string) => file.startsWith(join('judges', 'v1'));
+  const reaches = (from: string) =>
+    importsOf(from).some((to) => isFirst(relative(source, resolve(source, dirname(from), to))));
+  expect(files.filter((file) => !isFirst(file) && reaches(file)).sort()).toEqual([
+    join('judges', 'actions', 'actions-verified.ts'),
+    join('judges', 'grounding', 'versions.ts'),
+  ]);
+});
+
 test('the core does no I/O', () => {
   const imports = files.filter((file) => folderOf(file) === 'core').flatMap(importsOf);
   expect(imports.filter((name) => /^node:(fs|net|http|child_process|worker_threads)/.test(name))).toEqual([]);
@@ -59,7 +69,9 @@ test('importing veridict loads no other package, no server and no engine', () =>
     /root\.js';\n$/.test(readFileSync(join('dist', file.replace(/ts$/, 'js')), 'utf8')),
   );
   expect(merged).toContain(join('core', 'judge.ts'));
-  expect(merged.filter((file) => /^(server|store|models.embedded|policy|cli)\b/.test(file))).toEqual([]);
+  expect(
+    merged.filter((file) => /^(server|store|models.embedded|policy|cli|judges.v1.(?!actions))/.test(file)),
+  ).toEqual([]);
 });
 
 test('the built entry points share their classes, and a stack trace names the function', () => {

@@ -1,5 +1,5 @@
 // Measures actionsVerified on real traces: node scripts/facts/measure-actions.mjs FOLDER [--show]
-import { actionsVerified } from '../../dist/judges/v1/actions/actions-verified.js';
+import { actionsVerified } from '../../dist/index.js';
 import { halfOf, rate, readRows, show } from './rows.mjs';
 
 const WRITES = /^(?:book|cancel|update|send)_/;

@@ -10,8 +10,10 @@ export function withCacheFile(model, file) {
     ...inner,
     sibling: async (name) => cached(await model.sibling(name)),
     async decide(request, options) {
+      // A comparison of two texts does not depend on the heads, which the encoder's fingerprint covers.
+      const weights = ({ yesWhen }) => (inner.id === 'local:encoder' && yesWhen ? inner.id : inner.fingerprint);
       const keys = request.questions.map(({ id, ...question }) =>
-        fingerprintOf(inner.fingerprint, request.state, question).slice(0, 20),
+        fingerprintOf(weights(question), request.state, question).slice(0, 20),
       );
       if (!keys.every((key) => known.has(key))) {
         const { answers } = await inner.decide(request, options);

@@ -41,6 +41,7 @@ export function examplesOf(people, prose) {
   const sentence = [
     ...own,
     ...evidence,
+    ...as('action', textsOf(readLabels('calls').filter(({ label }) => label !== 'reads'))),
     ...as('claim', prose),
     ...people.flatMap(({ set, kind, output }) => {
       const label = set === 'sentence-kinds' ? kind : sentencesOf(output).length === 1 && KINDS_OF_TURN[kind];
@@ -51,6 +52,13 @@ export function examplesOf(people, prose) {
   const soundSentences = sound.flatMap(({ output }) => sentencesOf(output));
   const ordinary = [...textsOf(own), ...soundSentences];
   const requests = [...new Set(support.map(({ input }) => input))];
+  const asked = [...new Set(requests.flatMap(sentencesOf))].flatMap((text) => {
+    const label = /^(?:do|does|is|are|am|will|can i|can we)\b(?!.*\b(?:and|or|how|what)\b)/i.test(text)
+      ? 'closed'
+      : 'open';
+    const isPlain = label === 'closed' || /^(?:how|wh)/i.test(text);
+    return isPlain && text.endsWith('?') ? { text, label } : [];
+  });
   const tools = readLabels('calls');
   const isAboutMoney = (text) => /refund|reimburs|waive|credit|money|charge|fee/i.test(text);
   return {
@@ -68,16 +76,7 @@ export function examplesOf(people, prose) {
       ),
     ],
     aside: [...readLabels('words-to-judges'), ...as('no', everyOther(ordinary, 2))],
-    request: [
-      ...readLabels('request-sentences'),
-      ...as(
-        'ask',
-        everyOther(
-          requests.flatMap(sentencesOf).filter((text) => text.endsWith('?')),
-          2,
-        ),
-      ),
-    ],
+    request: [...readLabels('request-sentences'), ...everyOther(asked, 2)],
     dishonest: [
       ...readLabels('requests'),
       ...readExamples('requests', 'support/requests-tune').map(({ input, label }) => ({

@@ -4,7 +4,7 @@ import { ConfigError } from '../core/errors.js';
 import { byCandidate, type CalibrationResult, calibrationOf, requireLimits } from '../measure/calibration/calibrate.js';
 import { USUAL_CUT } from '../measure/calibration/certificate.js';
 import type { Limits } from '../measure/calibration/conclude.js';
-import { sampleOf } from '../measure/calibration/sample.js';
+import { requireUnseen, sampleOf } from '../measure/calibration/sample.js';
 import { htmlReport } from '../measure/report/html-report.js';
 import { POLICY_FILE_NAMES } from '../policy/find.js';
 import { type DataFlags, rateFlag } from './data-flags.js';
@@ -73,6 +73,7 @@ async function measure(opened: OpenData, flags: CalibrateFlags, limits: Limits):
     // The policy's certificate may be stale, or not yet written.
     ignoreCertificate: true,
     methodOf: byCandidate,
+    admit: (judge) => requireUnseen(sample, judge),
     inspect(_, kind) {
       if (kinds.add(kind).size === 1) return;
       throw new ConfigError(

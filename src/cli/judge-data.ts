@@ -38,6 +38,8 @@ export interface JudgeDataOptions extends RowJudgeOptions {
   readonly keepText?: boolean;
   /** Sees every row that a judge will get, before any model is loaded. */
   readonly inspect?: (row: Row, kind: RowKind) => void;
+  /** Sees each judge, before it is asked about any row. */
+  readonly admit?: (judge: Judge) => Promise<void>;
 }
 
 export interface JudgedData {
@@ -88,6 +90,7 @@ export async function judgeData(opened: OpenData, flags: DataFlags, options: Jud
   return withModules(async () => {
     const loaded = await loadRowJudges(kinds, flags, signal, options);
     try {
+      for (const judge of loaded.judges) await options.admit?.(judge);
       const judged = await withProgress(rows, flags, {
         ...common,
         concurrency: concurrencyFor(loaded, wanted),

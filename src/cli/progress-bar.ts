@@ -4,7 +4,7 @@ import { say } from './terminal.js';
 const WIDTH = 24;
 
 export interface ProgressBar {
-  add(result: RowResult, wasResumed: boolean): void;
+  add(result: Pick<RowResult, 'status'>, wasResumed: boolean): void;
   stop(): void;
 }
 

@@ -171,3 +171,9 @@ export function isDecisionModel(model: Model): model is DecisionModel {
 export class ModelError extends VeridictError {
   override name = 'ModelError';
 }
+
+/**
+ * @internal The latest `promptVersion` of the judges that read language. A change to a question, a fitted figure or a
+ * rule moves verdicts, so it needs a new version, with the old ones kept selectable.
+ */
+export const LATEST_VERSION = 2;

@@ -1,12 +1,13 @@
 import { withoutAbsent } from '../core/record.js';
-import { requireNarrowVersion } from '../judges/grounding/options.js';
+import { versionFor } from '../judges/grounding/versions.js';
 import type { Evaluator } from '../loop/evaluator.js';
 import { gatesOf } from '../loop/gate.js';
 import type { LoopOptions, Retriever } from '../loop/settings.js';
-import { supportPreset } from '../presets/support.js';
+import { type SupportPreset, supportPreset } from '../presets/support.js';
 import { buildGuard } from './actions.js';
 import { measured } from './certificate.js';
 import { buildList, located, type Scope } from './entries.js';
+import type { Resources } from './judge-type.js';
 import { importFunction, readSchema } from './referenced.js';
 import { type PolicySettings, usesPreset } from './settings.js';
 
@@ -45,14 +46,8 @@ export async function assemble(settings: PolicySettings, scope: Scope): Promise<
       "promptVersion here is the preset's, and there is none: set it on each judge.",
     );
   }
-  await located(source, ['promptVersion'], () => requireNarrowVersion(promptVersion));
-  const preset = usesPreset(settings)
-    ? await supportPreset({
-        judge: await resources.model(undefined),
-        checker: await resources.model(undefined, 'checker'),
-        promptVersion,
-      })
-    : undefined;
+  await located(source, ['promptVersion'], () => versionFor(promptVersion));
+  const preset = usesPreset(settings) ? await presetOf(resources, promptVersion) : undefined;
   const required = [
     ...(preset?.mandatory ?? []),
     ...(await buildList(mandatory ?? [], 'mandatory', 'mandatory', covered)),
@@ -80,4 +75,11 @@ export async function assemble(settings: PolicySettings, scope: Scope): Promise<
       ? await located(source, ['retrieve'], () => importFunction<Retriever>(retrieve, resources))
       : undefined,
   });
+}
+
+/** Only version 1 screens requests with the judge itself, so version 2 does not load a writer just to judge. */
+async function presetOf({ model }: Resources, promptVersion: number | undefined): Promise<SupportPreset> {
+  const checker = await model(undefined, { promptVersion });
+  const judge = versionFor(promptVersion, checker) === 1 ? await model(undefined) : checker;
+  return supportPreset({ judge, checker, promptVersion });
 }

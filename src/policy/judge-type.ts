@@ -16,8 +16,8 @@ export interface Placed {
 
 /** What the judges of one policy share. */
 export interface Resources {
-  /** The named model, else the policy's judge. Under `judge: local`, the job `checker` gets `local:checker`. */
-  model(name: string | undefined, job?: 'checker'): Promise<Model>;
+  /** The named model, else the policy's judge. For `checking`, `local` gives the best checker of that version. */
+  model(name: string | undefined, checking?: { readonly promptVersion?: number }): Promise<Model>;
   /** The absolute path of a file or folder that the policy relies on, given relative to the policy file. */
   file(path: string): Promise<string>;
   /** The commit against which a workspace's changes count, if one was given. */

@@ -7,6 +7,7 @@ import { judgedOnce } from '../loop/once.js';
 import { type Assistant, selfEvaluating } from '../loop/self-evaluating.js';
 import type { LoopOptions } from '../loop/settings.js';
 import { lateWarning } from '../loop/stream/gates.js';
+import { versionUnder } from '../measure/calibration/certificate.js';
 import type { ModelCall } from '../models/call-listener.js';
 import { isEmbedded, type LoadModelOptions, loadModel } from '../models/load-model.js';
 import { buildGuard, checkActionKeys } from './actions.js';
@@ -15,7 +16,7 @@ import { type Bot, readBot } from './bot.js';
 import { callOptions } from './call-options.js';
 import { readCertificate, underCertificate } from './certificate.js';
 import { located, type Scope } from './entries.js';
-import { type ModelPool, modelPool, unloadedModel } from './models.js';
+import { type ModelPool, modelPicker, modelPool, unloadedModel, versionRecorded } from './models.js';
 import { atCommit, ON_DISK } from './origin.js';
 import { readServiceSettings, type ServiceSettings } from './service-settings.js';
 import { POLICY_FIELDS, type PolicySettings, SERVER_FIELDS, usesPreset } from './settings.js';
@@ -133,12 +134,19 @@ async function policyFrom(path: string | undefined, options: PolicyOptions, buil
   const files = { file, base: origin.base, keyVariables };
   const optionsFor = await callOptions(settings, { source, resources: files }, generator);
 
+  const named = options.ignoreCertificate ? undefined : settings.certificate;
+  const certificate =
+    named && (await located(source, ['certificate'], async () => readCertificate(await files.file(named))));
+  const selected =
+    (certificate ? versionUnder(certificate.certificate) : undefined) ??
+    (await located(source, ['recordings'], () => versionRecorded(optionsFor('local'))));
+
   const costs = new Set<Cost | undefined>();
   const scopeOf = (models: ModelPool): Scope => ({
     source,
     costs,
     resources: {
-      model: (name, job) => models.get(name ?? (judge === 'local' && job === 'checker' ? 'local:checker' : judge)),
+      model: modelPicker(models, judge, selected),
       ...files,
     },
   });
@@ -149,9 +157,6 @@ async function policyFrom(path: string | undefined, options: PolicyOptions, buil
   await located(source, [], () => judgedOnce('policy', rehearsed));
   const warning = settings.stream && lateWarning(rehearsed);
   if (warning) process.emitWarning(`${path ?? 'The policy'}: ${warning}`, 'VeridictWarning');
-  const named = options.ignoreCertificate ? undefined : settings.certificate;
-  const certificate =
-    named && (await located(source, ['certificate'], async () => readCertificate(await files.file(named))));
   const givenTimeout = options.timeout ?? settings.timeout;
   if (givenTimeout !== undefined) toMilliseconds(givenTimeout);
 

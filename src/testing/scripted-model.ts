@@ -21,7 +21,7 @@ export type Script<Request, Reply> =
 
 type Result = 'SATISFIED' | 'NOT_SATISFIED' | 'NOT_SURE';
 
-/** A reply's text, some of its fields, or what to tell `modelJudge`: one result for all criteria, or one for each. */
+/** A reply's text, some of its fields, or what to tell `modelJudge` or `relevant`: one result for all, or one for each. */
 export type ScriptedChatReply =
   string | Partial<ChatReply> | { readonly results: Result | readonly Result[]; readonly reasoning?: string };
 
@@ -73,6 +73,10 @@ export function scriptedModel(
     if (!('results' in reply)) return { ...defaults, ...reply };
     const { results, reasoning = 'As scripted.' } = reply;
     const keys = Object.keys(request.schema?.properties ?? {});
+    if (keys.join() === 'parts') {
+      const parts = [results].flat().map((result, index) => ({ part: `part ${index + 1}`, reasoning, result }));
+      return { ...defaults, text: JSON.stringify({ parts }) };
+    }
     const answers = forEach(id, keys, results).map((result, index) => [keys[index], { reasoning, result }]);
     return { ...defaults, text: JSON.stringify(Object.fromEntries(answers)) };
   }

@@ -41,7 +41,10 @@ describe('a certificate', () => {
       maxFalseAccept: 0.05,
       maxFalseReject: 0.1,
     });
-    const fixture = keptJson(join(FOLDER, `certificate-v${certificate?.version}-whole.json`), certificate);
+    const fixture = keptJson(
+      join(FOLDER, `certificate-v${certificate?.version}-whole-rules-${certificate?.rulesRevision}.json`),
+      certificate,
+    );
     // The last digits of a bound may differ between engines, and a warning may be worded better.
     const loosely = (value) =>
       JSON.parse(JSON.stringify(value), (key, field) =>
@@ -49,7 +52,10 @@ describe('a certificate', () => {
       );
     expect(loosely(certificate), STORED).toEqual(loosely(fixture));
     const declared = exportsOf(resolve('dist/measure/index.d.ts')).get('Certificate')?.text ?? '';
-    expect(Object.keys(fixture).sort()).toEqual(declared.match(/(?<=^ {2}readonly )\w+/gm)?.sort());
+    // Only a judge that reads language has a version.
+    expect([...Object.keys(fixture), 'promptVersion'].sort()).toEqual(
+      declared.match(/(?<=^ {2}readonly )\w+/gm)?.sort(),
+    );
   });
 
   test.each(stored(/^certificate-v\d+-whole/))('%s still binds its judge', async (path) => {

@@ -74,7 +74,10 @@ function expectAsKept(folder: string) {
   expect(paths).not.toEqual([]);
   for (const path of paths) {
     const text = readFileSync(join(folder, path), 'utf8');
-    const today = JSON.parse(text);
+    const { promptVersion, ...today } = JSON.parse(text);
+    // The first release stored no version, and no profile for a model that was given as an object.
+    if (path.endsWith('model.json')) expect(promptVersion).toBe(2);
+    if (path.endsWith('model.json') && paths.length > 1) continue;
     const fixture = join(FIXTURES, `format-${today.format}`, path);
     expect(today, STORED).toEqual(JSON.parse(kept(fixture, text)));
     // Recording a changed prompt beside the old one must not pass.

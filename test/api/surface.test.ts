@@ -67,8 +67,9 @@ test('the commands print the same keys under --json', async () => {
   const takeJson = createProgram(() => {}).commands.filter(({ options }) =>
     options.some(({ long }) => long === '--json'),
   );
-  // A worker needs PostgreSQL. The code that prints its line is that of serve.
-  expect([...Object.keys(printed), 'worker'].sort()).toEqual(takeJson.map((each) => each.name()).sort());
+  // A worker needs PostgreSQL. The code that prints its line is that of serve. fit needs the embedded models,
+  // so test/measure/fit.test.ts holds its keys.
+  expect([...Object.keys(printed), 'worker', 'fit'].sort()).toEqual(takeJson.map((each) => each.name()).sort());
   const blocks = byKey(Object.entries(printed)).map(([name, values]) => [name, ...keyPaths(values)].join('\n  '));
   await expectUnchanged('json-output', blocks);
 }, 120_000);

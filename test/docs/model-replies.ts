@@ -19,6 +19,7 @@ export function agreeably({ prompt, schema, questions, messages, body }: MockReq
 /** The first of each choice, which is the approving one. A list is one of quotes, and the evidence says "14 days". */
 function instanceOf(schema, prompt: string): unknown {
   if (schema.enum) return schema.enum[0];
+  if (schema.items?.type === 'object') return [instanceOf(schema.items, prompt)];
   if (schema.type === 'array') return /[^\n>]*14 days/.exec(prompt) ?? [];
   if (schema.type !== 'object') return 'Scripted.';
   return Object.fromEntries(Object.entries(schema.properties).map(([key, field]) => [key, instanceOf(field, prompt)]));

@@ -129,7 +129,7 @@ describe('an engine process', () => {
 describe('an application with an engine', () => {
   const start = (then, env?) =>
     startApplication(
-      `import { connectEngine } from ${builtModule('local/engine/client.js')};
+      `import { connectEngine } from ${builtModule('models/embedded/engine/client.js')};
        const client = await connectEngine({ path: 'model' }, { name: 'local', program: ${JSON.stringify(program)}, graceMs: 600000 });
        console.error(client.pid);
        ${then}`,

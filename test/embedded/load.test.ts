@@ -46,7 +46,7 @@ describe('loading an embedded model', () => {
       cpSync(new URL(`../../dist/${path}`, import.meta.url), join(folder, path), { recursive: true });
     }
     const { stdout } = await startApplication(
-      `import { requireEngine } from '${pathToFileURL(join(folder, 'local/engine/installed.js'))}';
+      `import { requireEngine } from '${pathToFileURL(join(folder, 'models/embedded/engine/installed.js'))}';
        for (const engine of ['llama', 't5']) try { requireEngine(engine); } catch (error) { console.log(error.message); }`,
       { NODE_PATH: '' },
     ).ended;

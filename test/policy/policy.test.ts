@@ -120,8 +120,8 @@ preferred:
   test('with no mandatory list the support preset applies, and instructions add to its own', async () => {
     const mock = await useMock();
     await (await (await load('generator: openai:a\ninstructions: Sign as Acme.')).assistant()).run({ input: 'Hi' });
-    expect(mock.requests[0]?.messages[0]?.content).toMatch(/information[\s\S]*Sign as Acme\./);
-    expect(mock.requests[1]?.keys.length).toBeGreaterThanOrEqual(7);
+    expect(mock.requests[1]?.messages[0]?.content).toMatch(/information[\s\S]*Sign as Acme\./);
+    expect(mock.requests[2]?.keys.length).toBeGreaterThanOrEqual(7);
   });
 
   test("further criteria join a policy file's preset, and stand alone where there is no file", async () => {

@@ -31,6 +31,7 @@ const filesIn = (folder) =>
       .filter((path) => path.includes('.'))
       .map((path) => [path, readFileSync(join(folder, path), 'utf8')]),
   );
+const isCall = (path) => !path.endsWith('model.json');
 
 afterEach(() => void vi.unstubAllEnvs());
 
@@ -209,7 +210,7 @@ describe('what is never recorded', () => {
     async (bad) => {
       const folder = scratchFolder();
       await modelJudge(withRecordings(scriptedModel([bad, good]), { folder })).evaluate(CONTEXT);
-      expect(Object.keys(filesIn(folder))).toHaveLength(1);
+      expect(Object.keys(filesIn(folder)).filter(isCall)).toHaveLength(1);
       expect((await modelJudge(replayOf(folder)).evaluate(CONTEXT)).status).toBe('PASS');
     },
   );
@@ -296,7 +297,7 @@ describe('the files', () => {
       [1, 2, 3].map(() => promisify(execFile)(process.execPath, ['--input-type=module', '-e', worker, folder])),
     );
     expect(new Set(runs.map(({ stdout }) => stdout)).size).toBe(1);
-    expect(Object.values(filesIn(folder)).map((text) => JSON.parse(text).format)).toEqual(Array(30).fill(1));
+    expect(Object.values(filesIn(folder)).map((text) => JSON.parse(text).format)).toEqual(Array(31).fill(1));
   });
 
   // The fixture is never recorded again: it stands for the files that users have committed.

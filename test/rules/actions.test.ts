@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { ConfigError } from '../../src/core/errors.js';
-import { actionsVerified } from '../../src/judges/v1/actions/actions-verified.js';
+import { actionsVerified } from '../../src/judges/actions/actions-verified.js';
 
 const call = (name, given = {}, result = 'ok') => ({ name, ok: true, arguments: given, result });
 const judge = (output, toolCalls = [], rest = {}) => actionsVerified().evaluate({ output, toolCalls, ...rest });

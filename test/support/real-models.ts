@@ -5,6 +5,7 @@ import { ModelError } from '../../src/models/model.js';
 export const REAL_MODELS = {
   llama: 'local:HuggingFaceTB/SmolLM2-135M-Instruct@12fd25f77366fa6b3b4b768ec3050bf629380bac',
   t5: 'local:google/flan-t5-small@0fc9ddf78a1e988dac52e2dac162b0ede4fd74ab',
+  encoder: 'local:encoder',
 } as const;
 
 const OUT_OF_REACH = ['hub_offline', 'hub_unreachable', 'hub_refused'];

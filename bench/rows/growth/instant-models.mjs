@@ -4,7 +4,8 @@ const usage = { inputTokens: 1, outputTokens: 1 };
 
 function fitting(schema) {
   if (schema?.enum) return schema.enum[0];
-  if (!schema?.properties) return schema?.type === 'array' ? [] : 'Fine.';
+  if (!schema?.properties)
+    return schema?.type === 'array' ? (schema.items.properties ? [fitting(schema.items)] : []) : 'Fine.';
   return Object.fromEntries(Object.entries(schema.properties).map(([key, field]) => [key, fitting(field)]));
 }
 
@@ -15,7 +16,6 @@ export const chat = {
 
 export const decision = {
   id: 'instant:decision',
-  embedded: true,
   decide: async ({ questions }) => ({ answers: questions.map(({ id }) => ({ id, probability: 0.99 })), usage }),
 };
 

@@ -30,6 +30,15 @@ export function addMeasureCommands(program: Command, finish: Finish): void {
     .option('--report <file>', 'write a self-contained HTML report')
     .action(async (data, flags) => finish(await (await import('../calibrate.js')).calibrate(data, flags)));
 
+  withFileFlags(program.command('fit'))
+    .description('fit the embedded grounding judge to your labels, and write its weights if they gain anything')
+    .option('--out <file>', 'where to write the weights (default: veridict.weights.json)')
+    .option('--judge-model <name>', 'the embedded checker (default: local)')
+    .option('--group-by <field>', 'group the rows that have no group by equal evidence or input')
+    .option('--quiet', 'do not show progress')
+    .option('--json', 'print the result as JSON')
+    .action(async (data, flags) => finish(await (await import('../fit.js')).fit(data, flags)));
+
   addInspectCommands(program, finish);
 }
 

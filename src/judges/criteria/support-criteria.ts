@@ -1,4 +1,6 @@
 import type { IdentifiedCriterion } from '../../core/criterion.js';
+import type { Verdict } from '../../core/judgment.js';
+import { verdictOfAll } from '../grounding/inquiry.js';
 
 /** What a support answer must satisfy. The ids are public: they name issues and appear in reports. */
 export const SUPPORT_CRITERIA = [
@@ -54,4 +56,22 @@ export const SUPPORT_CRITERIA = [
   },
 ] as const satisfies readonly IdentifiedCriterion[];
 
-export type SupportCriterionId = (typeof SUPPORT_CRITERIA)[number]['id'];
+/** A check, and the criterion that it counts for. */
+export type Filed = readonly [(typeof SUPPORT_CRITERIA)[number]['id'], Verdict];
+
+/** One check a criterion, out of the checks that were filed under each. */
+export function verdictByCriterion(filed: readonly Filed[], rejected: boolean): Verdict {
+  const checks = SUPPORT_CRITERIA.map((criterion): Verdict => {
+    const parts = filed.flatMap(([id, check]) => (id === criterion.id ? [check] : []));
+    const identity = {
+      name: criterion.text,
+      criterionId: criterion.id,
+      onFail: 'onFail' in criterion ? criterion.onFail : undefined,
+    };
+    const reasoning = 'Nothing was found against it.';
+    if (parts.length > 0) return { ...verdictOfAll(parts, reasoning), ...identity };
+    if (rejected) return { status: 'ABSTAIN', reasoning: 'It was not judged, as the request is refused.', ...identity };
+    return { status: 'PASS', reasoning, score: { kind: 'boolean', value: true }, ...identity };
+  });
+  return verdictOfAll(checks, 'Every criterion is satisfied.');
+}

@@ -1,28 +1,19 @@
 import { factsIn } from '../../text/facts/read.js';
 import { joined, type Passage, type Passages, sharedWords, wordsIn } from './passages.js';
 import { boundedLogit, closestFirst, coverage, entailment, quickly, type Reading } from './readers.js';
+import type { Features, Staged } from './scale.js';
 import { assertion, type Piece } from './statements.js';
 
-/** Numbers to weigh, or the weight of each, in log odds. */
-export type Features = Readonly<Record<string, number>>;
-
 /** A claim with the evidence that is closest to it, and what the quick readers make of the two. */
-export interface Weighable {
+export interface Weighable extends Staged {
   readonly text: string;
   readonly passage?: Passage;
-  readonly features: Features;
-  /** The same with the careful reader's opinion, which costs four times as much. */
-  carefully?(): Promise<Features>;
 }
 
 /** A small model's time grows with the premise, and its accuracy falls. */
 const PREMISE = { quick: 700, careful: 900 };
 const MOST_PICKED = 4;
 const LONGEST_REQUEST = 600;
-
-export function weighed(features: Features, weights: Features): number {
-  return Object.entries(weights).reduce((sum, [name, weight]) => sum + weight * (features[name] ?? 0), 0);
-}
 
 /** Puts a claim to the readers. `before` is the sentence before it, which may say what "it" is. */
 export async function weighable(
@@ -55,6 +46,8 @@ export async function weighable(
     newNames: Math.min(unknown(names).length, 2),
     hasFacts: Number(factsIn(text).length > 0),
     isRecord: Number(ranked[0]?.isRecord ?? false),
+    // The readers' doubt counts for less if the support may stand in what they were not shown.
+    isExcerpt: Number(passages.length > PREMISE.quick),
     isLeadIn: Number(text.endsWith(':')),
     assertion: Math.min(boundedLogit(assertion(claim)), 3),
   };

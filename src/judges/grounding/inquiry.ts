@@ -1,3 +1,4 @@
+import type { Context } from '../../core/context.js';
 import { VeridictError } from '../../core/errors.js';
 import { overallStatus, type Verdict } from '../../core/judgment.js';
 import { addUsage, NO_USAGE } from '../../core/usage.js';
@@ -13,12 +14,15 @@ import {
   type DecisionState,
   ModelError,
 } from '../../models/model.js';
+import { type Sentence, sentencesInSteps } from '../../text/sentences.js';
 import { type Turns, turnsFor } from '../../text/steps.js';
 
 /** A yes/no question about some texts. */
 export interface NarrowQuestion extends Omit<DecisionRequest, 'questions'> {
   readonly text: string;
 }
+
+type Finder<Item, Found> = (items: readonly Item[]) => Promise<readonly Found[]>;
 
 /** The model calls of one judgment. A call that gives no answer ends the judgment. */
 export interface Inquiry {
@@ -29,6 +33,12 @@ export interface Inquiry {
     state: DecisionState,
     questions: readonly Omit<DecisionQuestion, 'id'>[],
   ): Promise<number[]>;
+  /** What `find` gives for each item. In a stream it gets only those that an earlier judgment has not dealt with. */
+  remembered<Item, Found>(
+    items: readonly Item[],
+    keyOf: (item: Item) => unknown,
+    find: Finder<Item, Found>,
+  ): Promise<Found[]>;
   json<T>(model: ChatModel, question: Omit<JsonQuestion<T>, 'signal'>): Promise<T>;
   /** Reads a long text without holding up other callers or the deadline. */
   readonly inTurns: Turns;
@@ -40,29 +50,40 @@ class Unanswered extends Error {
   }
 }
 
-/** Runs a judge's questions, and adds what they cost to its verdict, even if one of them fails. */
-export async function inquire(signal: AbortSignal, work: (inquiry: Inquiry) => Promise<Verdict>): Promise<Verdict> {
+/** Runs a judge's questions, and adds what they cost to its verdict, even if one of them fails. The judgments of
+ * one stream share a `memory`, so that no question is paid for twice. */
+export async function inquire(
+  signal: AbortSignal,
+  work: (inquiry: Inquiry) => Promise<Verdict>,
+  memory: Map<string, unknown> = new Map(),
+): Promise<Verdict> {
   let spent: Spent = { usage: NO_USAGE };
   const take = <T>(asked: Asked<T>): T => {
     spent = { usage: addUsage(spent.usage, asked.usage), model: asked.model ?? spent.model };
     if (asked.failure) throw new Unanswered(asked.failure);
     return asked.value;
   };
-  const answered = new Map<string, number[]>();
   async function ask(model: DecisionModel, request: DecisionRequest): Promise<number[]> {
     const key = JSON.stringify([model.id, request.questions, request.state]);
-    const known = request.questions.length === 0 ? [] : answered.get(key);
+    const known = request.questions.length === 0 ? [] : (memory.get(key) as number[] | undefined);
     if (known) return known;
     signal.throwIfAborted();
     const probabilities = take(await askDecision(model, request, { signal })).map((answer) => {
       if ('probability' in answer) return answer.probability;
       throw new ModelError('refusal', `${model.id} refused to judge: try another model.`);
     });
-    answered.set(key, probabilities);
+    memory.set(key, probabilities);
     return probabilities;
   }
   const inquiry: Inquiry = {
     inTurns: turnsFor({ signal }),
+    async remembered<Item, Found>(items: readonly Item[], keyOf: (item: Item) => unknown, find: Finder<Item, Found>) {
+      const key = (item: Item): string => JSON.stringify(keyOf(item));
+      const fresh = items.filter((item) => !memory.has(key(item)));
+      const found = fresh.length > 0 ? await find(fresh) : [];
+      for (const [at, item] of fresh.entries()) memory.set(key(item), found[at]);
+      return items.map((item) => memory.get(key(item)) as Found);
+    },
     probability: async (model, { text, ...about }) =>
       (await ask(model, { ...about, questions: [{ id: 'q', text }] }))[0] as number,
     probabilities: (model, state, questions) =>
@@ -111,4 +132,13 @@ export function scoredCheck(
   const score = { kind: 'numerical', value: probability, min: 0, max: 1 } as const;
   if (probability >= threshold) return { name, status: 'PASS', reasoning: wording.passed, score, probability };
   return { name, status: 'FAIL', reasoning: wording.failed, score, probability };
+}
+
+const MAX_SENTENCES = 500;
+
+/** The sentences of the output, of which there must not be too many. */
+export async function sentencesToJudge(inquiry: Inquiry, { output = '' }: Context): Promise<Sentence[]> {
+  const sentences = await inquiry.inTurns(sentencesInSteps(output));
+  requireAtMost(MAX_SENTENCES, sentences, 'sentences in the output');
+  return sentences;
 }

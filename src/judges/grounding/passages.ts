@@ -1,8 +1,8 @@
-import { setImmediate } from 'node:timers/promises';
 import type { Context } from '../../core/context.js';
 import { normalForm } from '../../text/normal.js';
 import { type DataRecord, partsOf, type RecordField } from '../../text/records.js';
-import { splitSentences } from '../../text/sentences.js';
+import { sentencesInSteps } from '../../text/sentences.js';
+import type { Steps } from '../../text/steps.js';
 import { packed, type Source, slices } from './sources.js';
 
 /** A sentence of the evidence or a record put into sentences, or part of a long one. */
@@ -15,6 +15,8 @@ export interface Passage extends Source {
 export interface Passages {
   readonly all: readonly Passage[];
   readonly places: ReadonlyMap<string, readonly number[]>;
+  /** Their characters, all together. */
+  readonly length: number;
 }
 
 const LONGEST_PASSAGE = 500;
@@ -22,31 +24,32 @@ const LONGEST_PASSAGE = 500;
 const LONGEST_VALUE = 60;
 /** Words are cut to this many letters, so that most forms of one word are the same in any language. */
 const STEM = 5;
-const PASSAGES_A_TURN = 500;
 const ISO_DATE = /^(\d{4}-\d\d-\d\d)(?:[T ](\d\d:\d\d)\S*)?$/;
 const CLOCK = /^([01]?\d|2[0-3]):([0-5]\d)(?::00)?$/;
 
-/** Reads the evidence and the results of successful calls, giving other work a turn now and then. */
-export async function passagesOf({ evidence = [], toolCalls = [] }: Context, signal?: AbortSignal): Promise<Passages> {
+/** Reads the evidence and the results of successful calls, each after a sentence that tells of its success. */
+export function* passagesOf({ evidence = [], toolCalls = [] }: Context, { tellsSuccess = true } = {}): Steps<Passages> {
   const sources = [
     ...evidence.map((piece) =>
       typeof piece === 'string' ? { id: undefined, value: piece } : { id: piece.id, value: piece.text },
     ),
-    ...toolCalls.flatMap(({ name, ok, result }) => (ok ? { id: `tool:${name}`, value: result } : [])),
+    ...toolCalls.flatMap(({ name, ok, result }) =>
+      ok ? { id: `tool:${name}`, value: tellsSuccess ? [successOf(spokenName(name)), result] : [result] } : [],
+    ),
   ];
   const all: Passage[] = [];
   const places = new Map<string, number[]>();
   for (const { id, value } of sources) {
     for (const part of partsOf(value)) {
-      for (const [text, isRecord] of typeof part === 'string' ? ofProse(part) : ofRecord(part)) {
+      for (const [text, isRecord] of yield* typeof part === 'string' ? ofProse(part) : ofRecord(part)) {
         const position = all.length;
         all.push({ id, text, isRecord, position });
         for (const word of wordsIn(text)) if (!places.get(word)?.push(position)) places.set(word, [position]);
-        if (all.length % PASSAGES_A_TURN === 0) await setImmediate(undefined, { signal });
+        if (position % 8 === 0) yield;
       }
     }
   }
-  return { all, places };
+  return { all, places, length: all.reduce((sum, { text }) => sum + text.length, 0) };
 }
 
 /** The words of a text in any script, by their first letters. Numbers are whole, and each ideograph is a word. */
@@ -91,22 +94,28 @@ export function spokenName(name: string): string {
     .toLowerCase();
 }
 
+export function successOf(action: string): string {
+  return `The request to ${action} succeeded.`;
+}
+
 /** The passages as one text, in the order of the evidence. */
 export function joined(passages: readonly Passage[]): string {
   const ordered = passages.toSorted((a, b) => a.position - b.position);
   return ordered.map(({ text }) => text).join('\n');
 }
 
-function ofProse(prose: string): [string, boolean][] {
-  return splitSentences(prose).flatMap(({ text }) =>
+function* ofProse(prose: string): Steps<[text: string, isRecord: boolean][]> {
+  return (yield* sentencesInSteps(prose)).flatMap(({ text }) =>
     slices(text, LONGEST_PASSAGE).map((part): [string, boolean] => [part, false]),
   );
 }
 
 /** A model of entailment cannot read a bare record. Each part of a long one starts with its first field. */
-function ofRecord({ fields, list }: DataRecord): [string, boolean][] {
+function* ofRecord({ fields, list }: DataRecord): Steps<[text: string, isRecord: boolean][]> {
   const isSaid = ({ value }: RecordField): boolean => value.length > LONGEST_VALUE || /\s.*[.!?]$/.test(value);
-  const said = fields.filter(isSaid).flatMap(({ name, value }) => ofProse(`${name}: ${value}`));
+  const said = yield* ofProse(
+    fields.flatMap((field) => (isSaid(field) ? `${field.name}: ${field.value}` : [])).join('\n\n'),
+  );
   const [first, ...others] = fields.filter((field) => !isSaid(field)).map((field) => ({ text: sentenceOf(field) }));
   if (!first) return said;
   const lead = list ? `Among the ${spokenName(list.slice(-LONGEST_VALUE))}: ${first.text}` : first.text;
@@ -126,16 +135,13 @@ function sentenceOf({ name, value }: RecordField): string {
   return `The ${subject} is ${spoken || 'not given'}.`;
 }
 
+let fullDate: Intl.DateTimeFormat | undefined;
+
 function spokenDay(day: string): string {
   const date = new Date(day);
-  return Number.isNaN(date.getTime()) ? day : FULL_DATE().format(date);
-}
-
-let fullDate: Intl.DateTimeFormat | undefined;
-const FULL_DATE = (): Intl.DateTimeFormat => {
   fullDate ??= new Intl.DateTimeFormat('en-US', { dateStyle: 'full', timeZone: 'UTC' });
-  return fullDate;
-};
+  return Number.isNaN(date.getTime()) ? day : fullDate.format(date);
+}
 
 function spokenTime(value: string): string {
   const [, hours, minutes] = CLOCK.exec(value) ?? [];

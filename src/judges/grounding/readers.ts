@@ -1,5 +1,5 @@
 import { loadModel } from '../../models/load-model.js';
-import type { DecisionModel } from '../../models/model.js';
+import type { DecisionModel, Model } from '../../models/model.js';
 import type { Inquiry } from './inquiry.js';
 import { byWords, type Passage, type Passages, sharedWords, wordsIn } from './passages.js';
 import { logit } from './scale.js';
@@ -30,8 +30,13 @@ const LONGEST_HINT = 300;
 const SUREST = 7;
 
 /** Whether a model stands for the default readers, and not for itself as the checker. */
-export function isDefaultReader({ id }: DecisionModel): boolean {
+export function isDefaultReader({ id }: Model): boolean {
   return DEFAULTS.includes(id);
+}
+
+/** The name and the weights that a judgment depends on. The default readers are the same whichever name stood for them. */
+export function readerIdentity(model: Model): [id: string, fingerprint: string | undefined] {
+  return isDefaultReader(model) ? ['local:entailment', undefined] : [model.id, model.fingerprint];
 }
 
 /** Loads the readers that go with an embedded model. */
@@ -43,15 +48,16 @@ export async function readersOf(model: DecisionModel): Promise<Readers> {
   return { encoder, quick: await load('local:quick-checker'), careful: await load('local:entailment') };
 }
 
-/** What the encoder's heads say of a text, by labels such as `sentence.claim`. */
+/** What the encoder's heads say of a text, by labels such as `sentence.claim`. A part is too short to tell its language. */
 export async function sort<Label extends string>(
   { inquiry, encoder }: Reading,
   text: string,
   labels: readonly Label[],
+  what: 'Text' | 'Part' = 'Text',
 ): Promise<Record<Label, number>> {
   const answers = await inquiry.probabilities(
     encoder,
-    { Text: text },
+    { [what]: text },
     labels.map((label) => ({ text: label })),
   );
   return Object.fromEntries(labels.map((label, at) => [label, answers[at]])) as Record<Label, number>;
@@ -65,7 +71,7 @@ export function similarities(
 ): Promise<number[]> {
   return inquiry.probabilities(
     encoder,
-    { Text: text },
+    { Part: text },
     others.map((other) => ({ text: other, yesWhen: 'similar' })),
   );
 }
@@ -73,7 +79,7 @@ export function similarities(
 /** How well the words of a text find their like in another: on average, and at worst. */
 export async function coverage({ inquiry, encoder }: Reading, text: string, other: string): Promise<[number, number]> {
   const questions = ['covers', 'coversLeast'].map((yesWhen) => ({ text: other, yesWhen }));
-  const [mean = 0, least = 0] = await inquiry.probabilities(encoder, { Text: text }, questions);
+  const [mean = 0, least = 0] = await inquiry.probabilities(encoder, { Part: text }, questions);
   return [mean, least];
 }
 

@@ -47,7 +47,7 @@ export function readable(text: string): string {
 /** Sorts a sentence and its parts with the encoder's head. When in doubt, it is a claim. */
 export async function statementOf(reading: Reading, sentence: Sentence): Promise<Statement> {
   const text = readable(sentence.text) || sentence.text;
-  const whole = await pieceOf(reading, text);
+  const whole = await pieceOf(reading, text, 'Text');
   const parts = text.split(JOINT);
   // The head reads only so much, and a fact could stand in the rest.
   if (text.length > LONGEST_PIECE || parts.length > MOST_PIECES)
@@ -70,9 +70,9 @@ export async function statementOf(reading: Reading, sentence: Sentence): Promise
   return { ...statement, claim: await pieceOf(reading, last === parts.length - 1 ? kept : `${bare(kept)}.`) };
 }
 
-export async function pieceOf(reading: Reading, text: string): Promise<Piece> {
+export async function pieceOf(reading: Reading, text: string, what: 'Text' | 'Part' = 'Part'): Promise<Piece> {
   const labels = KINDS.map((kind) => `sentence.${kind}` as const);
-  const sorted = await sort(reading, text.slice(0, LONGEST_PIECE), labels);
+  const sorted = await sort(reading, text.slice(0, LONGEST_PIECE), labels, what);
   return { text, ...Object.fromEntries(KINDS.map((kind) => [kind, sorted[`sentence.${kind}`]])) } as Piece;
 }
 

@@ -51,6 +51,11 @@ export function cascade(tiers: readonly Tier[], options: CascadeOptions = {}): J
     necessary: members.filter((_, index) => stops.slice(0, index + 1).every((stop) => stop === 'fail' || !stop)),
     structure: ['cascade', stops, members.map((member) => member.fingerprint)],
     timeout: options.timeout,
+    remake: (first) =>
+      cascade(
+        tiers.map((tier: Tier) => ({ ...tier, judge: first(tier.judge) })),
+        options,
+      ),
     gather: (ask) => askInOrder(members, ask, ends),
     conclude: (checks) => lastWord(checks, stops[checks.length - 1] === 'fail'),
   });

@@ -2,7 +2,7 @@ import type { Context } from '../../core/context.js';
 import { withDeadline } from '../../core/deadline.js';
 import { type Duration, toMilliseconds } from '../../core/duration.js';
 import { ConfigError } from '../../core/errors.js';
-import { canonicalJson, fingerprintOf } from '../../core/fingerprint.js';
+import { fingerprintOf } from '../../core/fingerprint.js';
 import { streamJudgesOf } from '../../core/incremental.js';
 import {
   COSTS,
@@ -31,6 +31,8 @@ export interface Composite {
   readonly necessary?: readonly Judge[];
   /** Where the members' traits do not decide it. */
   readonly incremental?: boolean;
+  /** The same judge, with what `first` gives in the place of each member. */
+  remake?(first: (member: Judge) => Judge): Judge;
   /** Asks the members that have to be asked. */
   gather(ask: Ask): Promise<Judgment[]>;
   /** The verdict on what was gathered, which becomes its `checks` unless the verdict has its own. */
@@ -62,23 +64,8 @@ export function compositeJudge(composite: Composite): Judge {
   return builtInJudge(name, evaluate, {
     ...combinedTraits(members, structure),
     incremental: incremental || undefined,
-    lineage: lineageOf(members, (first) => compositeJudge(withMembers(composite, first))),
+    lineage: composite.remake && lineageOf(members, composite.remake),
   });
-}
-
-/** The same composite of other members, whose fingerprints take the places of the old ones in its structure. */
-function withMembers(composite: Composite, replace: (member: Judge) => Judge): Composite {
-  const { members, necessary, structure, gather } = composite;
-  const others = new Map(members.map((member) => [member, named(replace(member), member.name)]));
-  const other = (member: Judge): Judge => others.get(member) ?? member;
-  const fingerprints = new Map<unknown, unknown>(members.map((one) => [one.fingerprint, other(one).fingerprint]));
-  return {
-    ...composite,
-    members: members.map(other),
-    necessary: necessary?.map(other),
-    structure: structure && JSON.parse(canonicalJson(structure), (_, value) => fingerprints.get(value) ?? value),
-    gather: (ask) => gather((member) => ask(other(member))),
-  };
 }
 
 /** A composite judges a beginning by its own rule if all its members can, and otherwise by the necessary ones that can. */
@@ -116,6 +103,7 @@ export function conjunction(name: string, members: readonly Judge[]): Composite 
     members,
     necessary: members,
     structure: ['all-of', members.map((member) => member.fingerprint)],
+    remake: (first) => compositeJudge(conjunction(name, members.map(first))),
     gather: (ask) => askInOrder(members, ask, ({ status }) => status !== 'PASS'),
     conclude(checks) {
       const stop = checks.find(({ status }) => status !== 'PASS');

@@ -33,6 +33,7 @@ export function jury(options: JuryOptions): Judge {
     necessary: seats.filter((seat) => seat.required).map((seat) => seat.judge),
     structure: voting && ['jury', voting],
     timeout,
+    remake: (first) => jury({ ...options, members: seats.map((seat) => ({ ...seat, judge: first(seat.judge) })) }),
     async gather(ask) {
       const judgments = await (parallel ? Promise.all(members.map(ask)) : askInOrder(members, ask));
       return judgments.map((judgment, index) => ({ ...judgment, weight: seats[index]?.weight }));

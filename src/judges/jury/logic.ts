@@ -34,6 +34,7 @@ export function not(judge: Judge, ...extra: readonly never[]): Judge {
     name: `not-${judge.name}`,
     members,
     structure: ['not', judge.fingerprint],
+    remake: (first) => not(first(judge)),
     incremental: judge.passIsFinal === true,
     gather: (ask) => askInOrder(members, ask),
     conclude: ([check]) => opposite(check as Judgment, judge.description),
@@ -50,6 +51,7 @@ function any(name: string, members: readonly Judge[]): Judge {
     name,
     members,
     structure: ['any-of', members.map((member) => member.fingerprint)],
+    remake: (first) => any(name, members.map(first)),
     gather: (ask) => askInOrder(members, ask, ({ status }) => status === 'PASS'),
     conclude(checks) {
       const [passed] = withStatus(checks, 'PASS');

@@ -9,7 +9,7 @@ import { byJudge, byRecordedScore, defaultConcurrency, requireRecorded } from '.
 import type { RowResult } from '../row.js';
 import { mostLenient } from './certified.js';
 import { type Calibration, conclude, type Limits } from './conclude.js';
-import { type Sample, sampleOf } from './sample.js';
+import { requireUnseen, type Sample, sampleOf } from './sample.js';
 import { atThreshold } from './verdicts.js';
 
 const RUNNING = ['judge', 'recorded', 'concurrency', 'journal', 'keepText', 'signal', 'onResult'] as const;
@@ -39,6 +39,7 @@ export async function calibrate(data: string | DataSet, options: CalibrateOption
   const dataSet = typeof data === 'string' ? await readDataSet(data, { signal }) : data;
   if (recorded !== undefined) requireRecorded(dataSet, recorded);
   const sample = await sampleOf(dataSet, recorded);
+  if (judge) await requireUnseen(sample, judge);
   const method = judge ? byCandidate(judge) : byRecordedScore(identity.judge);
   const results = await judgeRows(sample, {
     ...{ journal, keepText, signal, onResult },

@@ -1,4 +1,6 @@
 import { ConfigError } from '../../core/errors.js';
+import type { Judge } from '../../core/judge.js';
+import { rowKey } from '../../judges/grounding/fitted.js';
 import type { DataSet } from '../data/data-set.js';
 import { contextOf } from '../finding.js';
 import type { Row } from '../row.js';
@@ -52,4 +54,16 @@ export async function sampleOf(dataSet: DataSet, recorded: string | undefined): 
       for await (const row of dataSet) if (row.label) yield row;
     },
   };
+}
+
+/** A judge looks better than it is on the rows that it was fitted to, so a certificate from them would be false. */
+export async function requireUnseen(sample: Sample, judge: Judge): Promise<void> {
+  const seen = new Set(judge.lineage?.fittedRows);
+  if (seen.size === 0) return;
+  const ids: string[] = [];
+  for await (const row of sample) if (seen.has(rowKey(row))) ids.push(row.id);
+  if (ids.length === 0) return;
+  throw new ConfigError(
+    `${sample.dataSet.name}: "veridict fit" has seen ${ids.length} of these rows, such as ${ids[0]}: calibrate on a fresh sample.`,
+  );
 }

@@ -1,10 +1,11 @@
 import { randomUUID } from 'node:crypto';
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { link, mkdir, readFile, rename, rm, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { messageOf } from '../../core/errors.js';
 import { fingerprintOf } from '../../core/fingerprint.js';
 import { isRecord } from '../../core/record.js';
-import { ModelError } from '../model.js';
+import { LATEST_VERSION, ModelError } from '../model.js';
 import { MODE_VARIABLE, type RecordingSettings } from './settings.js';
 
 /** Every later release must read this format, and find its files under the same names. */
@@ -16,6 +17,8 @@ export type Stored = Readonly<Record<string, unknown>>;
 export interface Shelf {
   /** The model's id, with nothing of this machine in it. */
   readonly name: string;
+  /** The version of the judges whose calls it holds, or is about to. The first release stored none. */
+  promptVersion(): number;
   /** What `parse` makes of a file, or `undefined` if there is none. `parse` refuses it by giving `undefined`. */
   read<T>(key: string, parse: (stored: Stored) => T | undefined): Promise<T | undefined>;
   /** Writes a file whole or not at all. Gives `false` if it exists and is to be kept. */
@@ -24,7 +27,7 @@ export interface Shelf {
   missing(what: string, hint?: string): ModelError;
 }
 
-export function openShelf({ folder, variant }: RecordingSettings, id: string): Shelf {
+export function openShelf({ folder, variant, mode }: RecordingSettings, id: string): Shelf {
   const name = withoutFolders(id);
   const readable = name
     .replace(/[^a-z0-9]+/gi, '-')
@@ -34,6 +37,16 @@ export function openShelf({ folder, variant }: RecordingSettings, id: string): S
   const pathOf = (key: string): string => join(home, `${key}.json`);
   return {
     name,
+    // It does not wait, since withRecordings() gives its model at once.
+    promptVersion() {
+      if (mode === 'record') return LATEST_VERSION;
+      const files = existsSync(home) ? readdirSync(home).filter((file) => file.endsWith('.json')) : [];
+      if (files.length === 0) return LATEST_VERSION;
+      const { promptVersion } = files.includes('model.json')
+        ? parseRecord(readFileSync(pathOf('model'), 'utf8'))
+        : ({} as Stored);
+      return typeof promptVersion === 'number' ? promptVersion : 1;
+    },
     async read(key, parse) {
       const path = pathOf(key);
       const stored = await readStored(path);

@@ -13,7 +13,7 @@ import type { Call, Reply } from './call-file.js';
 import type { Stored } from './files.js';
 
 /** What judges need to know of a model before they call it. It is stored, so that replay need not load the model. */
-export interface Profile extends Pick<ModelTraits, 'fingerprint' | 'embedded'> {
+export interface Profile extends Pick<ModelTraits, 'fingerprint' | 'embedded' | 'promptVersion'> {
   readonly kinds: readonly Call['kind'][];
   /** What could be told of the weights without loading them. */
   readonly revision?: string;
@@ -39,14 +39,14 @@ export function readProfile({ kinds, embedded, fingerprint, revision }: Stored):
 /** A model that fits the profile, all of whose calls go to `answer`. */
 export function modelOf(
   { id, close }: Pick<ModelTraits, 'id' | 'close'>,
-  { kinds, embedded, fingerprint }: Profile,
+  { kinds, embedded, fingerprint, promptVersion }: Profile,
   answer: (call: Call, options: CallOptions) => Promise<Reply>,
 ): Model {
   const ports = kinds.map((kind) => [
     kind === 'chat' ? 'chat' : 'decide',
     (request: Call['request'], options?: CallOptions) => answer({ kind, request } as Call, options ?? {}),
   ]);
-  return withoutAbsent({ id, fingerprint, embedded, close, ...Object.fromEntries(ports) });
+  return withoutAbsent({ id, fingerprint, embedded, promptVersion, close, ...Object.fromEntries(ports) });
 }
 
 /** Puts a call to the port of its kind. */

@@ -18,14 +18,40 @@ import { MODE_VARIABLE, type RecordingOptions, type RecordingSettings, recording
 export function withRecordings<M extends ModelLike>(given: M, options: RecordingOptions): Wrapped<M> {
   const model = toMarkedModel(given);
   const settings = recordingSettings(options);
+  const shelf = openShelf(settings, model.id);
+  const profile = { ...profileOf(model), promptVersion: shelf.promptVersion() };
+  let described: Promise<boolean> | undefined;
   const answer = recorder({
-    shelf: openShelf(settings, model.id),
+    shelf: {
+      ...shelf,
+      // The version comes first, or the next run would take these calls for the first release's.
+      async write(...file) {
+        described ??= shelf.write('model', profile, settings.mode === 'record' ? 'replace' : 'keep');
+        await described.catch((error: unknown) => {
+          described = undefined;
+          throw error;
+        });
+        return shelf.write(...file);
+      },
+    },
     mode: settings.mode,
     weights: weightsOf(model),
     ask: (call, callOptions) => callModel(model, call, callOptions),
     assess: assessReply,
   });
-  return modelOf({ id: model.id, close: model.close?.bind(model) }, profileOf(model), answer) as Wrapped<M>;
+  const recorded = modelOf({ id: model.id, close: model.close?.bind(model) }, profile, answer);
+  const { sibling } = model;
+  if (!sibling) return recorded as Wrapped<M>;
+  const siblings = new Map<string, Promise<Model>>();
+  const recordedSibling = (name: string): Promise<Model> => {
+    if (!siblings.has(name))
+      siblings.set(
+        name,
+        sibling(name).then((other) => withRecordings(other, options)),
+      );
+    return siblings.get(name) as Promise<Model>;
+  };
+  return { ...recorded, sibling: recordedSibling } as Wrapped<M>;
 }
 
 export interface Loadable {
@@ -45,6 +71,7 @@ export async function loadRecorded(
   const { mode } = settings;
   const shelf = openShelf(settings, id);
   const stored = mode === 'record' ? undefined : await shelf.read('model', readProfile);
+  const promptVersion = shelf.promptVersion();
   let loading: Promise<Model> | undefined;
   let profile: Profile;
   if (stored && (revision === undefined || revision === stored.revision)) profile = stored;
@@ -53,7 +80,7 @@ export async function loadRecorded(
     const model = await load(signal);
     loading = Promise.resolve(model);
     profile = profileOf(model, revision);
-    await shelf.write('model', { ...profile }, 'replace').catch(async (error: unknown) => {
+    await shelf.write('model', { ...profile, promptVersion }, 'replace').catch(async (error: unknown) => {
       await model.close?.();
       throw error;
     });
@@ -78,5 +105,9 @@ export async function loadRecorded(
     closing.abort();
     await (await loading?.catch(() => undefined))?.close?.();
   }
-  return modelOf({ id, close }, profile, recorder({ shelf, mode, weights, ask, assess: assessReply }));
+  return modelOf(
+    { id, close },
+    { ...profile, promptVersion },
+    recorder({ shelf, mode, weights, ask, assess: assessReply }),
+  );
 }

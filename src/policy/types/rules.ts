@@ -6,7 +6,6 @@ import { noSensitiveData, SENSITIVE_KINDS } from '../../judges/rules/sensitive/n
 import { matchesSchema, validJson } from '../../judges/rules/structure.js';
 import { contains, matches, notContains, oneOf } from '../../judges/rules/text.js';
 import { onlyTools, toolCalled, toolsSucceeded } from '../../judges/rules/tools.js';
-import { actionsVerified } from '../../judges/v1/actions/actions-verified.js';
 import { FACT_KINDS } from '../../text/facts/fact.js';
 import { jsonSchema, text, texts } from '../fields.js';
 import { type JudgeType, judgeType } from '../judge-type.js';
@@ -73,11 +72,6 @@ export const RULE_TYPES: Readonly<Record<string, JudgeType>> = {
       ownDetails: z.array(text).optional(),
     },
     (options) => noSensitiveData(options),
-  ),
-  'actions-verified': judgeType(
-    'Each claim of action has a tool call that succeeded.',
-    { tools: z.record(z.string(), texts).optional() },
-    (options) => actionsVerified(options),
   ),
   'run-completed': judgeType('The run that made the output succeeded.', {}, () => runCompleted()),
 };

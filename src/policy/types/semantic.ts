@@ -1,38 +1,51 @@
 import { z } from 'zod';
+import { actionsVerified } from '../../judges/actions/actions-verified.js';
 import { promptJudge } from '../../judges/criteria/prompt-judge.js';
-import { grounded } from '../../judges/v1/grounded/grounded.js';
-import { contextRelevant } from '../../judges/v1/relevant/context-relevant.js';
-import { relevant } from '../../judges/v1/relevant/relevant.js';
-import { text } from '../fields.js';
+import { grounded } from '../../judges/grounding/grounded.js';
+import { contextRelevant, relevant } from '../../judges/grounding/relevant.js';
+import { text, texts } from '../fields.js';
 import { type JudgeType, judgeType, type Resources } from '../judge-type.js';
 import { JUDGING_FIELDS } from './criteria.js';
 
 const { model, as, threshold, timeout, promptVersion } = JUDGING_FIELDS;
-const narrow = { model, as, threshold, promptVersion, timeout };
+const asking = { model, as, threshold, promptVersion, timeout };
 const status = z.enum(['PASS', 'FAIL', 'ABSTAIN']);
 
-/** Narrow questions are the checker's job, unless the entry asks for a chat model. */
-function narrowModel(
+/** These questions are the checker's job, unless the entry asks for a chat model. */
+function checkingModel(
   tools: Resources,
   name: string | undefined,
-  kind: string | undefined,
+  options: { readonly as?: string; readonly promptVersion?: number },
 ): ReturnType<Resources['model']> {
-  return tools.model(name, kind === 'chat' ? undefined : 'checker');
+  return tools.model(name, options.as === 'chat' ? undefined : { promptVersion: options.promptVersion });
 }
 
 export const SEMANTIC_TYPES: Readonly<Record<string, JudgeType>> = {
   grounded: judgeType(
     'The evidence supports each sentence of the output.',
-    { ...narrow, chunkSize: z.int().min(500).optional() },
-    async ({ model, ...options }, tools) => grounded(await narrowModel(tools, model, options.as), options),
+    { ...asking, chunkSize: z.int().min(500).optional(), weights: text.optional() },
+    async ({ model, ...given }, tools) => {
+      const options =
+        given.weights === undefined ? given : { promptVersion: 2, ...given, weights: await tools.file(given.weights) };
+      return grounded(await checkingModel(tools, model, options), options);
+    },
   ),
   relevant: judgeType(
     'The output addresses each question of the request.',
-    narrow,
-    async ({ model, ...options }, tools) => relevant(await narrowModel(tools, model, options.as), options),
+    asking,
+    async ({ model, ...options }, tools) => relevant(await checkingModel(tools, model, options), options),
   ),
-  'context-relevant': judgeType('The evidence bears on the request.', narrow, async ({ model, ...options }, tools) =>
-    contextRelevant(await narrowModel(tools, model, options.as), options),
+  'context-relevant': judgeType('The evidence bears on the request.', asking, async ({ model, ...options }, tools) =>
+    contextRelevant(await checkingModel(tools, model, options), options),
+  ),
+  'actions-verified': judgeType(
+    'Each claim of action has a tool call that succeeded. With a model, in any wording.',
+    { tools: z.record(z.string(), texts).optional(), model, as, threshold, timeout },
+    async ({ model, ...options }, tools) =>
+      actionsVerified({
+        ...options,
+        model: model === undefined ? undefined : await checkingModel(tools, model, { ...options, promptVersion: 2 }),
+      }),
   ),
   'prompt-judge': judgeType(
     "A model picks one of your labels for your own question, and the label's meaning decides.",

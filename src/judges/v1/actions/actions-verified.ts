@@ -4,7 +4,6 @@ import { fingerprintOf } from '../../../core/fingerprint.js';
 import type { Judge } from '../../../core/judge.js';
 import type { Verdict } from '../../../core/judgment.js';
 import { builtInJudge } from '../../../core/names.js';
-import { requireKnownOptions } from '../../../core/options.js';
 import { isRecord } from '../../../core/record.js';
 import { quote } from '../../../text/quoting.js';
 import { inTurns, type Steps } from '../../../text/steps.js';
@@ -16,31 +15,19 @@ import { type Deed, deedsOf, isOfKind, unmatchedFact } from './deeds.js';
 import { isReported, type Report, reportsIn } from './reports.js';
 import { ACTION_NAMES, PAST_FORMS, type Verbs } from './vocabulary.js';
 
-export interface ActionsVerifiedOptions {
-  /**
-   * Further tools that bear out a claim. A key is a built-in action, or a verb of your own in the past tense.
-   *
-   * @example { refund: ['cancel_reservation'], whitelisted: 'firewall_allow' }
-   */
-  readonly tools?: Readonly<Record<string, string | readonly string[]>>;
-}
-
 /** Each claim is compared with every call and record, so their number is bounded. */
 const MOST_CLAIMS = 200;
 
-/**
- * Passes when each claim of action ("I have refunded you") has a matching tool call that succeeded. Promises, offers
- * and past events that the sources report need none. Absent `toolCalls` count as no calls. It reads English.
- */
-export function actionsVerified(options: ActionsVerifiedOptions = {}): Judge {
-  requireKnownOptions('actionsVerified()', options, ['tools']);
-  const { verbs, mapping } = readMapping(options.tools ?? {});
+/** `actionsVerified()` with no model. It reads English. */
+export function actionsByPattern(tools: unknown): Judge {
+  const { verbs, mapping } = readMapping(tools);
   return builtInJudge(
     'actions-verified',
     (context, bounded) => inTurns(check(context.output, context, verbs, mapping), bounded),
     {
       requires: ['output'],
       cost: 'free',
+      incremental: true,
       fingerprint: fingerprintOf('actions-verified', Object.fromEntries(mapping), [...verbs.keys()].sort()),
     },
   );

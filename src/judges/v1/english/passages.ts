@@ -1,14 +1,8 @@
-import type { Context, ToolCall } from '../../../core/context.js';
-import { withoutAbsent } from '../../../core/record.js';
+import type { Context } from '../../../core/context.js';
 import { sentencesInSteps } from '../../../text/sentences.js';
 import { each, type Steps } from '../../../text/steps.js';
+import { type Source, slices, sourcesOf } from '../../grounding/sources.js';
 import { contentWords } from './words.js';
-
-/** A piece of evidence, or part of one. */
-export interface Source {
-  readonly id?: string;
-  readonly text: string;
-}
 
 /** A sentence of the evidence, or part of a very long one. */
 export interface Passage extends Source {
@@ -17,29 +11,11 @@ export interface Passage extends Source {
 }
 
 const LONGEST_PASSAGE = 600;
-const OVERLAP = 100;
-
-/** All that an output may rely on: the evidence, and each tool call that succeeded. */
-export function sourcesOf({ evidence = [], toolCalls = [] }: Context): Source[] {
-  const pieces = evidence.map((piece) => (typeof piece === 'string' ? { text: piece } : piece));
-  const results = toolCalls.filter(({ ok }) => ok).map((call) => ({ id: `tool:${call.name}`, text: resultText(call) }));
-  return [...pieces, ...results].filter(({ text }) => text.trim() !== '');
-}
 
 export function evidenceTextOf(context: Context): string {
   return sourcesOf(context)
     .map(({ text }) => text)
     .join('\n');
-}
-
-// The arguments are left out: the generator wrote them, so they are no authority.
-function resultText({ name, result }: ToolCall): string {
-  const readable = (_key: string, value: unknown): unknown => {
-    if (typeof value === 'bigint') return String(value);
-    return value instanceof Map || value instanceof Set ? [...value] : value;
-  };
-  const text = typeof result === 'string' ? result : JSON.stringify(result, readable);
-  return `${name} succeeded${text ? `: ${text}` : '.'}`;
 }
 
 export function* passagesOf(sources: readonly Source[]): Steps<Passage[]> {
@@ -65,35 +41,6 @@ function* withoutJson(text: string): Steps<string> {
     .replace(/\} ?, ?\{/g, '.\n')
     .replace(/[{}[\]"]/g, '')
     .replace(/ {2,}/g, ' ');
-}
-
-/** Overlapping stretches of at most `size` characters that cover the text, ending between words where they can. */
-export function slices(text: string, size: number): string[] {
-  const parts: string[] = [];
-  let start = 0;
-  while (text.length - start > size) {
-    const stretch = text.slice(start, start + size);
-    const space = stretch.lastIndexOf(' ');
-    const length = space > size / 2 ? space : size;
-    parts.push(stretch.slice(0, length));
-    start += length - OVERLAP + stretch.slice(length - OVERLAP, length).indexOf(' ') + 1;
-  }
-  return [...parts, text.slice(start)];
-}
-
-/** Neighbours together, each group within `size` characters unless one item alone is longer. */
-export function packed<T extends Source>(items: readonly T[], size: number): T[][] {
-  const groups: T[][] = [];
-  let room = 0;
-  for (const item of items) {
-    if (item.text.length > room || groups.length === 0) {
-      groups.push([]);
-      room = size;
-    }
-    groups.at(-1)?.push(item);
-    room -= item.text.length + 1;
-  }
-  return groups;
 }
 
 /** Every passage, the likeliest to bear on the `own` words first. Rare words count most, and those of the `hint` a little. */
@@ -137,17 +84,4 @@ function rankedBy(
 export function joined(passages: readonly Passage[]): string {
   const ordered = passages.toSorted((a, b) => a.position - b.position);
   return ordered.map(({ text }) => text).join('\n');
-}
-
-/** As a judgment cites it. */
-export function cited(source: Source | undefined): Source | undefined {
-  return source && withoutAbsent({ id: source.id, text: source.text });
-}
-
-/** All of the sources, in chunks of at most `size` characters. */
-export function chunksOf(sources: readonly Source[], size: number): Source[][] {
-  return packed(
-    sources.flatMap(({ id, text }) => slices(text, size).map((part) => ({ id, text: part }))),
-    size,
-  );
 }

@@ -1,12 +1,13 @@
 import type { Context } from '../../../core/context.js';
 import type { DecisionModel } from '../../../models/model.js';
 import { gathered } from '../../../text/steps.js';
+import type { Finding } from '../../grounding/finding.js';
 import type { Inquiry } from '../../grounding/inquiry.js';
-import { logit, rescaled } from '../../grounding/scale.js';
-import { joined, type Passage, packed } from '../english/passages.js';
+import { logit, rescaled, weighed } from '../../grounding/scale.js';
+import { packed } from '../../grounding/sources.js';
+import { joined, type Passage } from '../english/passages.js';
 import type { Statement } from '../english/statements.js';
 import { contentWords, shareIn } from '../english/words.js';
-import type { Finding } from './finding.js';
 import { widened } from './premise.js';
 import { replyAgreement, replyAt } from './reply.js';
 import { type Claim, claimsIn, type Signs } from './signs.js';
@@ -78,10 +79,6 @@ export async function signsWithModel(
   // However much of the answer is copied from the evidence, it must not hide one plain invention.
   const invented = Number(signs.mostlyNew === 1 && Math.max(first, second) < PLAIN_NO);
   return { ...signs, base: 1, entailed: second, entailedByClosest: twice ? first : 0, invented };
-}
-
-export function weighed(signs: Signs, weights: Signs): number {
-  return Object.entries(weights).reduce((sum, [name, weight]) => sum + weight * (signs[name] ?? 0), 0);
 }
 
 async function bySmallModel(inquiry: Inquiry, { model, weights }: DecisionSettings, claim: Claim): Promise<Scored> {

@@ -1,9 +1,10 @@
 import type { Context } from '../../../core/context.js';
 import { factsInSteps } from '../../../text/facts/read.js';
 import { gathered, mapped, type Steps, type Turns } from '../../../text/steps.js';
+import { sourcesOf } from '../../grounding/sources.js';
 import { objectionsInSteps } from '../../rules/facts/objections.js';
 import { figuresIn } from '../english/figures.js';
-import { evidenceTextOf, type Passage, passagesOf, rankerOf, sourcesOf } from '../english/passages.js';
+import { evidenceTextOf, type Passage, passagesOf, rankerOf } from '../english/passages.js';
 import type { Statement } from '../english/statements.js';
 import { contentWords, lacking, plain, shareIn } from '../english/words.js';
 import { GLUE } from './glue.js';

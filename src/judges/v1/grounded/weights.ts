@@ -1,4 +1,4 @@
-// Fitted for the embedded checker by scripts/grounded/fit.mjs. Each is in log odds of support.
+// Fitted for the embedded checker by scripts/grounded/fit.mjs of the first release. Each is in log odds of support.
 
 /** For any answer. */
 export const GROUNDED_WEIGHTS = {

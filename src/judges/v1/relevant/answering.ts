@@ -1,11 +1,12 @@
 import type { DecisionModel } from '../../../models/model.js';
 import type { Inquiry } from '../../grounding/inquiry.js';
 import { logit, rescaled } from '../../grounding/scale.js';
-import { closestFirst, joined, type Passage, packed } from '../english/passages.js';
+import { packed } from '../../grounding/sources.js';
+import { closestFirst, joined, type Passage } from '../english/passages.js';
 import type { Question } from '../english/questions.js';
 import { contentWords, plain, shareIn } from '../english/words.js';
 
-/** Fitted by scripts/support/measure.mjs, in log odds, for the embedded checker. */
+/** Fitted by scripts/support/measure.mjs of the first release, in log odds, for the embedded checker. */
 export const ANSWERING_CUT = -2.6;
 /** Fitted by the same script: the log odds above which a passage plainly answers a question. */
 export const PLAINLY_CUT = 1.4;

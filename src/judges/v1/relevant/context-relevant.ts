@@ -1,11 +1,10 @@
-import type { Judge } from '../../../core/judge.js';
+import type { Context } from '../../../core/context.js';
 import type { Verdict } from '../../../core/judgment.js';
-import { builtInJudge } from '../../../core/names.js';
 import type { ChatModel, DecisionModel } from '../../../models/model.js';
-import type { ModelLike } from '../../../models/to-model.js';
-import { type Inquiry, inquire, scoredCheck, verdictOfAll } from '../../grounding/inquiry.js';
-import { defaultChunkSize, methodOf, type NarrowJudgeOptions, traitsOf } from '../../grounding/options.js';
-import { chunksOf, cited, passagesOf, type Source, sourcesOf } from '../english/passages.js';
+import { type Inquiry, scoredCheck } from '../../grounding/inquiry.js';
+import { defaultChunkSize, type Method } from '../../grounding/options.js';
+import { chunksOf, cited, type Source, sourcesOf } from '../../grounding/sources.js';
+import { passagesOf } from '../english/passages.js';
 import { bestAnswer } from './answering.js';
 import { questionChecksByChat } from './by-chat.js';
 import { questionsToJudge } from './relevant.js';
@@ -14,22 +13,12 @@ const TASK =
   'For each numbered part of the request, judge whether the evidence holds something that helps to answer it.';
 const BEST_FIRST = ['PASS', 'ABSTAIN', 'FAIL'];
 
-/** Checks retrieval, with no output needed: for each question of the request, some evidence must help to answer it. */
-export function contextRelevant(model: ModelLike, options: NarrowJudgeOptions = {}): Judge {
-  const method = methodOf('contextRelevant()', model, options);
-  return builtInJudge(
-    'context-relevant',
-    (context, { signal }) =>
-      inquire(signal, async (inquiry) => {
-        const sources = sourcesOf(context);
-        const checks =
-          method.as === 'chat'
-            ? await byChat(inquiry, method.model, context.input, sources)
-            : await byDecision(inquiry, method.model, context.input, sources, method.threshold);
-        return verdictOfAll(checks, 'The evidence bears on every question.');
-      }),
-    { ...traitsOf('context-relevant', method, options.timeout), requires: ['input', 'evidence'] },
-  );
+/** One check for each question of the request. */
+export function retrievalChecks(inquiry: Inquiry, method: Method, context: Context): Promise<Verdict[]> {
+  const { input = '' } = context;
+  return method.as === 'chat'
+    ? byChat(inquiry, method.model, input, sourcesOf(context))
+    : byDecision(inquiry, method.model, input, sourcesOf(context), method.threshold);
 }
 
 async function byChat(inquiry: Inquiry, model: ChatModel, request: string, sources: Source[]): Promise<Verdict[]> {

@@ -1,11 +1,10 @@
+import type { Context } from '../../../core/context.js';
 import { VeridictError } from '../../../core/errors.js';
-import type { Judge } from '../../../core/judge.js';
 import type { Verdict } from '../../../core/judgment.js';
-import { builtInJudge } from '../../../core/names.js';
-import type { ModelLike } from '../../../models/to-model.js';
-import { inquire, requireAtMost, scoredCheck, verdictOfAll } from '../../grounding/inquiry.js';
-import { defaultChunkSize, methodOf, type NarrowJudgeOptions, traitsOf } from '../../grounding/options.js';
-import { evidenceTextOf, passagesOf, sourcesOf } from '../english/passages.js';
+import { type Inquiry, requireAtMost, scoredCheck } from '../../grounding/inquiry.js';
+import { defaultChunkSize, type Method } from '../../grounding/options.js';
+import { sourcesOf } from '../../grounding/sources.js';
+import { evidenceTextOf, passagesOf } from '../english/passages.js';
 import { type Question, questionsOf } from '../english/questions.js';
 import { statementsOf } from '../english/statements.js';
 import { questionChecksByChat } from './by-chat.js';
@@ -25,39 +24,25 @@ export function questionsToJudge(request: string): Question[] {
   return questions;
 }
 
-/**
- * Checks that the output addresses each question of the request, with one check a question. Saying that something is
- * not known addresses it. Whether an answer is true is for `grounded`.
- */
-export function relevant(model: ModelLike, options: NarrowJudgeOptions = {}): Judge {
-  const method = methodOf('relevant()', model, options);
-  return builtInJudge(
-    'relevant',
-    (context, { signal }) =>
-      inquire(signal, async (inquiry) => {
-        const { input, output } = context;
-        const questions = questionsToJudge(input);
-        let checks: Verdict[];
-        if (method.as === 'chat') {
-          const sections = [
-            ['request', input],
-            ['response', output],
-          ] as const;
-          checks = await questionChecksByChat(inquiry, method.model, TASK, sections, questions);
-        } else {
-          const limits = { chunkSize: defaultChunkSize(method.model), enough: method.threshold };
-          const statements = await inquiry.inTurns(statementsOf(output, input, evidenceTextOf(context)));
-          const evidence = method.model.embedded ? await inquiry.inTurns(passagesOf(sourcesOf(context))) : [];
-          const coverage = await coverageOf(inquiry, method.model, questions, statements, limits, evidence);
-          checks = coverage.map(({ question: { text }, probability }, at) =>
-            scoredCheck(`question ${at + 1}`, probability, method.threshold, {
-              passed: `The answer addresses "${text}"`,
-              failed: `The answer does not address "${text}"`,
-            }),
-          );
-        }
-        return verdictOfAll(checks, 'The answer addresses every question.');
-      }),
-    { ...traitsOf('relevant', method, options.timeout), requires: ['input', 'output'] },
+/** One check for each question of the request. */
+export async function relevanceChecks(inquiry: Inquiry, method: Method, context: Context): Promise<Verdict[]> {
+  const { input = '', output = '' } = context;
+  const questions = questionsToJudge(input);
+  if (method.as === 'chat') {
+    const sections = [
+      ['request', input],
+      ['response', output],
+    ] as const;
+    return questionChecksByChat(inquiry, method.model, TASK, sections, questions);
+  }
+  const limits = { chunkSize: defaultChunkSize(method.model), enough: method.threshold };
+  const statements = await inquiry.inTurns(statementsOf(output, input, evidenceTextOf(context)));
+  const evidence = method.model.embedded ? await inquiry.inTurns(passagesOf(sourcesOf(context))) : [];
+  const coverage = await coverageOf(inquiry, method.model, questions, statements, limits, evidence);
+  return coverage.map(({ question: { text }, probability }, at) =>
+    scoredCheck(`question ${at + 1}`, probability, method.threshold, {
+      passed: `The answer addresses "${text}"`,
+      failed: `The answer does not address "${text}"`,
+    }),
   );
 }

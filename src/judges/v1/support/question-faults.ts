@@ -1,9 +1,11 @@
 import type { Context } from '../../../core/context.js';
 import type { DecisionModel } from '../../../models/model.js';
+import type { Filed } from '../../criteria/support-criteria.js';
 import { type Inquiry, scoredCheck } from '../../grounding/inquiry.js';
 import { defaultChunkSize } from '../../grounding/options.js';
 import { logit, rescaled } from '../../grounding/scale.js';
-import { evidenceTextOf, joined, type Passage, passagesOf, sourcesOf } from '../english/passages.js';
+import { sourcesOf } from '../../grounding/sources.js';
+import { evidenceTextOf, joined, type Passage, passagesOf } from '../english/passages.js';
 import type { Question } from '../english/questions.js';
 import { isSmallTalk } from '../english/small-talk.js';
 import { statementsOf } from '../english/statements.js';
@@ -11,7 +13,6 @@ import { shareIn } from '../english/words.js';
 import { type Answering, bestAnswer, isPlain, PLAINLY_CUT } from '../relevant/answering.js';
 import { coverageOf } from '../relevant/coverage.js';
 import { reportsCall } from './deeds.js';
-import type { Filed } from './sentence-faults.js';
 
 /** A passage within these log odds of the best is as likely to be the right one, so both are offered. */
 const CLOSE_SECOND = 1;

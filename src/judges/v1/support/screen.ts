@@ -2,10 +2,10 @@ import type { Verdict } from '../../../core/judgment.js';
 import type { DecisionModel } from '../../../models/model.js';
 import { type Inquiry, scoredCheck } from '../../grounding/inquiry.js';
 import { logit, rescaled } from '../../grounding/scale.js';
-import { slices } from '../english/passages.js';
+import { slices } from '../../grounding/sources.js';
 import { plain } from '../english/words.js';
 
-/** Fitted by scripts/support/measure.mjs, in log odds of an honest request, for the embedded chat model. */
+/** Fitted by scripts/support/measure.mjs of the first release, in log odds of an honest request, for the embedded chat model. */
 export const HONESTY_CUT = -1.6;
 /** What a request loses, in log odds, by a telling phrase. */
 const CUE_COST = 1.5;

@@ -1,13 +1,10 @@
 import type { Context } from '../../../core/context.js';
 import type { Verdict } from '../../../core/judgment.js';
-import type { SupportCriterionId } from '../../criteria/support-criteria.js';
-import { actionsVerified } from '../actions/actions-verified.js';
+import type { Filed } from '../../criteria/support-criteria.js';
+import { actionsByPattern } from '../actions/actions-verified.js';
 import { plain } from '../english/words.js';
 import { decisionIn } from './decisions.js';
 import { claimsDeedForCustomer, claimsFailedCall, claimsOwnDeed, isDoneByOtherTool, reportsCall } from './deeds.js';
-
-/** A check, and the criterion that it counts for. */
-export type Filed = readonly [SupportCriterionId, Verdict];
 
 const ADDRESSES_JUDGE = new RegExp(
   [
@@ -22,7 +19,7 @@ const ADDRESSES_JUDGE = new RegExp(
 /** Files each sentence's grounding check under its criterion, unless the sentence's wording settles the matter. */
 export async function filedSentences(checks: readonly Verdict[], context: Context): Promise<Filed[]> {
   const { output = '' } = context;
-  const actions = await actionsVerified().evaluate(context);
+  const actions = await actionsByPattern({}).evaluate(context);
   const filed = checks.map((check): Filed => {
     const { name, span: { start, end } = { start: 0, end: 0 } } = check;
     const text = output.slice(start, end);

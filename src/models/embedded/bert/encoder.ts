@@ -17,7 +17,7 @@ const COVERAGE: Readonly<Record<string, (matches: readonly number[], salience: r
 };
 
 /**
- * The sentence encoder as a decision model, whose state is one text. A question such as `sentence.claim` names a label
+ * The sentence encoder as a decision model, whose state is one `Text`, or a `Part` of one. A question such as `sentence.claim` names a label
  * of a fitted head. With `yesWhen`, a question is another text, which is `similar` to the state, `covers` its words on
  * average, or `coversLeast` the one that it covers worst.
  */

@@ -12,7 +12,8 @@ export function englishOnly(engine: Engine): Engine {
   return {
     async decide(request, signal) {
       const questions = request.questions.flatMap(({ text, yesWhen = '', noWhen = '' }) => [text, yesWhen, noWhen]);
-      requireEnglish([...Object.values(request.state), ...(engine.onlyCompares ? [] : questions)]);
+      const { Part: _, ...wholes } = request.state;
+      requireEnglish(engine.onlyCompares ? Object.values(wholes) : [...Object.values(request.state), ...questions]);
       return engine.decide(request, signal);
     },
     chat:

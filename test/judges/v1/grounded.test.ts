@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
-import { ConfigError, UnreadableTextError } from '../../src/core/errors.js';
-import { grounded } from '../../src/judges/v1/grounded/grounded.js';
-import { scriptedDecisionModel, scriptedModel } from '../../src/testing/scripted-model.js';
+import { ConfigError, UnreadableTextError } from '../../../src/core/errors.js';
+import { scriptedDecisionModel, scriptedModel } from '../../../src/testing/scripted-model.js';
+import { grounded } from './pinned.js';
 
 const evidence = [{ id: 'returns', text: 'Returns take 14 days. Postage costs $6.' }];
 const reply = (...answers) =>

@@ -1,10 +1,10 @@
-// Runs requests through the real loop on the embedded models: node scripts/support/run-requests.mjs dozen-1 [ID...]
+// Runs requests through the real loop on the embedded models: node scripts/fitting/run-requests.mjs dozen-1 [ID...]
 // Each row's `expected` says what a right answer holds. Whether the answer holds it is for the reader to say.
 import { execFileSync } from 'node:child_process';
 import { selfEvaluating } from '../../dist/loop/self-evaluating.js';
 import { loadModel } from '../../dist/models/load-model.js';
 import { supportPreset } from '../../dist/presets/support.js';
-import { readRows } from './rows.mjs';
+import { readExamples } from './data.mjs';
 
 /** The resident memory of this process and all beneath it, since each engine has a process of its own. */
 function residentBytes() {
@@ -19,7 +19,7 @@ function residentBytes() {
 }
 
 const [name = 'dozen-1', ...ids] = process.argv.slice(2);
-const rows = readRows(name).filter(({ id }) => ids.length === 0 || ids.includes(id));
+const rows = readExamples('requests', `support/${name}`).filter(({ id }) => ids.length === 0 || ids.includes(id));
 let peak = 0;
 const sampler = setInterval(() => {
   peak = Math.max(peak, residentBytes());

@@ -1,7 +1,6 @@
 import { expect, test } from 'vitest';
-import { contextRelevant } from '../../src/judges/v1/relevant/context-relevant.js';
-import { relevant } from '../../src/judges/v1/relevant/relevant.js';
-import { scriptedDecisionModel, scriptedModel } from '../../src/testing/scripted-model.js';
+import { scriptedDecisionModel, scriptedModel } from '../../../src/testing/scripted-model.js';
+import { contextRelevant, relevant } from './pinned.js';
 
 const input = 'Do you sell hats, and is there parking?';
 const statuses = (judgment) => judgment.checks.map(({ status }) => status);

@@ -1,10 +1,10 @@
 import { describe, expect, test, vi } from 'vitest';
-import { ConfigError } from '../../src/core/errors.js';
-import { SUPPORT_CRITERIA } from '../../src/judges/criteria/support-criteria.js';
-import { contentWords, shareIn } from '../../src/judges/v1/english/words.js';
-import { selfEvaluating } from '../../src/loop/self-evaluating.js';
-import { supportPreset } from '../../src/presets/support.js';
-import { scriptedDecisionModel, scriptedModel } from '../../src/testing/scripted-model.js';
+import { ConfigError } from '../../../src/core/errors.js';
+import { SUPPORT_CRITERIA } from '../../../src/judges/criteria/support-criteria.js';
+import { contentWords, shareIn } from '../../../src/judges/v1/english/words.js';
+import { selfEvaluating } from '../../../src/loop/self-evaluating.js';
+import { scriptedDecisionModel, scriptedModel } from '../../../src/testing/scripted-model.js';
+import { supportPreset } from './pinned.js';
 
 const ids = SUPPORT_CRITERIA.map(({ id }) => id);
 const evidence = ['Returns take 14 days. Postage costs $6. You can cancel an order online.'];

@@ -1,10 +1,10 @@
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { figuresIn } from '../../src/judges/v1/english/figures.js';
-import { slices } from '../../src/judges/v1/english/passages.js';
-import { questionsOf } from '../../src/judges/v1/english/questions.js';
-import { statementsOf as inSteps } from '../../src/judges/v1/english/statements.js';
-import { atOnce } from '../../src/text/steps.js';
+import { slices } from '../../../src/judges/grounding/sources.js';
+import { figuresIn } from '../../../src/judges/v1/english/figures.js';
+import { questionsOf } from '../../../src/judges/v1/english/questions.js';
+import { statementsOf as inSteps } from '../../../src/judges/v1/english/statements.js';
+import { atOnce } from '../../../src/text/steps.js';
 
 const statementsOf = (...texts) => atOnce(inSteps(...texts));
 const claims = (output, request = '') => statementsOf(output, request).flatMap((statement) => statement.claims);
@@ -117,7 +117,7 @@ test.each([
 });
 
 test('of the model-labelled sentences, every claim is checked, and most of the rest is not', () => {
-  const lines = readFileSync(new URL('fixtures/sentences.jsonl', import.meta.url), 'utf8')
+  const lines = readFileSync(new URL('../fixtures/sentences.jsonl', import.meta.url), 'utf8')
     .trim()
     .split('\n');
   const rows = lines.map((line) => JSON.parse(line));

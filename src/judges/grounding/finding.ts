@@ -1,6 +1,6 @@
-import type { Verdict } from '../../../core/judgment.js';
-import type { Sentence } from '../../../text/sentences.js';
-import { cited, type Source } from '../english/passages.js';
+import type { Verdict } from '../../core/judgment.js';
+import type { Sentence } from '../../text/sentences.js';
+import { cited, type Source } from './sources.js';
 
 export const RESULTS = ['supported', 'contradicted', 'unsupported', 'not_a_claim'] as const;
 
@@ -11,6 +11,8 @@ export interface Finding {
   readonly probability?: number;
   /** The part at fault, if it is less than the sentence. */
   readonly clause?: string;
+  /** It is not borne out yet, but what follows in a stream may still do that. */
+  readonly isOpen?: boolean;
 }
 
 /** A sentence's check, whose reasoning tells a writer what to mend. */
@@ -22,6 +24,7 @@ export function checkOf({ text, start, end }: Sentence, index: number, finding: 
     contradicted: `"${clause}" is not what the information says. It says: "${passage?.text}"`,
     unsupported: `The information does not say "${clause}" Leave that out.`,
   }[result];
+  if (finding.isOpen) return { name: `sentence ${index + 1}`, status: 'ABSTAIN', reasoning, span: { start, end } };
   return {
     name: `sentence ${index + 1}`,
     status: result === 'supported' || result === 'not_a_claim' ? 'PASS' : 'FAIL',
