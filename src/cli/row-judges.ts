@@ -1,8 +1,9 @@
 import { fingerprintOf } from '../core/fingerprint.js';
 import type { Judge } from '../core/judge.js';
+import { selfEvaluating } from '../loop/self-evaluating.js';
 import type { LoopOptions } from '../loop/settings.js';
 import type { Method } from '../measure/judge-rows.js';
-import { byJudge, byLoopOptions } from '../measure/methods.js';
+import { byJudge, byLoop } from '../measure/methods.js';
 import type { Row } from '../measure/row.js';
 import type { Model } from '../models/model.js';
 import { findPolicy } from '../policy/find.js';
@@ -89,7 +90,7 @@ export async function loadRowJudges(
       const judge = await policy.judge();
       judges.add(judge);
       if (loop) generators.push((loop.generate as Model).id ?? policy.generator);
-      methods.set(kind, loop ? byLoopOptions(loop, loopFingerprint(loop, judge)) : methodOf(judge));
+      methods.set(kind, loop ? byLoop(selfEvaluating(loop), loopFingerprint(loop, judge)) : methodOf(judge));
     }
   } catch (thrown) {
     await close();

@@ -1,8 +1,7 @@
 import { ConfigError } from '../core/errors.js';
 import { fingerprintOf } from '../core/fingerprint.js';
 import type { Judge } from '../core/judge.js';
-import { type Assistant, selfEvaluating } from '../loop/self-evaluating.js';
-import type { LoopOptions } from '../loop/settings.js';
+import type { Assistant } from '../loop/self-evaluating.js';
 import { isEmbedded } from '../models/load-model.js';
 import type { DataSet } from './data/data-set.js';
 import { findName, judgeRow, recordedFinding, runRow } from './finding.js';
@@ -21,10 +20,6 @@ export function byLoop(assistant: Assistant<unknown>, fingerprint: string | unde
     fingerprint: fingerprint && fingerprintOf('loop', fingerprint),
     find: (row, signal) => runRow(assistant, row, signal),
   };
-}
-
-export function byLoopOptions(loop: LoopOptions<unknown>, fingerprint: string | undefined): Method {
-  return byLoop(selfEvaluating(loop), fingerprint);
 }
 
 export function byRecordedScore(name: string, threshold = 0.5): Method {

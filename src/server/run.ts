@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Context, Evidence } from '../core/context.js';
+import type { Context } from '../core/context.js';
 import { abortError } from '../core/deadline.js';
 import { toMilliseconds } from '../core/duration.js';
 import { canonicalJson } from '../core/fingerprint.js';
@@ -146,7 +146,7 @@ export async function runLoop(order: Omit<RunOrder, 'owner' | 'kind'>, id: strin
     outcome,
     preferred,
     models: [...trail.models],
-    request: trail.evidence.length > 0 ? withEvidence(request, trail.evidence) : submitted && request,
+    request: withGathered(request, outcome) ?? (submitted && request),
     // The calls so far are what the reviewer decides by, and what the run goes on from.
     ...(outcome.checkpoint && { request: outcome.checkpoint.request, actions: approver.held }),
     fingerprint: policy.judge.fingerprint,
@@ -154,8 +154,12 @@ export async function runLoop(order: Omit<RunOrder, 'owner' | 'kind'>, id: strin
   };
 }
 
-/** The judges saw a piece that was both given and retrieved only once. */
-function withEvidence(request: Context, found: readonly Evidence[]): Context {
-  const pieces = [...(request.evidence ?? []), ...found];
-  return { ...request, evidence: [...new Map(pieces.map((piece) => [canonicalJson(piece), piece])).values()] };
+/** The request with what a retriever or a bot added to it, if either did. A reviewer needs all that the judges saw. */
+function withGathered(request: Context, { request: whole = {} }: Outcome<unknown>): Context | undefined {
+  const grown = (['evidence', 'toolCalls'] as const).filter(
+    (field) => whole[field]?.length && canonicalJson(whole[field]) !== canonicalJson(request[field] ?? []),
+  );
+  return grown.length > 0
+    ? { ...request, ...Object.fromEntries(grown.map((field) => [field, whole[field]])) }
+    : undefined;
 }

@@ -1,4 +1,3 @@
-import type { Evidence } from '../core/context.js';
 import { enclosingSignal, withDeadline } from '../core/deadline.js';
 import type { Generation, Generator } from '../loop/generator.js';
 import type { Approver } from '../loop/guard/approver.js';
@@ -9,8 +8,6 @@ import type { CallOptions, ChatModel, ChatRequest } from '../models/model.js';
 export interface Trail {
   /** The generator's versions that answered. */
   readonly models: Set<string>;
-  /** What the policy's `retrieve` fetched. */
-  readonly evidence: Evidence[];
   readonly submitted?: Generation;
   readonly approver: Approver;
 }
@@ -31,9 +28,8 @@ const OF_THE_RUN: Approver = {
   spend: (id, action, options) => (trailOf(options.signal) as Trail).approver.spend(id, action, options),
 };
 
-/** The same loop, whose generator, retriever and approver write to the trail of the run that calls them. */
+/** The same loop, whose generator and approver write to the trail of the run that calls them. */
 export function leavingTrail(loop: LoopOptions<unknown>): LoopOptions<unknown> {
-  const { retrieve } = loop;
   const model = loop.generate as ChatModel;
   const chat: ChatModel['chat'] = async (request: ChatRequest, options?: CallOptions) => {
     const reply = await model.chat(request, options);
@@ -43,13 +39,6 @@ export function leavingTrail(loop: LoopOptions<unknown>): LoopOptions<unknown> {
   return {
     ...loop,
     ...(typeof model.chat === 'function' ? { generate: { ...model, chat } } : { approver: OF_THE_RUN }),
-    ...(retrieve && {
-      async retrieve(request) {
-        const found = await retrieve(request);
-        if (Array.isArray(found)) trailOf(request.signal)?.evidence.push(...found);
-        return found;
-      },
-    }),
   };
 }
 
@@ -62,7 +51,7 @@ export async function withTrail<T>(
   work: (signal: AbortSignal) => Promise<T>,
   given: Pick<Trail, 'submitted' | 'approver'>,
 ): Promise<[T, Trail]> {
-  const trail: Trail = { models: new Set(), evidence: [], ...given };
+  const trail: Trail = { models: new Set(), ...given };
   let working: Promise<T> | undefined;
   const start = (signal: RunSignal): Promise<T> => {
     signal[TRAIL] = trail;

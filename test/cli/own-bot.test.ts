@@ -177,6 +177,18 @@ test.each([
   await expect(assistantOf({ generator })).rejects.toThrow(message);
 });
 
+test("the service stores the evidence and calls of a bot's answer, for its reviewers and labels", async () => {
+  const gathered = { evidence: ['Postage is $6.'], toolCalls: [{ name: 'price', result: '$6', ok: true }] };
+  const { url } = await endpoint(json({ output: 'It is $6.', ...gathered }));
+  const { run, post, get } = await running({
+    policies: { own: { generator: { url }, mandatory: [{ type: 'facts-match' }] } },
+  });
+  const { id } = (await run('Postage?')).body;
+  expect((await get(`/v1/runs/${id}/record`)).body.request).toEqual({ input: 'Postage?', ...gathered });
+  await post(`/v1/runs/${id}/labels`, { label: 'pass' });
+  expect(JSON.parse((await get('/v1/labels')).text)).toMatchObject(gathered);
+});
+
 test('the service asks the bot, and a request can name no other', async () => {
   const { url, requests } = await endpoint(json({ output: 'From the bot.' }));
   const { post } = await running({ policies: { own: { generator: { url }, mandatory: [{ type: 'non-empty' }] } } });

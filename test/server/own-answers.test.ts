@@ -37,6 +37,14 @@ test('a submitted answer is judged once with no generator, and is stored, held a
   );
 });
 
+test('a run or a submission may say what is expected, and the generator never sees it', async () => {
+  const { post, mock } = await running({ policy: { mandatory: [{ type: 'matches-expected' }] }, script: ['Six.'] });
+  const statusOf = async (body: object) => (await post('/v1/runs', { input: 'Postage?', ...body })).body.status;
+  expect(await statusOf({ output: 'Seven.', expected: 'Seven.' })).toBe('ACCEPTED');
+  expect(await statusOf({ expected: 'Seven.' })).toBe('REJECTED');
+  expect(JSON.stringify(mock.requests)).not.toContain('Seven');
+});
+
 test('a submission can be queued or sent again, but is never judged on its masked text', async () => {
   const { post, get } = await running({ policy: { mandatory: [{ type: 'no-sensitive-data' }] } });
   const { id } = (await post('/v1/runs', { output: 'Fine.', generator: 'bot-2' }, ASYNC)).body;

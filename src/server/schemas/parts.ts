@@ -51,8 +51,18 @@ export const CONTEXT_FIELDS = {
   metadata: z.record(z.string(), z.unknown()).optional(),
 };
 
+export const EXPECTED_FIELDS = {
+  expected: z.string().optional().describe('The right answer, for `matches-expected`. No generator sees it.'),
+  expectedToolCalls: z.array(z.strictObject({ name: z.string(), arguments: z.unknown().optional() })).optional(),
+};
+
 export const StoredRequest = z
-  .object({ ...CONTEXT_FIELDS, evidence: z.array(Evidence).optional(), messages: z.array(Message).optional() })
+  .object({
+    ...CONTEXT_FIELDS,
+    ...EXPECTED_FIELDS,
+    evidence: z.array(Evidence).optional(),
+    messages: z.array(Message).optional(),
+  })
   .meta({ id: 'StoredRequest' });
 
 const Score = z.union([

@@ -2,7 +2,17 @@ import { z } from 'zod';
 import { type Reason, STATUS_BY_REASON } from '../../loop/outcome.js';
 import { RUN_STATUSES } from '../../store/run.js';
 import { isBlank } from '../../text/characters.js';
-import { CONTEXT_FIELDS, instant, lastInstant, next, PAGE_FIELDS, policyName, time, Usage } from './parts.js';
+import {
+  CONTEXT_FIELDS,
+  EXPECTED_FIELDS,
+  instant,
+  lastInstant,
+  next,
+  PAGE_FIELDS,
+  policyName,
+  time,
+  Usage,
+} from './parts.js';
 
 const NEEDS_QUESTION = 'is missing or blank: send the request as text';
 
@@ -33,6 +43,7 @@ export const RunRequest = z
   .strictObject({
     policy,
     ...CONTEXT_FIELDS,
+    ...EXPECTED_FIELDS,
     question: z.string().optional().describe('Another name for `input`, as in /support/evaluate.'),
     availableInformation: information.describe('More evidence, as in /support/evaluate.'),
     output: z
@@ -64,8 +75,7 @@ export const JudgmentRequest = z
     policy,
     ...CONTEXT_FIELDS,
     output: z.string().optional().describe('The text under judgment.'),
-    expected: z.string().optional().describe('The right answer, for `matches-expected`.'),
-    expectedToolCalls: z.array(z.strictObject({ name: z.string(), arguments: z.unknown().optional() })).optional(),
+    ...EXPECTED_FIELDS,
     execution,
   })
   .refine(
