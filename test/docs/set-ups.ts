@@ -55,7 +55,6 @@ export const SET_UPS: Readonly<Record<string, SetUp>> = {
   'docs/eval.md': { files: { ...ANSWERS, 'veridict.yaml': POLICY, 'new.yaml': POLICY } },
   'docs/file-judges.md': { files: { 'src/Hello.java': '@RestController class Hello {}' }, isRepository: true },
   'docs/proxy.md': { files: { 'veridict.yaml': POLICY } },
-  'docs/report.md': { files: ANSWERS },
   'docs/review.md': {
     files: {
       'billing.yaml': `${POLICY.replace('true.', 'true., onFail: review')}maxAttempts: 1\nservice: { audit: { share: 1 } }`,
