@@ -1,3 +1,5 @@
+import { rm } from 'node:fs/promises';
+import { join } from 'node:path';
 import { BAD } from './model-replies.js';
 import type { Stage } from './stage.js';
 
@@ -32,22 +34,17 @@ mkdir -p target/surefire-reports target/site/jacoco
 echo '<testsuite>${'<testcase name="a"/>'.repeat(40)}</testsuite>' > target/surefire-reports/TEST-a.xml
 echo '<report name="a"><counter type="LINE" missed="1" covered="9"/></report>' > target/site/jacoco/jacoco.xml`;
 
-const AUTHOR = Object.fromEntries(
-  ['AUTHOR', 'COMMITTER'].flatMap((role) => [
-    [`GIT_${role}_NAME`, 'Test'],
-    [`GIT_${role}_EMAIL`, 'test@example.com'],
-  ]),
-);
-
 const KEY = 'reviewer-0123456789abcdef0123456789';
 
 export const SET_UPS: Readonly<Record<string, SetUp>> = {
   'docs/build-judges.md': { files: { 'pom.xml': '<project/>', mvnw: MAVEN, 'smoke.sh': '#!/bin/sh' } },
   'docs/certificates.md': { files: { 'sample.csv': labelled(59) } },
   'docs/coding-agents.md': {
-    files: { 'package.json': '{ "scripts": { "test": "exit 0" } }' },
+    files: { 'package.json': '{ "scripts": { "test": "exit 0" } }', 'veridict.yaml': 'mandatory: [{ type: build }]' },
     isRepository: true,
-    env: { ...AUTHOR, start: 'main', npm_config_update_notifier: 'false' },
+    env: { start: 'main', npm_config_update_notifier: 'false' },
+    // The policy that `init` writes takes the place of this one, which the base keeps.
+    prepare: ({ folder }) => rm(join(folder, 'veridict.yaml')),
   },
   'docs/command-line.md': { files: { 'plans.txt': 'You can pay monthly.' } },
   'docs/data-sets.md': { files: ANSWERS },
