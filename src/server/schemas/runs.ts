@@ -122,6 +122,7 @@ export const Outcome = z
       )
       .optional()
       .describe("The bot's calls that wait for a person. Once they are decided, resume the run."),
+    released: z.string().optional().describe('What a stream had shown of an answer that was then not accepted.'),
     fallback: z.string().optional().describe("The policy's message to show when no draft was accepted."),
     usage: Usage,
     startedAt: time,

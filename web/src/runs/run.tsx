@@ -115,11 +115,11 @@ function Ending({ run: { id, kind, status, verdict, reviews, actions } }: { run:
 }
 
 function Served({ run: { kind, served, outcome } }: { run: RunRecord }): VNode | null {
-  if (!served && outcome && 'released' in outcome) {
+  if (!served && outcome?.released) {
     return (
       <div class="answer field">
         <h3>Shown before it stopped</h3>
-        <Written>{String(outcome.released)}</Written>
+        <Written>{outcome.released}</Written>
       </div>
     );
   }
