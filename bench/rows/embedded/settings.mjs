@@ -28,7 +28,7 @@ function count(name) {
 }
 
 /** Of this process and its engine processes, on Linux, which counts in hundredths of a second. */
-function processorSeconds() {
+export function processorSeconds() {
   const { user, system } = process.cpuUsage();
   let seconds = (user + system) / 1e6;
   for (const pid of readdirSync('/proc').filter((name) => /^\d+$/.test(name))) {
