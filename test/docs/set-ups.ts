@@ -50,6 +50,7 @@ export const SET_UPS: Readonly<Record<string, SetUp>> = {
   'docs/data-sets.md': { files: ANSWERS },
   'docs/deploying.md': { files: { 'billing.yaml': POLICY, 'sales.yaml': POLICY } },
   'docs/eval.md': { files: { ...ANSWERS, 'veridict.yaml': POLICY, 'new.yaml': POLICY } },
+  'docs/first-steps.md': { files: ANSWERS },
   'docs/file-judges.md': { files: { 'src/Hello.java': '@RestController class Hello {}' }, isRepository: true },
   'docs/proxy.md': { files: { 'veridict.yaml': POLICY } },
   'docs/review.md': {
