@@ -27,16 +27,17 @@ export function chatCompletions(endpoint: Endpoint, transport: Transport): ChatM
   let asksForUsage = true;
 
   async function send(request: ChatRequest, field: LimitField, { signal, onText }: CallOptions): Promise<ChatReply> {
-    const body = {
+    const body: Record<string, unknown> = {
       model: endpoint.model,
       messages: request.messages.map(turnOf),
       temperature: request.temperature,
-      [field]: request.maxOutputTokens,
       response_format: responseFormat(request),
-      ...samplingOf(request),
-      ...toolsOf(request),
-      ...(request.topLogprobs !== undefined && { logprobs: true, top_logprobs: request.topLogprobs }),
     };
+    // Not by spreading, which is slow enough to show in the cost of a judgment.
+    body[field] = request.maxOutputTokens;
+    if (request.sampling) Object.assign(body, samplingOf(request));
+    if (request.tools) Object.assign(body, toolsOf(request));
+    if (request.topLogprobs !== undefined) Object.assign(body, { logprobs: true, top_logprobs: request.topLogprobs });
     const options = { headers, signal };
     const completion = await (onText ? stream(body, options, onText) : transport.postJson(ROUTE, body, options));
     return readCompletion(endpoint, request, completion);
@@ -126,14 +127,12 @@ function readCompletion(endpoint: Endpoint, request: ChatRequest, body: Completi
   const ending = readEnding(endpoint, refused ? 'refusal' : choice.finish_reason, usage, calls);
   if (ending.finish === 'stop' && !isRecord(choice.message)) throw protocolFault(endpoint, 'it has no message');
   const logprobs = isRecord(choice.logprobs) && firstAlternatives(choice.logprobs.content);
-  return {
-    ...(logprobs && { logprobs }),
+  const reply = {
     text: refused ? refusal : textOf(endpoint, content),
-    ...ending,
-    ...(ending.toolCalls && vendorFieldsOf(choice.message)),
     usage,
     model: typeof body.model === 'string' && body.model ? body.model : endpoint.model,
   };
+  return Object.assign(reply, ending, logprobs && { logprobs }, ending.toolCalls && vendorFieldsOf(choice.message));
 }
 
 /** Content is text, or a list of parts of which some are the model's thinking. */
