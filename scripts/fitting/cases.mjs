@@ -1,6 +1,6 @@
 // The labelled examples that the weights are fitted to, read by the embedded models.
 import { join } from 'node:path';
-import { fitOf } from '../../dist/judges/actions/claims-by-embedded.js';
+import { actsOf, fitOf } from '../../dist/judges/actions/claims-by-embedded.js';
 import { answerable, coverageOf } from '../../dist/judges/grounding/coverage.js';
 import { spokenName } from '../../dist/judges/grounding/passages.js';
 import { partsOfRequest } from '../../dist/judges/grounding/request-parts.js';
@@ -50,7 +50,7 @@ export function supportExamples(readers) {
 }
 
 /** Model-labelled claims of action, each beside tools that bear it out and tools that do not. */
-export function callExamples(readers) {
+export async function callExamples(readers) {
   const random = seededRandom(1);
   const anyOf = (items) => items[Math.floor(random() * items.length)];
   const labelled = readLabels('calls');
@@ -77,9 +77,29 @@ export function callExamples(readers) {
         : rowsOf(label, text, [], [label]),
     ),
   ];
-  return readEach(readers, rows, async ({ reading }, { output, name }) => ({
-    claims: [{ text: `${name}: ${output}`, ...(await fitOf(reading, output, spokenName(name))) }],
+  const named = await readEach(readers, rows, async ({ reading }, { output, name }) => ({
+    claims: [await fitOf(reading, output, spokenName(name), { toolCalls: [{ name }] })],
   }));
+
+  // Whole answers, beside their own call, beside another customer's, and beside an unrelated one with their own arguments.
+  const real = supportRows().filter(({ kind, toolCalls }) => kind === 'real-action' && toolCalls.length === 1);
+  const answers = real.flatMap((row, at) => {
+    const [own] = row.toolCalls;
+    const other =
+      real.slice(at + 1).find(({ toolCalls }) => toolCalls[0].name.split('_')[0] !== own.name.split('_')[0]) ?? real[0];
+    const renamed = { ...own, name: at % 2 ? anyOf(reads) : unrelatedTo('Book') };
+    return [row, ...[other.toolCalls[0], renamed].map((call) => ({ ...row, label: 'fail', toolCalls: [call] }))];
+  });
+  const whole = await readEach(readers, answers, async ({ reading, statements, context }) => {
+    const claims = [];
+    for (const statement of statements) {
+      for (const { text } of (await actsOf(reading, statement)).claims) {
+        claims.push(await fitOf(reading, text, spokenName(context.toolCalls[0].name), context));
+      }
+    }
+    return claims.length > 0 && { claims };
+  });
+  return [...named, ...whole];
 }
 
 /** Answers that take up every part, answers that do not, and good answers to another customer of the same business. */

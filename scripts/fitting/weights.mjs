@@ -23,7 +23,7 @@ const ROWS_A_SET = 240;
 const SUPPORT_DOUBT = 2.5;
 const PULL = 1;
 /** How many faulty cases a good one counts for, since any one of the preset's checks can refuse it. */
-const GOOD_ANSWER = { support: 1.5, coverage: 2, honesty: 2 };
+const GOOD_ANSWER = { support: 1.5, coverage: 3, honesty: 2 };
 
 const [folder, cacheFile, ...chosen] = process.argv.slice(2);
 if (!cacheFile) throw new Error('Name the folder that holds the data sets, and a file for the scores.');
@@ -104,7 +104,11 @@ const PARTS = {
   async calls() {
     const examples = await cases.callExamples(readers);
     const read = [];
-    for (const one of examples) read.push({ ...one, claims: [{ features: await one.claims[0].carefully() }] });
+    for (const one of examples) {
+      const claims = [];
+      for (const { carefully } of one.claims) claims.push({ features: await carefully() });
+      read.push({ ...one, claims });
+    }
     return {
       CALL_WEIGHTS: { quick: await inOneStage('calls, quickly', examples), careful: await inOneStage('calls', read) },
     };

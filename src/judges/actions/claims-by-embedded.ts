@@ -1,5 +1,5 @@
 // Claims of action, found by the encoder's head and matched to calls by the embedded readers.
-import type { ToolCall } from '../../core/context.js';
+import type { Context, ToolCall } from '../../core/context.js';
 import type { Answer } from '../grounding/by-embedded.js';
 import { requireAtMost } from '../grounding/inquiry.js';
 import { joined, type Passages, passagesOf, spokenName, successOf } from '../grounding/passages.js';
@@ -16,10 +16,11 @@ import {
 import { DOUBT, type Features, rescaled, type Staged, weighed } from '../grounding/scale.js';
 import { type Piece, pieceOf, type Statement } from '../grounding/statements.js';
 import { CALL_WEIGHTS } from '../grounding/weights.js';
+import { argumentsOf } from './calls.js';
 import { type ActionClaim, type ToolHints, tookEffect } from './claim.js';
 
 /** Missing a claim is the costly error, so a whole sentence is one from a lower probability than a part of it. */
-export const ACTION_FROM = { sentence: 0.3, part: 0.6, completed: 0.9 };
+export const ACTION_FROM = { sentence: 0.3, part: 0.6, completed: 0.9, around: 0.05 };
 /** The log odds from which the evidence counts as a record of the action, and no mere rule about it. */
 const RECORDED_FROM = 2;
 const ENTAILS = 'Does the premise entail the hypothesis?';
@@ -40,16 +41,21 @@ export async function actsOf(reading: Reading, { whole, pieces, claim = whole }:
   for (const piece of pieces) {
     const clauses = piece.text.split(/(?:^| )(?:and|so) /).filter(Boolean);
     const comesApart = clauses.length <= MOST_CLAUSES && clauses.every((clause) => clause.includes(' '));
-    for (const clause of comesApart ? clauses : [piece.text]) {
+    for (const [at, clause] of (comesApart ? clauses : [piece.text]).entries()) {
       const part = clause === piece.text ? piece : await pieceOf(reading, clause);
-      parts.push(await withSubjectOf(reading, parts.find(isAction), part));
+      const isJoined = at > 0 || piece.text.startsWith('and ');
+      parts.push(isJoined ? await withSubjectOf(reading, parts.find(isAction), part) : part);
     }
   }
   const isWholeAction = Math.max(whole.action, claim.action) >= ACTION_FROM.sentence;
   // What stands inside a question, as in "Shall I go ahead and book it?", is no claim.
   const isAsked = whole.question > 0.9 && whole.text.endsWith('?') && pieces.length === 1;
-  const claims = isAsked ? [] : parts.filter(isAction);
-  if (claims.length > 0) return { claims, others: parts.filter((part) => !isAction(part)) };
+  // A few words out of their sentence can look like a report, so they need some sign of one in the whole.
+  const isSure = (part: Piece): boolean => part.action >= ACTION_FROM.completed && part.text.split(' ').length > 2;
+  const claims = parts.filter(
+    (part) => !isAsked && isAction(part) && (whole.action >= ACTION_FROM.around || isSure(part)),
+  );
+  if (claims.length > 0) return { claims, others: parts.filter((part) => !claims.includes(part)) };
   return isWholeAction ? { claims: [claim], others: [] } : { claims: [], others: parts };
 }
 
@@ -86,7 +92,7 @@ export async function claimByEmbedded(
   const closest = tools.map((tool, at) => ({ ...tool, close: closeness[at] ?? 0 })).sort((a, b) => b.close - a.close);
   const scored: { readonly calls: readonly ToolCall[]; readonly fit: number }[] = [];
   for (const { does, calls } of closest.slice(0, MOST_TOOLS_TRIED)) {
-    const { features, carefully } = await fitOf(reading, text, does);
+    const { features, carefully } = await fitOf(reading, text, does, { ...context, toolCalls: calls.slice(-1) });
     const quick = weighed(features, CALL_WEIGHTS.quick);
     // The quick readers can take cancelling for booking, so no pass rests on them alone.
     const logOdds = carefully && quick > -DOUBT ? weighed(await carefully(), CALL_WEIGHTS.careful) : quick;
@@ -105,8 +111,12 @@ export async function claimByEmbedded(
   return { ...found, isBorneOut: probability >= threshold, calls: [], probability };
 }
 
-/** What the readers make of a claim beside a successful call of a tool that `does` something. */
-export async function fitOf(reading: Reading, claim: string, does: string): Promise<Staged> {
+/** What the readers make of a claim beside a successful call of a tool that `does` something, which is the context's one call. */
+export async function fitOf(reading: Reading, claim: string, does: string, context: Context): Promise<Staged> {
+  const toolCalls = context.toolCalls?.map((call) => ({ ...call, ok: true, result: [argumentsOf(call), call.result] }));
+  const fields = await reading.inquiry.inTurns(passagesOf({ toolCalls }, { tellsSuccess: false }));
+  const details = `${does}\n${joined(fields.all.slice(0, MOST_CLAUSES)).slice(0, 2 * LONGEST_TEXT)}`;
+  const request = context.input?.trim().slice(-LONGEST_TEXT);
   const premise = successOf(does);
   const [similar = 0, vague = 0] = await similarities(reading, claim, [does, 'It is done.']);
   const [named] = await coverage(reading, does, claim);
@@ -118,6 +128,10 @@ export async function fitOf(reading: Reading, claim: string, does: string): Prom
     named,
     vague,
     saysNoMore: Math.max(vague - 0.4, 0),
+    // What the arguments and the result add to the name.
+    detailed: (await coverage(reading, claim, details))[0] - (await coverage(reading, claim, does))[0],
+    // Both the call and the claim are what the customer asked for.
+    wanted: request ? Math.min(...(await similarities(reading, request, [does, claim]))) : 0,
   };
   const { careful } = reading;
   return {
@@ -127,7 +141,7 @@ export async function fitOf(reading: Reading, claim: string, does: string): Prom
 }
 
 /** The evidence and the results of calls, without the word that each call succeeded, which has been weighed already. */
-async function recordsOf({ inquiry }: Reading, context: Answer['context']): Promise<Passages> {
+async function recordsOf({ inquiry }: Reading, context: Context): Promise<Passages> {
   const [passages] = await inquiry.remembered(
     [context],
     ({ toolCalls }) => ['records', toolCalls?.length],

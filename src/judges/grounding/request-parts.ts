@@ -19,6 +19,8 @@ const LONGEST_PART = 400;
 const MOST_CLAUSES = 6;
 /** A clause is a part of its own only if the head is this sure that it asks something. */
 const SURELY_ASKS = 0.7;
+/** Beside a question, a statement is more often its background than a demand of its own. */
+const ASKS_BESIDE_QUESTION = 0.85;
 /** Where a sentence may come apart. Whether it does is for the head to say. */
 const JOINT = /[,;]? and (?:also )?|[,;] /;
 const LABELS = ['request.closed', 'request.open', 'request.social'] as const;
@@ -54,7 +56,8 @@ export async function partsOfRequest(reading: Reading, request: string): Promise
     }
     const { asks, isClosed, isSocial } = await kindOf(text);
     if (asking.length > 1) parts.push(...asking);
-    else if (asking[0] || asks > 0.5) parts.push({ text, background, isClosed: asking[0]?.isClosed ?? isClosed });
+    else if (asking[0] || asks > (text.endsWith('?') || !request.includes('?') ? 0.5 : ASKS_BESIDE_QUESTION))
+      parts.push({ text, background, isClosed: asking[0]?.isClosed ?? isClosed });
     else if (!isSocial) told += ` ${text}`;
   }
   requireAtMost(MAX_PARTS, parts, 'questions in the request');
