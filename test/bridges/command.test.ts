@@ -147,8 +147,11 @@ test.each([aiSdkBridge, langChainBridge, openAiAgentsBridge, commandBridge])(
   },
 );
 
-test('no framework is imported, not even for its types', () => {
-  const sources = readdirSync('src/bridges').map((name) => readFileSync(join('src/bridges', name), 'utf8'));
+test('no framework is imported, not even for its types, but by the model that LangChain.js needs', () => {
+  // The middleware loads that file only once LangChain.js calls it.
+  const sources = readdirSync('src/bridges')
+    .filter((name) => name !== 'langchain-model.ts')
+    .map((name) => readFileSync(join('src/bridges', name), 'utf8'));
   const imported = sources.flatMap((source) =>
     [...source.matchAll(/(?:from |import\()'([^']+)'/g)].map(([, name]) => name),
   );

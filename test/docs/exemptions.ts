@@ -39,6 +39,7 @@ export const EXEMPTIONS: readonly Exemption[] = [
   { from: 'running', block: /examples\/refund-agent/, because: 'test/guard/examples.test.ts runs it.' },
   { from: 'running', block: /TRACES\.jsonl/, because: "It needs tau-bench's traces." },
   { from: 'running', block: /postgres:\/\//, because: "It names the reader's own database." },
+  { from: 'running', command: /^start=\$\(git /, because: "The page's set-up gives that commit." },
   { from: 'running', command: /^veridict fit /, because: 'It needs real readers. test/measure/fit.test.ts fits.' },
   { from: 'running', command: /^veridict label /, because: 'It waits for a person. test/cli/label.test.ts has one.' },
   { from: 'all', command: /^docker /, because: 'It needs an engine. scripts/package/docker-steps.mjs runs the steps.' },

@@ -52,6 +52,14 @@ export const SET_UPS: Readonly<Record<string, SetUp>> = {
   'docs/eval.md': { files: { ...ANSWERS, 'veridict.yaml': POLICY, 'new.yaml': POLICY } },
   'docs/first-steps.md': { files: ANSWERS },
   'docs/file-judges.md': { files: { 'src/Hello.java': '@RestController class Hello {}' }, isRepository: true },
+  // The clouds' models are only loaded, and never asked.
+  'docs/models.md': {
+    env: {
+      ...{ AZURE_OPENAI_ENDPOINT: 'https://azure.example', AZURE_OPENAI_API_KEY: 'unused', INHOUSE_KEY: 'unused' },
+      ...{ AWS_REGION: 'us-east-1', AWS_BEARER_TOKEN_BEDROCK: 'unused' },
+    },
+  },
+  'README.md': { files: { 'veridict.yaml': POLICY } },
   'docs/proxy.md': { files: { 'veridict.yaml': POLICY } },
   'docs/review.md': {
     files: {

@@ -175,7 +175,7 @@ describe.skipIf(!prepared)('SmolLM2-135M-Instruct on llama.cpp', () => {
       expect(reply).toMatchObject({ text: '7', finish: 'stop', usage: { outputTokens: 1 } });
     });
 
-    it('moves a reply that outgrows its context to a larger one, grammar and all', async () => {
+    it('moves a reply that outgrows its context to a larger one, grammar and all', { timeout: 180_000 }, async () => {
       const { fresh, sequences } = metered();
       // A context of 512 tokens, left by a short prompt with the same start.
       await nextTokenProbabilities(fresh, llama.writePrompt(user('')), signal);

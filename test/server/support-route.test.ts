@@ -28,12 +28,12 @@ async function start(script?: MockScript, { timeout = '30s', env = {} } = {}) {
 const question = { question: 'How long do returns take?', availableInformation: 'Returns take 14 days.' };
 
 test('an accepted answer comes with its history', async () => {
-  const { post, mock } = await start(['14 days.', { results: 'SATISFIED' }]);
+  const { post, mock } = await start([{ results: 'SATISFIED' }, '14 days.', { results: 'SATISFIED' }]);
   const { status, body } = await post(question);
   expect(status).toBe(200);
   expect(body).toMatchObject({ status: 'ACCEPTED', response: '14 days.', attempts: 1 });
   expect(body.history).toEqual([{ attempt: 1, score: 1, evaluationIssues: [], validationIssues: [] }]);
-  expect(mock.requests.every(({ prompt }) => prompt.includes('Returns take 14 days.'))).toBe(true);
+  expect(mock.requests.slice(1).every(({ prompt }) => prompt.includes('Returns take 14 days.'))).toBe(true);
 });
 
 test('no information is empty evidence, not an error', async () => {
@@ -78,7 +78,7 @@ test.each([
   [{ status: 401 }, '30s', 502, 'generator_error'],
   [{ stall: 'headers' as const }, '50ms', 504, 'timeout'],
 ])('a model fault %j still gives the outcome and a message', async (reply, timeout, status, reason) => {
-  const { post } = await start([reply], { timeout });
+  const { post } = await start([{ results: 'SATISFIED' }, reply], { timeout });
   expect(await post(question)).toMatchObject({
     status,
     body: { status: 'FAILED', reason, message: expect.any(String) },

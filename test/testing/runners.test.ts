@@ -20,7 +20,7 @@ const VITEST = [
   '--outputFile=report.json',
 ];
 const VM_MODULES = '--experimental-vm-modules';
-const NEEDED = ['ajv', 'ajv-formats', 're2js', 'typescript', '@types/node'];
+const NEEDED = ['ajv', 'ajv-formats', 'jsonc-parser', 're2js', 'typescript', '@types/node'];
 const JEST_PACKAGES = ['jest', 'jest-environment-node', 'expect', '@jest/globals', '@types/jest'];
 
 /** A user's project, with the built package installed beside one runner and not the other. */

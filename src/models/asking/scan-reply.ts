@@ -12,6 +12,8 @@ export interface FoundObject {
 
 const MAX_DEPTH = 64;
 const MAX_OBJECTS = 100;
+/** Too short to nest dangerously deep. */
+const LONGEST_UNSCANNED = 2000;
 const THINK = 'think|thinking|reasoning';
 const LANDMARK = new RegExp(`<(/?)(${THINK})>|\\{(?=\\s*["'}])`, 'gi');
 const HOLDS_CLOSING_TAG = new RegExp(`</(?:${THINK})>`, 'i');
@@ -21,6 +23,8 @@ const HOLDS_CLOSING_TAG = new RegExp(`</(?:${THINK})>`, 'i');
  * nothing is taken from inside a broken object. `judged` is the text that the model was shown.
  */
 export function scanReply(reply: string, judged: string): ScannedReply {
+  const whole = compactObject(reply);
+  if (whole) return { objects: [whole], prose: '' };
   LANDMARK.lastIndex = 0;
   let objects: FoundObject[] = [];
   let prose = '';
@@ -52,6 +56,17 @@ export function scanReply(reply: string, judged: string): ScannedReply {
     LANDMARK.lastIndex = position;
   }
   return { objects, prose: prose + reply.slice(position) };
+}
+
+/** The usual reply needs no scan: an object that prints as it was written can repeat no key. */
+function compactObject(source: string): FoundObject | undefined {
+  if (!source.startsWith('{"') || source.length > LONGEST_UNSCANNED) return undefined;
+  try {
+    const value: unknown = JSON.parse(source);
+    return JSON.stringify(value) === source ? { source, value } : undefined;
+  } catch {
+    return undefined;
+  }
 }
 
 /** Where a closing tag stands that nothing after `from` opened, unless the model may just be quoting one. */
