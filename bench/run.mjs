@@ -5,7 +5,17 @@ import { availableParallelism, cpus, loadavg, totalmem } from 'node:os';
 
 const FOLDER = new URL('rows/', import.meta.url);
 // The table's order. A row that is not listed here follows these.
-const ORDER = ['throughput', 'prompt', 'import', 'size', 'release', 'service', 'embedded-judge', 'embedded-engine'];
+const ORDER = [
+  'throughput',
+  'prompt',
+  'import',
+  'size',
+  'release',
+  'service',
+  'embedded-judge',
+  'embedded-engine',
+  'preset',
+];
 
 const rank = (name) => (ORDER.includes(name) ? ORDER.indexOf(name) : ORDER.length);
 const known = readdirSync(FOLDER)

@@ -102,8 +102,6 @@ const SHAPES: Readonly<Record<keyof Context, readonly [Test, string]>> = {
   unfinished: [(value) => typeof value === 'boolean', 'true or false'],
 };
 
-const FIELDS = Object.entries(SHAPES);
-
 export const CONTEXT_KEYS: readonly string[] = Object.keys(SHAPES);
 
 const checked = new WeakSet<object>();
@@ -116,10 +114,11 @@ export function toContext(given: Context): Context {
   if (checked.has(given)) return given;
   if (!isRecord(given)) throw new ConfigError('The context must be an object, such as { input, output }.');
   const context: Record<string, unknown> = withoutAbsent(given);
-  if (Array.isArray(context.evidence)) context.evidence = Array.from(context.evidence, fromDocument);
-  for (const [field, [fits, expected]] of FIELDS) {
+  if (Array.isArray(context.evidence)) context.evidence = [...context.evidence].map(fromDocument);
+  for (const field of CONTEXT_KEYS) {
     const value = context[field];
     if (value === undefined) continue;
+    const [fits, expected] = SHAPES[field as keyof Context];
     if (!fits(value)) throw new ConfigError(`context.${field} must be ${expected}.`);
     context[field] = Array.isArray(value) ? Object.freeze(value.map(frozenCopy)) : frozenCopy(value);
   }

@@ -67,12 +67,16 @@ export interface JudgeOptions<Needed extends keyof Context = never> extends Judg
   readonly timeout?: Duration;
   /** Fields of the context without which the judge gives `ERROR`. */
   readonly requires?: readonly Needed[];
+  /** @internal Its function can do without a signal that nothing could abort, which is slow to make. */
+  readonly needsNoSignal?: boolean;
 }
 
 export type JudgeFunction<Needed extends keyof Context = never> = (
   context: Context & Required<Pick<Context, Needed>>,
   options: { readonly signal: AbortSignal },
 ) => boolean | Verdict | PromiseLike<boolean | Verdict>;
+
+const NO_SIGNAL = Object.freeze({}) as Bounded;
 
 const STANDS_IN_FOR = Symbol('standsInFor');
 
@@ -106,6 +110,7 @@ export function defineJudge<Needed extends keyof Context = never>(
     'lineage',
     'timeout',
     'requires',
+    'needsNoSignal',
   ]);
   if (options.cost !== undefined && !COSTS.includes(options.cost)) {
     throw new ConfigError(`The cost of "${name}" must be one of ${COSTS.join(', ')}.`);
@@ -133,7 +138,11 @@ export function defineJudge<Needed extends keyof Context = never>(
       const context = toContext(given);
       requireFields(name, context, requires);
       const deadline = { what, timeoutMs, signal: outer };
-      const returned = await withLazyDeadline((bounded) => fn(context, optionsOf(bounded)), deadline);
+      const returned = await withLazyDeadline(
+        (bounded) =>
+          fn(context, outer || timeout !== undefined || !options.needsNoSignal ? optionsOf(bounded) : NO_SIGNAL),
+        deadline,
+      );
       return readVerdict(name, returned, elapsed());
     } catch (thrown) {
       return judgmentOfThrow(name, thrown, elapsed());

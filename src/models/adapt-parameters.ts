@@ -29,13 +29,14 @@ export function withAdaptedParameters<M extends Model>(model: M): M {
   const refused = new Set<string>();
 
   function isRefused(parameter: Parameter, request: ChatRequest): boolean {
-    if (refused.size === 0 || request[parameter] === undefined) return false;
+    if (request[parameter] === undefined) return false;
     if (parameter !== 'schema') return refused.has(parameter);
     return (request.judging === true && refused.has(JUDGES_SCHEMAS)) || refused.has(fingerprintOf(request.schema));
   }
 
   async function chat(given: ChatRequest, options?: CallOptions): Promise<ChatReply> {
-    let request = PARAMETERS.filter((parameter) => isRefused(parameter, given)).reduce(without, given);
+    let request =
+      refused.size === 0 ? given : PARAMETERS.filter((parameter) => isRefused(parameter, given)).reduce(without, given);
     const learned: string[] = [];
     for (;;) {
       try {

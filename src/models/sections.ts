@@ -20,5 +20,6 @@ export function renderSections(sections: readonly Section[]): string {
 }
 
 function holdsTag(text: string): boolean {
-  return ANY_TAG.test(text.normalize('NFKC'));
+  // Only these three normalise to the sign that opens a tag, and most texts have none.
+  return /[<\uFE64\uFF1C]/.test(text) && ANY_TAG.test(text.normalize('NFKC'));
 }

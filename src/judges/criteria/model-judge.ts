@@ -77,6 +77,7 @@ export function modelJudge(modelLike: ModelLike, given: ModelJudgeOptions = {}):
     },
     {
       requires: ['output'],
+      needsNoSignal: isChatModel(model) && 'hasOwnDeadline' in model.chat,
       cost: 'model',
       models: [model.id],
       fingerprint: fingerprintOf('model-judge', model.id, model.fingerprint, method.settings, identified),

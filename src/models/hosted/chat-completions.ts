@@ -109,9 +109,9 @@ function toolsOf({ tools = [], toolChoice, parallelToolCalls }: ChatRequest): ob
   };
 }
 
-function responseFormat({ schema, schemaLabel, json }: ChatRequest): object | undefined {
+function responseFormat({ schema, schemaLabel, json, judging }: ChatRequest): object | undefined {
   if (!schema) return json ? { type: 'json_object' } : undefined;
-  const label = schemaLabel ?? { name: 'reply', strict: fitsStrictMode(schema) };
+  const label = schemaLabel ?? { name: 'reply', strict: judging || fitsStrictMode(schema) };
   return { type: 'json_schema', json_schema: { ...label, schema } };
 }
 

@@ -1,7 +1,7 @@
 import { ConfigError } from '../../core/errors.js';
 import { requireKnownOptions } from '../../core/options.js';
 import { type CallLimits, withCallLimits } from '../call-limits.js';
-import type { Model } from '../model.js';
+import { isChatModel, type Model } from '../model.js';
 import { type EndpointOptions, type NamedServer, parseBaseURL, resolveEndpoint } from './endpoint.js';
 import { openTransport } from './transport.js';
 import { VENDORS, type Vendor } from './vendors.js';
@@ -29,7 +29,10 @@ export async function loadHostedModel(name: string, options: EndpointOptions & C
   const transport = openTransport(endpoint, env);
   const adapter = await vendor.connect(endpoint, transport, env);
   const limited = withCallLimits({ ...adapter, close: transport.close }, { ...vendor.limits, ...options });
-  return vendor.around?.(limited) ?? limited;
+  const hosted = vendor.around?.(limited) ?? limited;
+  // On the function, so that a user's copy with a `chat` of its own still gets a signal.
+  if (isChatModel(hosted)) Object.assign(hosted.chat, { hasOwnDeadline: true });
+  return hosted;
 }
 
 /** A vendor's own key never goes to a named server. */

@@ -20,14 +20,13 @@ export function forReasoningModels(model: ChatModel, responses: ChatModel): Chat
     way === 'responses' ? responses.chat(request, options) : model.chat(adapted(way, request), options);
 
   async function chat(request: ChatRequest, options?: CallOptions): Promise<ChatReply> {
-    const kind = [request.tools?.length, request.topLogprobs, request.sampling?.reasoningEffort].map(Boolean).join();
     try {
-      return await send(learned.get(kind) ?? 'as given', request, options);
+      return await send((learned.size > 0 && learned.get(kindOf(request))) || 'as given', request, options);
     } catch (refusal) {
       for (const way of waysAround(refusal, request)) {
         try {
           const reply = await send(way, request, options);
-          learned.set(kind, way);
+          learned.set(kindOf(request), way);
           return reply;
         } catch (error) {
           if (!isClosed(way, error)) throw error;
@@ -37,6 +36,10 @@ export function forReasoningModels(model: ChatModel, responses: ChatModel): Chat
     }
   }
   return { ...model, chat };
+}
+
+function kindOf({ tools, topLogprobs, sampling }: ChatRequest): string {
+  return [tools?.length, topLogprobs, sampling?.reasoningEffort].map(Boolean).join();
 }
 
 function waysAround(refusal: unknown, { sampling, topLogprobs }: ChatRequest): Way[] {
