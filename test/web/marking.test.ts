@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import type { Judgment } from '../../src/core/judgment.js';
-import { sourcesOf as judgesSources } from '../../src/judges/v1/english/passages.js';
+import { sourcesOf as judgesSources } from '../../src/judges/grounding/sources.js';
 import { claimsOf } from '../../web/src/claims/claims.js';
 import { segmentsOf } from '../../web/src/claims/segments.js';
 import { locate, sourcesOf } from '../../web/src/claims/sources.js';

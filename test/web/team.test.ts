@@ -150,9 +150,12 @@ test('on a phone, a second tap decides no other answer', async (context) => {
   await stopClock(page);
   await page.touchscreen.tap(x + 20, y + 20);
   await tickUntil(page, page.getByRole('heading', { name: 'Question 2' }));
-  for (let tap = 0; tap < 3; tap++) {
+  await page.evaluate("window.clicks = 0; addEventListener('click', () => window.clicks++, true)");
+  for (let tap = 1; tap <= 3; tap++) {
     await page.clock.runFor(400);
     await page.touchscreen.tap(x + 20, y + 20);
+    // The browser makes the click a little later, and the clock must not run on before it.
+    await eventually(() => page.evaluate('window.clicks')).toBe(tap);
   }
   await page.clock.resume();
   await decisionsOf(page);

@@ -57,7 +57,7 @@ export function DecisionBar(props: DecisionBarProps): VNode {
       aria-keyshortcuts={key}
       onKeyDown={press}
       onBlur={() => setArmed(undefined)}
-      onClick={({ detail }) => detail <= 1 && onDecide(choice)}
+      onClick={({ detail }) => (detail <= 1 ? onDecide(choice) : decision.waitForReading())}
     >
       {label} <kbd>{armed === choice ? '↵' : key}</kbd>
     </button>

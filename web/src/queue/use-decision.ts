@@ -23,27 +23,30 @@ export interface Decision extends Claiming {
   /** True if the decision is on its way. */
   make(request: ReviewRequest): Promise<boolean>;
   dismiss(): void;
+  /** Starts the time for reading again, after a press that was meant for the answer before. */
+  waitForReading(): void;
 }
 
 /** `onServed` gets the text that would be served, if that is not the edit as it was typed. */
 export function useDecision({ item, listed, onDone }: DecisionOptions, onServed: (text: string) => void): Decision {
   const claiming = useClaim(item, listed);
   const [read, setRead] = useState(false);
-  const [earlyPresses, setEarlyPresses] = useState(0);
+  const reading = useRef<ReturnType<typeof setTimeout> | undefined>(undefined);
   const [busy, setBusy] = useState(false);
   const [refusal, setRefusal] = useState<Decision['refusal']>();
   const now = useRef({ shown: true, checking: false, onDone });
   now.current.onDone = onDone;
+  function waitForReading(): void {
+    clearTimeout(reading.current);
+    reading.current = setTimeout(() => setRead(true), READING_MS);
+  }
   useEffect(() => {
-    const timer = setTimeout(() => setRead(true), READING_MS);
-    return () => clearTimeout(timer);
-  }, [earlyPresses]);
-  useEffect(
-    () => () => {
+    waitForReading();
+    return () => {
+      clearTimeout(reading.current);
       now.current.shown = false;
-    },
-    [],
-  );
+    };
+  }, []);
 
   /** Whatever would refuse the decision is found now, while its answer is still in view. */
   async function isFit({ decision, response }: ReviewRequest): Promise<boolean> {
@@ -65,7 +68,7 @@ export function useDecision({ item, listed, onDone }: DecisionOptions, onServed:
     if (now.current.checking || claiming.closed) return false;
     // An edit shows that its answer was read.
     if (!read && request.response === undefined) {
-      setEarlyPresses((count) => count + 1);
+      waitForReading();
       return false;
     }
     now.current.checking = true;
@@ -91,5 +94,5 @@ export function useDecision({ item, listed, onDone }: DecisionOptions, onServed:
     forgetUnsent(item.id);
     onDone();
   }
-  return { ...claiming, ready: read && !busy, refusal, make, dismiss };
+  return { ...claiming, ready: read && !busy, refusal, make, dismiss, waitForReading };
 }
