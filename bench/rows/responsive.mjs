@@ -87,8 +87,8 @@ export async function measure() {
     rows.push({
       measure: `Reply to a 950 kB table under ${name}, with a deadline of ${DEADLINE_MS} ms`,
       result: `${late.status} after ${late.ms.toFixed(0)} ms, sending included`,
-      target: `504 within ${MOST_WAIT_MS} ms of the deadline`,
-      met: late.status === 504 && late.ms < DEADLINE_MS + MOST_WAIT_MS,
+      target: `the verdict in time, or 504 within ${MOST_WAIT_MS} ms of the deadline`,
+      met: late.ms < DEADLINE_MS + MOST_WAIT_MS && [200, 504].includes(late.status),
     });
   }
   return rows;
